@@ -1,0 +1,48 @@
+"""What every component has in common: a name, typed options and the operator's set-up."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Kind(StrEnum):
+    QUERY_SCORER = "query_scorer"
+    ROUTER = "router"
+    EMBEDDER = "embedder"
+    RETRIEVER = "retriever"
+    RERANKER = "reranker"
+    EVIDENCE_SCORER = "evidence_scorer"
+    GENERATOR = "generator"
+    PARSER = "parser"
+
+
+class Options(BaseModel):
+    """Subclass this inside a component to declare its options. Unknown keys are refused."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The course's language, and the settings that only an operator may change."""
+
+    language: str = "en"  # ISO 639-1, or "mul" for a mixed course
+    models: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # role -> label -> model name or folder
+    device: str = "onnx"  # or a torch device, such as "cuda"
+
+
+class Component:
+    """Building one must be cheap: load models in `warm_up`. One instance serves many threads."""
+
+    name: ClassVar[str]
+    Options: ClassVar[type[Options]] = Options
+
+    def __init__(self, options: Any = None, setup: Setup | None = None) -> None:
+        self.options: Any = options if options is not None else self.Options()
+        self.setup = setup or Setup()
+
+    def warm_up(self) -> None:
+        """Load whatever is slow to load. Called before the first use, and perhaps again."""

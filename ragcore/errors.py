@@ -1,0 +1,25 @@
+"""Errors whose message is written for the person who has to act on it."""
+
+
+class AskcourseError(Exception):
+    """Base of our own errors. The message names the cause and, where there is one, the remedy."""
+
+
+class InvalidInput(AskcourseError):
+    """A question, filter, date or other value that the caller has to correct."""
+
+
+class ConfigurationError(AskcourseError):
+    """An unknown component, option or model."""
+
+
+class ParseError(AskcourseError):
+    """A file cannot be read. Trying the same file again would not help."""
+
+
+class Unavailable(AskcourseError):
+    """A model or an index cannot be used now, though it may be later."""
+
+
+class PluginFault(AskcourseError):
+    """A component returned something that its contract rules out."""

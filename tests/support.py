@@ -1,0 +1,26 @@
+"""Helpers that tests of every package share."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+# Real course files and labelled question sets are not distributed with the project.
+SAMPLES = Path(os.environ.get("ASKCOURSE_SAMPLES", Path(__file__).resolve().parents[2] / "shared"))
+
+
+def sample(relative_path):
+    path = SAMPLES / relative_path
+    if not path.exists():
+        pytest.skip(f"{relative_path} is not distributed with the project; set ASKCOURSE_SAMPLES to its folder")
+    return path
+
+
+def program(name):
+    """The path of a program that pip cannot install. Its absence skips the test, except in CI."""
+    if path := shutil.which(name):
+        return path
+    if os.environ.get("CI"):
+        pytest.fail(f"{name} must be installed in CI")
+    pytest.skip(f"{name} is not installed")
