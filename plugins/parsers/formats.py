@@ -1,0 +1,72 @@
+"""The parsers: which files each one claims. A format's reader and its libraries are imported only to parse."""
+
+from importlib import import_module
+from typing import ClassVar
+
+from plugins.parsers.sniffing import sniff
+from ragcore import Document, Match, ParseError, Parser, SourceFile
+
+CODE_SUFFIXES = (
+    *(".asm", ".bash", ".bat", ".c", ".cc", ".clj", ".cpp", ".cs", ".css", ".dart", ".do", ".f90", ".go", ".h"),
+    *(".hpp", ".hs", ".ino", ".java", ".jl", ".js", ".json", ".jsx", ".kt", ".lisp", ".lua", ".m", ".ml", ".php"),
+    *(".pl", ".ps1", ".py", ".r", ".rb", ".rkt", ".rs", ".s", ".sas", ".scala", ".scm", ".sh", ".sql", ".swift"),
+    *(".toml", ".ts", ".tsx", ".v", ".vb", ".vhd", ".xml", ".yaml", ".yml"),
+)
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".rmd", ".qmd")
+TEXT_OPENINGS = ("html", "captions", "notebook", "latex")
+
+
+class FormatParser(Parser):
+    reader: ClassVar[str]  # "module.function" in this package
+    label: ClassVar[str]
+
+    def match(self, source: SourceFile) -> Match:
+        content = sniff(source)
+        # Source code and Markdown may well begin like a page or a paper.
+        if content in TEXT_OPENINGS and source.suffix in (*CODE_SUFFIXES, *MARKDOWN_SUFFIXES):
+            content = content if source.suffix in (".json", ".xml") else "text"
+        if content == self.name != "text":
+            return Match.BY_CONTENT
+        return self._match_name(source, content)
+
+    def _match_name(self, source: SourceFile, content: str) -> Match:
+        return super().match(source) if content in ("text", "other") else Match.NO
+
+    def parse(self, source: SourceFile) -> Document:
+        if not source.head(1):
+            raise ParseError("This file is empty. Upload a copy that holds the text.")
+        module, _, function = self.reader.partition(".")
+        read = getattr(import_module(f"{__package__}.{module}"), function)
+        try:
+            return read(source)
+        except (ParseError, MemoryError):
+            raise
+        except Exception as error:  # libraries report damage in every kind of exception
+            raise ParseError(
+                f"This {self.label} is damaged or cut off. Open it in the program that made it, save a new copy "
+                "and upload that."
+            ) from error
+
+
+class TextParser(FormatParser):
+    name, reader, label = "text", "text.read", "text file"
+    suffixes = (".txt", ".text")
+
+    def _match_name(self, source: SourceFile, content: str) -> Match:
+        last_resort = content == "text" and source.suffix != ".svg"
+        return super()._match_name(source, content) or (Match.LAST_RESORT if last_resort else Match.NO)
+
+
+class CodeParser(FormatParser):
+    name, reader, label = "code", "text.read_code", "source file"
+    suffixes = CODE_SUFFIXES
+
+
+class MarkdownParser(FormatParser):
+    name, reader, label = "markdown", "markdown.read", "Markdown file"
+    suffixes = MARKDOWN_SUFFIXES
+
+
+class HtmlParser(FormatParser):
+    name, reader, label = "html", "html.read", "web page"
+    suffixes = (".html", ".htm", ".xhtml")

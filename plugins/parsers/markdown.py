@@ -1,0 +1,165 @@
+"""Reads Markdown by way of HTML, so that the tables and hidden elements written in it as HTML are understood."""
+
+import re
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.common.html_re import close_tag, open_tag
+from markdown_it.rules_block import StateBlock, html_block
+from markdown_it.token import Token
+
+from plugins.parsers.decoding import read_text
+from plugins.parsers.html import FORMULA_TAG, read_markup
+from plugins.parsers.markdown_maths import maths_plugin
+from plugins.parsers.text import LABEL
+from plugins.parsers.typography import joint
+from ragcore import Document, SourceFile
+
+FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n((?:#.*\n)*[\w-]+ ?[:=].*\n(?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
+TITLE = re.compile(r"""^title ?[:=] *(["']?)(\w.*?)\1 *$""", re.MULTILINE)
+TAG = re.compile(f"{open_tag}|{close_tag}|<(?=[a-zA-Z/?])")
+NEEDS_NO_END = re.compile("br|hr|wbr|col|img")
+END_IS_OPTIONAL = re.compile("p|li|dt|dd|tr|td|th|thead|tbody|div|center|font|link|meta|source")
+# An HTML parser would swallow what these hold; in Markdown they are most often being talked about.
+SHOWN_AS_TYPED = re.compile("script|textarea|title|xmp|plaintext|noscript|noembed|noframes|select|frameset|nav")
+ATTRIBUTES = re.compile(r"\s*\{(?::[^{}]*|[#.][a-zA-Z][^{}]*|-)\}\s*$")
+IMAGE_ATTRIBUTES = re.compile(r"\{(?:[:#.]|[\w-]+=).*?\}")
+CAPTION = re.compile(r"""alt=(["'])(.*?)\1(?=[\s}])""")
+FOR_STAFF = {
+    "instructor": "instructor notes",
+    "notes": "speaker notes",
+    "solution": "solutions",
+    "hidden": "hidden elements",
+    "content-hidden": "hidden elements",
+}
+
+
+def read(source: SourceFile) -> Document:
+    decoded = read_text(source)
+    page = read_markdown(decoded.text, source.include_notes)
+    return Document(page.blocks, page.title, decoded.warnings, page.withheld)
+
+
+def read_markdown(text: str, include_notes: bool = False) -> Document:
+    title = ""
+    if (front := FRONT_MATTER.match(text)) and _is_metadata(front[2]):
+        title = named[2] if (named := TITLE.search(front[2])) else ""
+        text = text[front.end() :]
+    context: dict[str, Any] = {"closed": _closed_tags(text)}
+    tokens, withheld = _drop_staff_sections(PARSER.parse(text + "\n", context), include_notes)
+    for token in tokens:
+        if token.type == "html_block":
+            token.content = _escape_typed_tags(token.content, context["closed"], block=True)
+        elif token.children:
+            _prepare_inline(token.children, _closed_tags(token.content))
+    if any(label in ("//", "COMMENT") for label in context.get("references", ())):
+        withheld.append("comments")
+    page = read_markup("<body>" + PARSER.renderer.render(tokens, PARSER.options, context), include_notes=include_notes)
+    return Document(page.blocks, title, withheld=tuple(dict.fromkeys([*withheld, *page.withheld])))
+
+
+def _is_metadata(text: str) -> bool:
+    """Else it is ordinary text between two rules."""
+    return all(re.match(r"""$|[\s#\[\]-]|["']?[\w.-]+["']? ?[:=]""", line) for line in text.split("\n"))
+
+
+def _closed_tags(text: str) -> set[str]:
+    return set(re.findall(r"</([a-z][a-z\d-]*)\s*>", text.lower()))
+
+
+def _is_markup(tag: str, closed: set[str], block: bool) -> bool:
+    """<b>this</b> is markup; List<String> and <your name> are text."""
+    named = re.match(r"</?([a-z][a-z\d-]*)", tag.lower())
+    if not named or SHOWN_AS_TYPED.fullmatch(name := named[1]):
+        return False
+    unclosed = NEEDS_NO_END.fullmatch(name) or (block and END_IS_OPTIONAL.fullmatch(name))
+    return bool(name in closed or unclosed or tag.endswith("/>") or re.search(r"\s(hidden\b|style=)", tag))
+
+
+def _escape_typed_tags(markup: str, closed: set[str], block: bool) -> str:
+    def shown(tag: re.Match[str]) -> str:
+        if not _is_markup(tag[0], closed, block):
+            return escape(tag[0])
+        name = re.split(r"[\s/>]", tag[0][1:])[0]
+        return f"{tag[0]}</{name}>" if tag[0].endswith("/>") and name != "br" else tag[0]
+
+    return TAG.sub(shown, markup)
+
+
+def _prepare_inline(tokens: list[Token], closed: set[str]) -> None:
+    for index, token in enumerate(tokens):
+        following = tokens[index + 1] if index + 1 < len(tokens) else Token("text", "", 0)
+        if token.type == "html_inline":
+            token.content = _escape_typed_tags(token.content, closed, block=False)
+        elif token.type == "image" and (attributes := IMAGE_ATTRIBUTES.match(following.content)):
+            following.content = following.content[attributes.end() :]
+            if not token.content and (caption := CAPTION.search(attributes[0])):
+                token.attrs.setdefault("title", caption[2])
+        elif token.type == "softbreak":
+            # "Office: ..." on a line of its own is meant as a line, though Markdown would run it on.
+            if LABEL.match("".join(part.content for part in tokens[index + 1 : index + 6]) + " "):
+                token.type = "hardbreak"
+            elif index and tokens[index - 1].content:
+                token.type, token.content = "text", joint(tokens[index - 1].content, following.content)
+    if tokens[-1].type == "text" and not tokens[-1].content.startswith("$"):
+        tokens[-1].content = ATTRIBUTES.sub("", tokens[-1].content)
+
+
+def _drop_staff_sections(tokens: Sequence[Token], include_notes: bool) -> tuple[list[Token], list[str]]:
+    kept, withheld = [], []
+    sections: list[str] = []  # for each open section, why it is withheld
+    for token in tokens:
+        if token.type != "section_fence":
+            kept += [] if any(sections) else [token]
+        elif token.info:
+            classes = re.findall(r"(?:^|^\{|\.)([\w-]+)", token.info.lower())
+            names = [FOR_STAFF[name] for name in classes if name in FOR_STAFF and (name, include_notes) != ("notes", 1)]
+            sections.append(names[0] if names else "")
+            withheld += names[:1]
+        elif sections:
+            sections.pop()
+    return kept, withheld
+
+
+def _section_fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """The ::: lines of Pandoc and Quarto."""
+    fence = re.match(r":{3,}(.*)", state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]])
+    if fence and not silent:
+        state.push("section_fence", "", 0).info = fence[1].strip(": \t")
+        state.line = start + 1
+    return bool(fence)
+
+
+def _html_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A line that starts with a typed <script> must not turn the rest of the file into HTML."""
+    line = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]]
+    if line.startswith("<!--") or _is_markup(line, state.env["closed"], block=True):
+        return html_block(state, start, end, silent)
+    return False
+
+
+def _render_maths(renderer: object, tokens: Sequence[Token], index: int, *_: object) -> str:
+    return f"<{FORMULA_TAG}>{escape(tokens[index].content)}</{FORMULA_TAG}>"
+
+
+def _build_parser() -> MarkdownIt:
+    parser = MarkdownIt("js-default", {"html": True}).use(maths_plugin)
+    interrupts = ["paragraph", "reference", "blockquote"]
+    parser.block.ruler.at("html_block", _html_block, {"alt": interrupts})
+    parser.block.ruler.before("fence", "section_fence", _section_fence, {"alt": [*interrupts, "list"]})
+    parser.add_render_rule("display_maths", _render_maths)
+    # No link is ever followed, and one that is refused would stay in the text as syntax.
+    parser.validateLink = lambda url: True  # type: ignore[method-assign]
+    reference = parser.block.ruler.getRules("")[parser.block.ruler.get_active_rules().index("reference")]
+
+    def link_definition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+        footnote = state.src.startswith("[^", state.bMarks[start] + state.tShift[start])
+        return not footnote and reference(state, start, end, silent)
+
+    parser.block.ruler.at("reference", link_definition)
+    return parser
+
+
+PARSER = _build_parser()

@@ -1,0 +1,192 @@
+"""Finds the structure of plain text, and reads source code."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+
+from plugins.parsers.decoding import read_text
+from plugins.parsers.tables import table_blocks
+from plugins.parsers.typography import UNSPACED, joint, one_line
+from ragcore import Block, BlockKind, Document, SourceFile
+
+BULLET = re.compile(r"\s*(?:[•◦▪■●○‣·\uf0b7\uf0a7]\s*|[-*+–](?:\s+|$)|-(?=[A-Z][a-z]))")
+NUMBER = re.compile(r"\s*(?:\d{1,3}[.)]|[a-z][.)]|[A-Z]\)|\((?:\d{1,2}|[a-z]|[ivx]+)\)|[ivx]{2,4}[.)])(?:\s+|$)")
+RULE = re.compile(r"\s*([-=_*~#])(?: ?\1){2,}\s*$")
+GRID_LINE = re.compile(r"[\s|+:]*[-=]{2}[-=\s|+:]*$")
+LABEL = re.compile(r"[A-Z][^:.,]{0,30}:\s")
+PART = re.compile(r"(?:section|chapter|part|unit|module|week|lecture|lesson)\s+[\dIVX]+\b", re.IGNORECASE)
+SENTENCE_END = re.compile(r"[.!?:。！？।][\"'”’)]*$")
+CODE_SIGN = re.compile(r"[{};]$|\w\(.*\)|\s[-+=]?=\s|^\s*(?:>>>|\$ |#|//|return\b|import\b)")
+DEFINITION = re.compile(r"(?:def \w+\(.*|class \w+.*|for \w.* in .*|(?:if|while) .*[=<>(].*):$|.*\) ?\{$")
+
+
+def read(source: SourceFile) -> Document:
+    decoded = read_text(source)
+    return Document(tuple(_Lines(decoded.text).blocks()), warnings=decoded.warnings)
+
+
+def read_code(source: SourceFile) -> Document:
+    decoded = read_text(source)
+    # One block for each top-level piece, so that a function stays whole.
+    pieces = re.split(r"\n(?:[ \t]*\n)+(?=[^\s})\]])", decoded.text)
+    blocks = (Block(BlockKind.CODE, piece.strip("\n").rstrip()) for piece in pieces if piece.strip())
+    return Document(tuple(blocks), warnings=decoded.warnings)
+
+
+class _Lines:
+    """Each `_take_...` method returns the blocks that start at the current line and moves past them, or None."""
+
+    def __init__(self, text: str) -> None:
+        self.lines = [line.rstrip() for line in re.split("[\n\f\v]", text)]
+        self.at = 0
+        self.width = _wrap_width(self.lines)
+
+    def line(self, offset: int = 0) -> str:
+        return self.lines[self.at + offset] if 0 <= self.at + offset < len(self.lines) else ""
+
+    def blocks(self) -> Iterator[Block]:
+        while self.at < len(self.lines):
+            if not self.line() or RULE.match(self.line()) or GRID_LINE.match(self.line()):
+                self.at += 1
+            else:
+                yield from self._take_verbatim() or self._take_table() or self._take_heading() or self._take_prose()
+
+    def _take_verbatim(self) -> list[Block] | None:
+        opening = self.line().strip()
+        if opening == "$$" or opening.startswith("```"):
+            ends = (end for end in range(self.at + 1, len(self.lines)) if self.lines[end].strip() == opening[:3])
+            if end := next(ends, 0):
+                lines, self.at = self.lines[self.at : end + 1], end + 1
+                if opening == "$$":
+                    return [Block(BlockKind.FORMULA, "\n".join(lines))]
+                return [Block(BlockKind.CODE, "\n".join(lines[1:-1]) or opening)]
+        indented = ("  ", "\t")
+        if not (DEFINITION.match(opening) or (self.line().startswith(indented) and not self.line(-1))):
+            return None
+        size = 1
+        while (self.line(size) or self.line(size + 1)).startswith(indented) or self.line(size) == "}":
+            size += 1
+        lines = [self.line(offset) for offset in range(size)]
+        signs = sum(bool(CODE_SIGN.search(line) or DEFINITION.match(line.strip())) for line in lines)
+        if signs < 0.6 * sum(map(bool, lines)) or _marker(opening) or opening.endswith("."):
+            return None
+        self.at += size
+        return [Block(BlockKind.CODE, textwrap.dedent("\n".join(lines)))]
+
+    def _take_table(self) -> list[Block] | None:
+        rows: list[list[str]] = []
+        size = 0
+        while self.line(size):
+            if not GRID_LINE.match(self.line(size)):
+                if not (cells := _cells(self.line(size))):
+                    break
+                rows.append(cells)
+            size += 1
+        if len(rows) < 2:
+            return None
+        ruled = GRID_LINE.match(self.line(1)) and size > 2 and not (len(rows) > 2 and GRID_LINE.match(self.line(3)))
+        self.at += size
+        return table_blocks(rows, 1 if ruled else None)
+
+    def _take_heading(self) -> list[Block] | None:
+        text, level = one_line(self.line()), 0
+        apart = not self.line(-1) or RULE.match(self.line(-1))
+        if apart and (hashes := re.match(r"(#{1,6}) +(\S.*)", self.line())):
+            text, level = one_line(hashes[2]), len(hashes[1])
+        elif apart and len(text) < 100 and RULE.match(self.line(1)) and not text.endswith("."):
+            level = 1 if "=" in self.line(1) else 2
+        elif (apart or SENTENCE_END.search(self.line(-1))) and self._looks_like_heading(text):
+            level = 2 if self.at else 1
+        if not level:
+            return None
+        self.at += 1
+        return [Block(BlockKind.HEADING, text, level=level)]
+
+    def _looks_like_heading(self, text: str) -> bool:
+        """In doubt it is a paragraph: a fact that is taken for a heading could not be quoted."""
+        following = self.line(1) or self.line(2)
+        name = re.sub(r"^\d{1,2}(\.\d{1,2})*\.? ", "", text)
+        if not following or len(text) > 70 or name[:1].islower() or not name[:1].isalpha():
+            return False
+        if re.search(r"[.,;!。！।]$|[@=<|。]|://", text) or self._wraps(self.line(), self.line(1)):
+            return False
+        if name != text and (NUMBER.match(following) or NUMBER.match(self.line(-1) or self.line(-2))):
+            return False
+        if PART.match(text):
+            return not PART.match(following) and not PART.match(self.line(-1) or self.line(-2))
+        if re.search(r"[:：]\s*\S", text):
+            return False
+        if text.isupper() and not following.isupper():
+            return not re.search(r"\d", name) or not self.at
+        words = name.split()
+        capitalised = all(not word[0].islower() for word in words if len(word) > 4)
+        if len(words) > (8 if capitalised else 4) or (self.at and re.search(r"\d\d|\d [a-z]", name)):
+            return False
+        if re.search(r"\b(is|are|was|will|must)\b", name) or (text.endswith(":") and not capitalised):
+            return False
+        opens_text = len(following) > 60 or SENTENCE_END.search(following) or _marker(following) or _cells(following)
+        return bool(opens_text or (not self.at and not self.line(1)))
+
+    def _take_prose(self) -> list[Block]:
+        marker, previous = _marker(self.line()), self.line()
+        parts = [previous[len(marker) :].strip()]
+        self.at += 1
+        while (line := self.line()) and not RULE.match(line):
+            wraps = self._wraps(previous, line)
+            # A wrapped line can begin with a number by chance: "... in room" / "12. Bring a pen."
+            by_chance = wraps and not marker and not SENTENCE_END.search(previous) and not BULLET.match(line)
+            if _marker(line) and not (by_chance and not re.match(r"\s*\(?[1a][.)]", line)):
+                break
+            hangs = marker and (not parts[-1] or line[0].isspace())
+            if (not wraps and not hangs) or (_cells(line) and _cells(self.line(1))):
+                break
+            parts += [joint(parts[-1], line.strip()), line.strip()]
+            previous = line
+            self.at += 1
+        text = one_line("".join(parts))
+        if not marker or not text:
+            return [Block(BlockKind.PARAGRAPH, text or marker.strip())]
+        return [Block(BlockKind.LIST_ITEM, f"{'-' if BULLET.match(marker) else marker.strip()} {text}")]
+
+    def _wraps(self, line: str, following: str) -> bool:
+        following = following.strip()
+        if not following or following == "$$" or following.startswith("```"):
+            return False
+        finished = SENTENCE_END.search(line)
+        if following[0].islower() and not finished and len(line) > 25 and not re.match(r"\S*(://|@|www\.)", following):
+            return True
+        if LABEL.match(following) and (finished or LABEL.match(line)):
+            return False
+        next_word = 2 if re.match(f"[{UNSPACED}]", following) else len(following.split()[0])
+        return self.width > 0 and 0.92 * self.width <= _columns(line) + 1 + next_word and len(line) <= self.width + 10
+
+
+def _marker(line: str) -> str:
+    match = BULLET.match(line) or NUMBER.match(line)
+    return match[0] if match else ""
+
+
+def _cells(line: str) -> list[str]:
+    rest = line[len(_marker(line)) :].strip()
+    if "\t" in rest and not BULLET.match(line):
+        return line.split("\t")
+    if " | " in line or (line.startswith("|") and line.endswith("|")):
+        return line.strip().strip("|").split("|")
+    # Two spaces after a full stop are a typist's habit, not a column.
+    cells = re.split(r"(?<![.!?:]) {2,}| {3,}", line.strip())
+    return cells if len(cells) > 1 and not _marker(line) and len(cells[0]) < 60 else []
+
+
+def _columns(line: str) -> int:
+    return len(line) + len(re.findall(f"[{UNSPACED}]", line))
+
+
+def _wrap_width(lines: list[str]) -> int:
+    """The width at which the text was wrapped, or 0 if each line is a paragraph."""
+    prose = [(line, following) for line, following in zip(lines, [*lines[1:], ""], strict=True) if not _cells(line)]
+    lengths = sorted(_columns(line) for line, _ in prose if " " in line.strip() or _columns(line) > len(line))
+    width = lengths[int(0.97 * len(lengths))] if lengths else 0
+    full = [(line, following) for line, following in prose if _columns(line) > 0.8 * width and following]
+    unfinished = [following.strip() for line, following in full if not SENTENCE_END.search(line)]
+    runs_on = sum(following[0].isalpha() and not following[0].isupper() for following in unfinished)
+    return width if 30 <= width <= 135 and runs_on >= max(1, 0.25 * len(full)) else 0

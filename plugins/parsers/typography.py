@@ -1,0 +1,58 @@
+"""Plain-text spellings of what a page shows by layout."""
+
+import re
+
+UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"  # Chinese and Japanese put no space between words
+STRUCK_OUT = "struck-out text"  # read as plain text, a crossed-out date would pass for the right one
+ROMAN = tuple(
+    zip(
+        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
+        ("m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i"),
+        strict=True,
+    )
+)
+
+
+def tidy(text: str) -> str:
+    """Single spaces and no blank lines. Line breaks stay."""
+    lines = (" ".join(line.split()) for line in re.sub("[\xad\u200b\ufeff]", "", text).split("\n"))
+    return "\n".join(line for line in lines if line)
+
+
+def one_line(text: str) -> str:
+    return tidy(text).replace("\n", " ")
+
+
+def joint(before: str, after: str) -> str:
+    """What belongs between two wrapped lines."""
+    glued = re.fullmatch(f"[{UNSPACED}]{{2}}", before[-1:] + after[:1]) or (
+        re.fullmatch(r"[^\W\d]-", before[-2:]) and after[:1].islower()
+    )
+    return "" if glued or not before else " "
+
+
+def superscript(text: str) -> str:
+    """10^3 must not become 103, while 1st stays 1st."""
+    core = text.strip()
+    if not core or re.fullmatch(r"st|nd|rd|th|er|re|e|ème|[ºª°®™*†‡,.]+|\[.*\]", core):
+        return text
+    return text.replace(core, f"^{core}" if re.fullmatch(r"[-+−–]?\w*[-+−–]?", core) else f"^({core})")
+
+
+def grouped(formula: str) -> str:
+    """In brackets unless it is one term, so that (a+b)/c does not become a+b/c."""
+    formula = formula.strip()
+    return formula if re.fullmatch(r"[\d.]+|[^\W\d]+|.?|\([^()]*\)", formula) else f"({formula})"
+
+
+def numeral(number: int, style: str) -> str:
+    """A list number in the style of "1", "a", "A", "i" or "I"."""
+    if style not in ("a", "A", "i", "I") or not 0 < number < 4000:
+        return str(number)
+    if style in "aA":
+        return chr(ord(style) + (number - 1) % 26) * ((number - 1) // 26 + 1)
+    text = ""
+    for value, letters in ROMAN:
+        times, number = divmod(number, value)
+        text += letters * times
+    return text.upper() if style == "I" else text
