@@ -1,28 +1,102 @@
 """The public API for plugin authors. Only the names listed here are kept from release to release."""
 
+from ragcore.candidates import Candidate, Excerpt
 from ragcore.component import Component, Options, Setup
+from ragcore.contracts import (
+    Embedder,
+    EmbedRequest,
+    EvidenceConfidence,
+    EvidenceRequest,
+    EvidenceScorer,
+    GenerateRequest,
+    Generation,
+    Generator,
+    Hit,
+    IndexRequest,
+    QueryScorer,
+    Quote,
+    Reranked,
+    Reranker,
+    RerankRequest,
+    Retriever,
+    Router,
+    RouteRequest,
+    ScoreRequest,
+    SearchIndex,
+    SearchRequest,
+    Usage,
+)
+from ragcore.corpus import Corpus
+from ragcore.course_view import CourseView, coverage
 from ragcore.documents import Block, BlockKind, Document, Limits, Locator, SourceFile
 from ragcore.errors import AskcourseError, ConfigurationError, InvalidInput, ParseError, Unavailable
 from ragcore.hookspecs import API_VERSION, hookimpl
+from ragcore.intent import Intent, intent_match
 from ragcore.parser import Match, Parser
+from ragcore.passages import Form, Material, Passage, PassageKind, Sentence
+from ragcore.query import Action, Level, PastQuestion, Query, QueryConfidence, Route
+from ragcore.tokenizer import estimate_tokens, terms, words
 
 __all__ = [
     "API_VERSION",
+    "Action",
     "AskcourseError",
     "Block",
     "BlockKind",
+    "Candidate",
     "Component",
     "ConfigurationError",
+    "Corpus",
+    "CourseView",
     "Document",
+    "EmbedRequest",
+    "Embedder",
+    "EvidenceConfidence",
+    "EvidenceRequest",
+    "EvidenceScorer",
+    "Excerpt",
+    "Form",
+    "GenerateRequest",
+    "Generation",
+    "Generator",
+    "Hit",
+    "IndexRequest",
+    "Intent",
     "InvalidInput",
+    "Level",
     "Limits",
     "Locator",
     "Match",
+    "Material",
     "Options",
     "ParseError",
     "Parser",
+    "Passage",
+    "PassageKind",
+    "PastQuestion",
+    "Query",
+    "QueryConfidence",
+    "QueryScorer",
+    "Quote",
+    "RerankRequest",
+    "Reranked",
+    "Reranker",
+    "Retriever",
+    "Route",
+    "RouteRequest",
+    "Router",
+    "ScoreRequest",
+    "SearchIndex",
+    "SearchRequest",
+    "Sentence",
     "Setup",
     "SourceFile",
     "Unavailable",
+    "Usage",
+    "coverage",
+    "estimate_tokens",
     "hookimpl",
+    "intent_match",
+    "terms",
+    "words",
 ]

@@ -11,6 +11,7 @@ import pluggy
 
 from ragcore import hookspecs
 from ragcore.component import Component, Kind
+from ragcore.contracts import Embedder, EvidenceScorer, Generator, QueryScorer, Reranker, Retriever, Router
 from ragcore.errors import ConfigurationError
 from ragcore.hookspecs import API_VERSION, PROJECT
 from ragcore.parser import Parser
@@ -18,6 +19,13 @@ from ragcore.parser import Parser
 logger = logging.getLogger(__name__)
 
 BASES: dict[Kind, type[Component]] = {
+    Kind.QUERY_SCORER: QueryScorer,
+    Kind.ROUTER: Router,
+    Kind.EMBEDDER: Embedder,
+    Kind.RETRIEVER: Retriever,
+    Kind.RERANKER: Reranker,
+    Kind.EVIDENCE_SCORER: EvidenceScorer,
+    Kind.GENERATOR: Generator,
     Kind.PARSER: Parser,
 }
 

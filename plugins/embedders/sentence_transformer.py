@@ -1,0 +1,31 @@
+"""Embeds with any sentence-transformers model."""
+
+import numpy as np
+
+from plugins.models import Encoder, ModelOptions, Role, choose_model, load_encoder
+from ragcore import Embedder, EmbedRequest
+
+
+class SentenceTransformerEmbedder(Embedder):
+    name = "sentence-transformers"
+    Options = ModelOptions
+
+    @property
+    def model(self) -> str:
+        return choose_model(self.setup, Role.EMBEDDER, self.options.model)
+
+    @property
+    def max_tokens(self) -> int:
+        return self._encoder().max_tokens
+
+    def warm_up(self) -> None:
+        self._encoder()
+
+    def count_tokens(self, text: str) -> int:
+        return self._encoder().count_tokens(text)
+
+    def embed(self, request: EmbedRequest) -> np.ndarray:
+        return self._encoder().encode(request.texts, questions=request.questions)
+
+    def _encoder(self) -> Encoder:
+        return load_encoder(self.model, self.setup.device)

@@ -1,0 +1,42 @@
+"""Passages on their way to an answer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ragcore.documents import Locator
+from ragcore.passages import Material, Passage
+
+OMISSION = " […] "
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A retrieved passage. No stage overwrites another's score."""
+
+    position: int
+    passage: Passage
+    material: Material
+    retrieved: Mapping[str, float] = field(default_factory=dict)  # by retriever
+    similarity: float = 0.0  # cosine with the question
+    coverage: float = 0.0  # share of the question's terms that it holds, by IDF
+    fused: float = 0.0  # 1 for a passage that every retriever puts first
+    rerank: float | None = None  # None if the reranker did not read it
+    focus: tuple[float, ...] = ()  # the reranker's weight on each sentence, if it gives any
+    relevance: float | None = None  # the final order, on a logit scale
+    share: float = 0.0  # the softmax of relevance: how likely it is to be the one that answers
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The sentences of a passage that go into the context."""
+
+    candidate: Candidate
+    weights: Mapping[int, float]  # by place in the passage: how likely each kept sentence is to hold the answer
+
+    @property
+    def text(self) -> str:
+        return OMISSION.join(text for text, _ in self.candidate.passage.runs(self.weights))
+
+    @property
+    def locator(self) -> Locator:
+        return self.candidate.passage.sentences[max(self.weights, key=self.weights.__getitem__)].locator

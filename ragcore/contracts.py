@@ -1,0 +1,176 @@
+"""The contracts of the components that answer a question. Each method takes one request, which may gain fields."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ragcore.candidates import Candidate, Excerpt
+from ragcore.component import Component
+from ragcore.corpus import Corpus
+from ragcore.course_view import CourseView
+from ragcore.documents import Locator
+from ragcore.query import Level, PastQuestion, Query, QueryConfidence, Route
+from ragcore.tokenizer import estimate_tokens
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Tokens spent on a paid model. Without `usd`, the site's prices apply."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    usd: float | None = None
+
+
+@dataclass(frozen=True)
+class ScoreRequest:
+    query: Query
+    course: CourseView
+    history: Sequence[PastQuestion] = ()
+
+
+class QueryScorer(Component, ABC):
+    @abstractmethod
+    def score(self, request: ScoreRequest) -> QueryConfidence: ...
+
+
+@dataclass(frozen=True)
+class RouteRequest:
+    confidence: QueryConfidence
+    level: Level
+    cached: bool  # a valid cache entry is at hand
+    may_expand: bool
+
+
+class Router(Component, ABC):
+    @abstractmethod
+    def route(self, request: RouteRequest) -> Route: ...
+
+
+@dataclass(frozen=True)
+class EmbedRequest:
+    texts: Sequence[str]
+    questions: bool = False  # some models embed questions and passages differently
+
+
+class Embedder(Component, ABC):
+    @property
+    def model(self) -> str:
+        """Names whatever decides the vectors. When it changes, passages are embedded again."""
+        return f"{self.name} {self.options.model_dump_json()}"
+
+    @property
+    def max_tokens(self) -> int:
+        return 512
+
+    def count_tokens(self, text: str) -> int:
+        return estimate_tokens(text)
+
+    @abstractmethod
+    def embed(self, request: EmbedRequest) -> np.ndarray:
+        """One row a text."""
+
+
+@dataclass(frozen=True, eq=False)
+class SearchRequest:
+    text: str
+    terms: Sequence[str]
+    vector: np.ndarray | None  # of unit length; None if the embedder failed
+    allowed: np.ndarray  # True at each position that may be returned
+    limit: int
+
+
+class Hit(NamedTuple):
+    position: int
+    score: float
+
+
+class SearchIndex(Protocol):
+    def search(self, request: SearchRequest) -> Sequence[Hit]:
+        """At most `limit` allowed passages, best first."""
+
+
+@dataclass(frozen=True)
+class IndexRequest:
+    corpus: Corpus
+    folder: Path  # this retriever's own
+
+
+class Retriever(Component, ABC):
+    def build(self, request: IndexRequest) -> None:
+        """Write into the folder whatever `open` should not have to work out again."""
+
+    @abstractmethod
+    def open(self, request: IndexRequest) -> SearchIndex: ...
+
+
+@dataclass(frozen=True)
+class RerankRequest:
+    question: str
+    candidates: Sequence[Candidate]
+    earlier: Sequence[Candidate] = ()  # those that were reranked for this question already
+
+
+@dataclass(frozen=True)
+class Reranked:
+    score: float  # 0 to 1
+    focus: Sequence[float] = ()  # optional: a weight of 0 or more for each sentence of the passage
+
+
+class Reranker(Component, ABC):
+    @abstractmethod
+    def rerank(self, request: RerankRequest) -> Sequence[float | Reranked]:
+        """A score from 0 to 1 for each candidate, in the order given."""
+
+
+@dataclass(frozen=True)
+class EvidenceRequest:
+    query: Query
+    course: CourseView
+    ranked: Sequence[Candidate]  # best first, never empty
+    context: Sequence[Excerpt]
+    thresholds: Sequence[float] = ()  # the confidences at which the verdict changes
+
+
+@dataclass(frozen=True)
+class EvidenceConfidence:
+    """The chance, from 0 to 1, that an answer from this context is right."""
+
+    probability: float
+    features: Mapping[str, float] = field(default_factory=dict)
+    tokens_read: int = 0  # by a local model
+    usage: Usage = Usage()
+
+
+class EvidenceScorer(Component, ABC):
+    @abstractmethod
+    def score(self, request: EvidenceRequest) -> EvidenceConfidence: ...
+
+
+@dataclass(frozen=True)
+class GenerateRequest:
+    query: Query
+    context: Sequence[Excerpt]  # best first, never empty
+
+
+@dataclass(frozen=True)
+class Quote:
+    excerpt: Excerpt
+    text: str  # word for word from the excerpt's passage
+    locator: Locator | None = None  # by default the excerpt's
+
+
+@dataclass(frozen=True)
+class Generation:
+    text: str
+    quotes: Sequence[Quote]
+    usage: Usage = Usage()
+
+
+class Generator(Component, ABC):
+    @abstractmethod
+    def generate(self, request: GenerateRequest) -> Generation: ...

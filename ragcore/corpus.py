@@ -1,0 +1,99 @@
+"""All the passages of one index, hidden ones included, with their vectors and vocabulary."""
+
+import functools
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ragcore.passages import Passage, PassageKind
+from ragcore.tokenizer import stop_words, terms, words
+
+_NOWHERE = np.empty(0, dtype=np.int32)
+_BRACKETED_ACRONYM = re.compile(r"\(([A-Z]{2,6})s?\)")
+
+
+@dataclass(frozen=True, eq=False)
+class Postings:
+    """A sparse matrix of how often each word stands in each passage, a row a word."""
+
+    rows: Mapping[str, int]
+    offsets: np.ndarray
+    positions: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, documents: Iterable[Iterable[str]]) -> "Postings":
+        rows: dict[str, int] = {}
+        cells = [
+            (rows.setdefault(word, len(rows)), position, count)
+            for position, document in enumerate(documents)
+            for word, count in Counter(document).items()
+        ]
+        table = np.array(cells, dtype=np.int32).reshape(-1, 3)
+        table = table[np.argsort(table[:, 0], kind="stable")]
+        offsets = np.searchsorted(table[:, 0], np.arange(len(rows) + 1))
+        return cls(rows, offsets, table[:, 1].copy(), table[:, 2].copy())
+
+    def positions_of(self, word: str) -> np.ndarray:
+        row = self.rows.get(word)
+        return _NOWHERE if row is None else self.positions[self.offsets[row] : self.offsets[row + 1]]
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """A passage's place in `passages` is its position, and its row in `vectors`."""
+
+    passages: Sequence[Passage]
+    vectors: np.ndarray
+    language: str
+    terms: Postings
+    words: Postings  # as they are spelt, to mend questions against
+
+    @classmethod
+    def of(cls, passages: Sequence[Passage], vectors: np.ndarray, language: str) -> "Corpus":
+        texts = [passage.search_text for passage in passages]
+        spelt = ([word for word in words(text) if len(word) > 3 and word.isalpha()] for text in texts)
+        return cls(passages, vectors, language, Postings.of(terms(t, language) for t in texts), Postings.of(spelt))
+
+    def __len__(self) -> int:
+        return len(self.passages)
+
+    @functools.cached_property
+    def sources(self) -> np.ndarray:
+        return np.array([passage.source for passage in self.passages], dtype=np.int64)
+
+    @functools.cached_property
+    def kinds(self) -> np.ndarray:
+        """Each passage's kind, as its place in PassageKind."""
+        order = list(PassageKind)
+        return np.array([order.index(passage.kind) for passage in self.passages], dtype=np.int8)
+
+    @functools.cached_property
+    def words_by_initial(self) -> Mapping[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for word in self.words.rows:
+            groups.setdefault(word[0], []).append(word)
+        return groups
+
+    @functools.cached_property
+    def acronyms(self) -> Sequence[tuple[str, str, int]]:
+        """(acronym, what it stands for, position) for each definition such as "binary search tree (BST)"."""
+        found = []
+        for position, passage in enumerate(self.passages):
+            for match in _BRACKETED_ACRONYM.finditer(passage.text):
+                before = re.findall(r"\w+", passage.text[max(0, match.start() - 120) : match.start()].lower())
+                if meaning := self._spelling_out(match[1].lower(), before):
+                    found.append((match[1], meaning, position))
+        return found
+
+    def _spelling_out(self, acronym: str, before: list[str]) -> str:
+        skipped = stop_words(self.language)
+        for length in range(len(acronym), len(acronym) + 3):
+            phrase = before[-length:]
+            initials = ("".join(w[0] for w in phrase), "".join(w[0] for w in phrase if w not in skipped))
+            if acronym in initials:
+                return " ".join(phrase)
+        return ""

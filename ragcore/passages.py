@@ -1,0 +1,92 @@
+"""Passages, the sentences in them, and excerpts of those."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from ragcore.documents import Locator
+
+
+class PassageKind(StrEnum):
+    DEFINITION = "definition"
+    EXAMPLE = "example"
+    EXERCISE = "exercise"
+    THEOREM = "theorem"
+    EXPLANATION = "explanation"
+
+
+class Form(StrEnum):
+    PROSE = "prose"
+    HEADING = "heading"
+    LIST_ITEM = "list-item"
+    COLUMNS = "columns"
+    TABLE_ROW = "table-row"
+    CODE = "code"
+    FORMULA = "formula"
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """The smallest part of a passage that may be quoted: a sentence, heading, table row, formula or piece of code."""
+
+    start: int
+    end: int
+    form: Form
+    block: int  # sentences of one paragraph or list item share it
+    locator: Locator
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    text: str
+    sentences: tuple[Sentence, ...]
+    trail: str = ""  # the nearest headings above the passage that are not in its text
+    kind: PassageKind = PassageKind.EXPLANATION
+    source: int = 0  # the `Material.id` of what it was read from
+
+    @property
+    def locator(self) -> Locator:
+        return next((s for s in self.sentences if s.form is not Form.HEADING), self.sentences[0]).locator
+
+    @property
+    def search_text(self) -> str:
+        """What is embedded, indexed and reranked. It always ends with `text`."""
+        return f"{self.trail}\n{self.text}" if self.trail else self.text
+
+    def sentence_text(self, index: int) -> str:
+        return self.text[self.sentences[index].start : self.sentences[index].end]
+
+    def runs(self, indexes: Iterable[int]) -> list[tuple[str, Locator]]:
+        """These sentences as word-for-word quotations, neighbours joined."""
+        groups: list[list[int]] = []
+        for index in sorted(indexes):
+            if groups and groups[-1][-1] == index - 1:
+                groups[-1].append(index)
+            else:
+                groups.append([index])
+        runs = []
+        for group in groups:
+            sentences = [self.sentences[index] for index in group]
+            body = next((s for s in sentences if s.form is not Form.HEADING), sentences[-1])
+            runs.append((self.text[sentences[0].start : sentences[-1].end], body.locator))
+        return runs
+
+    def layout(self) -> list[list[Any]]:
+        """The sentences as JSON. This is a stored format."""
+        return [[s.start, s.end, s.form.value, s.block, s.locator.as_dict()] for s in self.sentences]
+
+    @classmethod
+    def from_stored(cls, text: str, layout: list[list[Any]], trail: str, kind: str, source: int) -> "Passage":
+        sentences = (Sentence(start, end, Form(form), block, Locator(**at)) for start, end, form, block, at in layout)
+        return cls(text, tuple(sentences), trail, PassageKind(kind), source)
+
+
+@dataclass(frozen=True, slots=True)
+class Material:
+    """A material as it is when a question is asked. None of this is frozen into an index."""
+
+    id: int
+    name: str
+    title: str = ""
+    metadata: Mapping[str, Any] = field(default_factory=dict)
