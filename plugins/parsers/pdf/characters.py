@@ -1,0 +1,68 @@
+"""From the codes in a file to the characters that a reader sees."""
+
+import re
+import unicodedata
+
+SOFT_HYPHEN = "\u00ad"
+UNKNOWN = "\ufffd"
+RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+
+_UNWANTED = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\ud800-\udfff\ufeff\ufffe\uffff]")
+_PRESENTATION = re.compile("[\u2f00-\u2fdf\ufb00-\ufdff\ufe70-\ufefc\U0001d400-\U0001d7ff\u210e]+")
+_PRIVATE = re.compile("[\ue000-\uf8ff]")
+_ACCENTS = dict(
+    zip("´¨ˆ˜ˇ˘˙˚˝¯¸`", "\u0301\u0308\u0302\u0303\u030c\u0306\u0307\u030a\u030b\u0304\u0327\u0300", strict=True)
+)
+_LOOSE_ACCENT = re.compile("([¨ˆ˜ˇ˘˙˚˝¯¸]|´(?![st]\\b)|(?<=[a-z])`)([A-Za-zı])")
+# Word puts the Symbol font's own codes at U+F000.
+_SYMBOL_FONT = {
+    0xF000 + code: character
+    for start, characters in (
+        (0x20, " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"),
+        (0xA2, "′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…"),
+        (0xC4, "⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓"),
+        (0xE5, "∑"),
+        (0xF2, "∫"),
+    )
+    for code, character in enumerate(characters, start)
+}
+_DINGBATS = {0xF0DF: "←", 0xF0E0: "→", 0xF0E8: "→", 0xF0FB: "✗", 0xF0FC: "✓", 0xF0FE: "☑", 0xF04A: "☺"}
+# TeX's bitmap fonts name no characters, but keep ligatures, quotes and dashes at fixed codes.
+_TEX_CODES = {
+    **dict(enumerate(("ff", "fi", "fl", "ffi", "ffl", "“", "”"), 0x0B)),
+    **dict(enumerate(("ff", "fi", "fl", "ffi", "ffl"), 0x1B)),
+    0x15: "–",
+    0x16: "—",
+    0x88: "•",
+}
+_SPELT_LIKE_A_WORD = re.compile(r"\W*(?:(?=[A-Za-z]*[aeiouyAI])[A-Za-z][a-z]*(?:[-'’][A-Za-z]+)*|\d[\d.,:/-]*)\W*")
+
+
+def clean(text: str, symbols: str = "") -> str:
+    """Whole letters for ligatures and loose accents, and no control characters."""
+    if text.isascii() and text.isprintable() and not symbols:
+        return text
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    if symbols == "dingbats":
+        text = re.sub("[!-\xff\ue000-\uf8ff]", "•", text.translate(_DINGBATS))
+    elif symbols:
+        text = text.translate(_SYMBOL_FONT)
+    text = _PRIVATE.sub("•" if len(text) == 1 else UNKNOWN, _UNWANTED.sub("", text))
+    text = _PRESENTATION.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    text = _LOOSE_ACCENT.sub(lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], text)
+    return unicodedata.normalize("NFC", text[:-1].replace(SOFT_HYPHEN, "-") + text[-1:]).strip()
+
+
+def guess_unmapped(texts: list[str]) -> list[str] | None:
+    """The words of fonts that have no Unicode map, if their codes happen to spell text."""
+    guesses = [text.translate(_TEX_CODES) for text in texts]
+    plausible = sum(len(text) for text in guesses if text.isprintable() and _SPELT_LIKE_A_WORD.fullmatch(text))
+    letters = sum(character.islower() for text in guesses for character in text)
+    total = sum(map(len, guesses))
+    return guesses if plausible >= 0.7 * total and letters >= 0.4 * total else None
+
+
+def logical_order(glyphs: list[str]) -> str:
+    """A right-to-left word from its glyphs as they stand from left to right. Numbers in it keep their direction."""
+    text = "".join(reversed(glyphs))
+    return re.sub(r"[A-Za-z\d]+(?:[.,:/-][A-Za-z\d]+)*", lambda found: found[0][::-1], text)

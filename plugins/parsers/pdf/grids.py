@@ -1,0 +1,141 @@
+"""Tables that are drawn with rules."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from itertools import pairwise
+
+from plugins.parsers.pdf.lines import rows_of, text_of
+from plugins.parsers.pdf.model import Box, Page, Rule, Table, Word
+
+_TOUCH = 3.0
+_NARROWEST_CELL = 5.0  # rules closer than this are one double rule
+_MOST_CELLS = 10_000
+_LONGEST_REPEATED = 12  # words of a cell that spans rows, and is repeated in each
+_Cells = dict[tuple[int, int], list[Word]]
+
+
+def take_tables(page: Page) -> list[Table]:
+    """The page's ruled tables. Their words are taken off the page."""
+    tables = []
+    for across, down in _grids(page):
+        xs = _edges([rule.at for rule in down], min(r.start for r in across), max(r.end for r in across))
+        ys = _edges([rule.at for rule in across], min(r.start for r in down), max(r.end for r in down))
+        if len(xs) < 3 or len(ys) < 2 or len(xs) * len(ys) > _MOST_CELLS:
+            continue
+        box = Box(xs[0], ys[0], xs[-1], ys[-1])
+        inside = [word for word in page.words if box.holds(*word.centre)]
+        if table := _table(page, inside, xs, ys, _owners(xs, ys, across, down)):
+            tables.append(table)
+            page.words = [word for word in page.words if not box.holds(*word.centre)]
+    return tables
+
+
+def _grids(page: Page) -> list[tuple[list[Rule], list[Rule]]]:
+    """Sets of rules that touch one another, the largest first."""
+    groups: list[tuple[set[Rule], list[Rule]]] = []
+    for vertical in page.down:
+        met = {
+            rule
+            for rule in page.across
+            if vertical.start - _TOUCH <= rule.at <= vertical.end + _TOUCH
+            and rule.start - _TOUCH <= vertical.at <= rule.end + _TOUCH
+        }
+        if met:
+            linked = [group for group in groups if not met.isdisjoint(group[0])]
+            groups = [group for group in groups if met.isdisjoint(group[0])]
+            verticals = [vertical, *(rule for _, down in linked for rule in down)]
+            groups.append((met.union(*(across for across, _ in linked)), verticals))
+    groups.sort(key=lambda group: -max(rule.end - rule.start for rule in group[0]))
+    return [(sorted(across), down) for across, down in groups]
+
+
+def _edges(places: list[float], start: float, end: float) -> list[float]:
+    edges: list[float] = []
+    for place in sorted([start, *places, end]):
+        if not edges or place - edges[-1] > _NARROWEST_CELL:
+            edges.append(place)
+    return edges
+
+
+def _owners(xs: list[float], ys: list[float], across: list[Rule], down: list[Rule]) -> list[list[tuple[int, int]]]:
+    """For each place in the grid, the first place of the merged cell that it is part of."""
+    lefts = [[rule for rule in down if 0 <= rule.at - x <= _NARROWEST_CELL] for x in xs]
+    owners: list[list[tuple[int, int]]] = []
+    for row, (top, bottom) in enumerate(pairwise(ys)):
+        above = [rule for rule in across if 0 <= rule.at - top <= _NARROWEST_CELL]
+        owners.append([])
+        for column, (left, right) in enumerate(pairwise(xs)):
+            if column and not any(rule.start < (top + bottom) / 2 < rule.end for rule in lefts[column]):
+                owners[row].append(owners[row][-1])
+            elif row and not any(rule.start < (left + right) / 2 < rule.end for rule in above):
+                owners[row].append(owners[row - 1][column])
+            else:
+                owners[row].append((row, column))
+    return owners
+
+
+def _table(
+    page: Page, words: list[Word], xs: list[float], ys: list[float], owners: list[list[tuple[int, int]]]
+) -> Table | None:
+    cells: _Cells = defaultdict(list)
+    for word in words:
+        x, y = word.centre
+        cells[owners[min(bisect_right(ys, y), len(ys) - 1) - 1][min(bisect_right(xs, x), len(xs) - 1) - 1]].append(word)
+    filled = {column for _, column in cells}
+    frames_prose = len(filled) <= 3 and len(cells) <= 5 and any(len(cell) > 150 for cell in cells.values())
+    if len(filled) < 2 or (frames_prose and not _split_unruled(list(cells.values()), page)[3:]):
+        return None
+    columns = sorted(filled | {column for column in range(len(xs) - 1) if _is_a_column(column, xs, owners)})
+    rows, marked = [], []
+    for row, places in enumerate(owners):
+        if not any((row, column) in cells for column in columns):
+            continue
+        own = [cells.get(places[column], []) if places[column][1] == column else [] for column in columns]
+        own = [
+            cell if places[column][0] == row or len(cell) <= _LONGEST_REPEATED else []
+            for column, cell in zip(columns, own, strict=True)
+        ]
+        parts = _split_unruled(own, page)
+        for part in parts if len(parts) > (1 if len(owners) <= 3 else 5) else [own]:
+            rows.append([_cell_lines(cell, page) for cell in part])
+            marked.append(is_marked([word for cell in part for word in cell], page))
+    box = Box(xs[0], ys[0], xs[-1], ys[-1])
+    return Table(rows, [xs[column] for column in columns], box, min(word.order for word in words), marked)
+
+
+def _is_a_column(column: int, xs: list[float], owners: list[list[tuple[int, int]]]) -> bool:
+    """An empty column counts, since it may be filled on the next page; a sliver between offset borders does not."""
+    return xs[column + 1] - xs[column] > 15 and all(places[column][1] == column for places in owners)
+
+
+def _split_unruled(cells: list[list[Word]], page: Page) -> list[list[list[Word]]]:
+    """Rows with no rule between them: the file comes back to the first cell after it has written the others."""
+    first, others = cells[0], [word for cell in cells[1:] for word in cell]
+    if not first or not others or max(word.order for word in first) < min(word.order for word in others):
+        return [cells]
+    lines = [row[0] for row in rows_of(first)]
+    starts = [
+        line.base - line.size / 2
+        for before, line in pairwise(lines)
+        if any(before.order < word.order < line.order for word in others)
+        and any(abs(word.base - line.base) < 2 for word in others)
+    ]
+    parts: list[list[list[Word]]] = [[[] for _ in cells] for _ in range(len(starts) + 1)]
+    for column, cell in enumerate(cells):
+        for word in cell:
+            parts[bisect_right(starts, word.base)][column].append(word)
+    return parts
+
+
+def _cell_lines(words: list[Word], page: Page) -> list[str]:
+    upright = [word for word in words if word.style.turn == page.turn]
+    lines = [text_of([word for span in row for word in span.words], page.right_to_left) for row in rows_of(upright)]
+    return lines + [word.text for word in words if word.style.turn != page.turn]
+
+
+def is_marked(words: list[Word], page: Page) -> bool:
+    """Whether a row is bold, underlined or shaded throughout."""
+    return all(word.style.bold or word.underlined for word in words) or all(
+        any(box.holds(*word.centre) and box.bottom - box.top < page.height / 4 for box, _ in page.fills)
+        for word in words
+    )

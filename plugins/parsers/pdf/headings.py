@@ -1,0 +1,116 @@
+"""Which paragraphs are headings, and how deep each one is."""
+
+import re
+from collections import Counter
+
+from plugins.parsers.pdf.model import Line, Table
+from plugins.parsers.pdf.paragraphs import BULLET, LABEL, NUMBERED, Paragraph, Spacing
+
+_SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s+(?=[^\W\d])")
+_NAMED_PART = re.compile(r"(?:week|unit|part|module|chapter|section|session|lecture|lab|appendix|day)\s+\w+", re.I)
+_DEEPEST = 6
+
+_Rank = tuple[float, int, bool, bool, bool, bool]  # sorts the most prominent first
+
+
+def heading_levels(items: list[Paragraph | Table], spacing: Spacing, slides: set[int]) -> dict[int, int]:
+    """The level of each heading, by its index in `items`."""
+    looks: Counter[tuple[float, bool, int]] = Counter()
+    for item in items:
+        if isinstance(item, list) and item[0].size > 1:
+            for line in item:
+                looks[line.size, line.bold, line.colour] += len(line.text) // (4 if line.mono else 1)
+    if not looks:
+        return {}
+    body = looks.most_common(1)[0][0]
+    ranks = {
+        index: rank
+        for index, item in enumerate(items)
+        if isinstance(item, list) and item[0].page not in slides and (rank := _rank(items, index, item, spacing, body))
+    }
+    # A heading has something under it: a run of lines in one style is a notice or a list of facts.
+    runs = [index for index in ranks if ranks.get(index + 1) == ranks[index] == ranks.get(index + 2)]
+    for index in {index + step for index in runs for step in (0, 1, 2)}:
+        if -ranks[index][0] < 1.12 * body[0]:
+            del ranks[index]
+    order = sorted(set(ranks.values()))
+    if len(order) > _DEEPEST:  # styles used once give way, so that those which recur stay apart
+        counts = Counter(ranks.values())
+        order = [order[0], *(rank for rank in order[1:] if counts[rank] > 1)]
+    levels = {index: min(max(sum(other <= rank for other in order), 1), _DEEPEST) for index, rank in ranks.items()}
+    return levels | dict.fromkeys(_slide_titles(items, slides), 1)
+
+
+def _rank(
+    items: list[Paragraph | Table], index: int, lines: Paragraph, spacing: Spacing, body: tuple[float, bool, int]
+) -> _Rank | None:
+    body_size, body_bold, body_colour = body
+    first = lines[0]
+    if len(lines) > 3 or not _could_be_a_heading(lines) or first.size < 0.88 * body_size:
+        return None
+    text = " ".join(line.text for line in lines)
+    before = items[index - 1] if index else None
+    after = items[index + 1] if index + 1 < len(items) else None
+    close_above = isinstance(before, list) and spacing.is_close(before[-1], first)
+    close_below = isinstance(after, list) and spacing.is_close(lines[-1], after[0])
+    larger = first.size >= 1.12 * body_size
+    bold = all(line.bold for line in lines) and not body_bold
+    underlined = all(line.underlined for line in lines)
+    capitals = text.isupper() and bool(re.search(r"[^\W\d_]{4}", text)) and not re.search(r"[<_@]|\d{3}", text)
+    number = _SECTION_NUMBER.match(text)
+    depth = number[1].count(".") if number else 0
+    words = len(text.split())
+    if text.endswith((".", "!", ",", ";")) and not (larger and words <= 6):
+        return None
+    if not (larger and (bold or first.size > 1.25 * body_size)):
+        has_value = LABEL.match(text) and not text.endswith(":") and not _NAMED_PART.match(text)
+        in_a_list = NUMBERED.match(text) and isinstance(after, list) and _is_next_item(first, after[0])
+        if len(lines) > 2 or in_a_list or (first.tabbed and not number) or text[0].islower() or after is None:
+            return None
+        if has_value and (not (bold or underlined) or close_above or _is_a_fact(after)):
+            return None
+        set_off = not close_above and words <= 8 and len(lines) == 1
+        slanted_or_coloured = first.italic or first.colour not in (body_colour, -1)
+        stands_out = capitals or depth > 0 or slanted_or_coloured or (larger and not close_below)
+        if not (((bold or underlined) and words <= 20) or (set_off and stands_out and text[0].isalnum())):
+            return None
+        if not (bold or underlined or capitals or depth or larger) and not _heads_plain_text(first, after):
+            return None
+    size = round(first.size) if larger else round(body_size)
+    return -size, depth, not capitals, not bold, first.colour == body_colour, not underlined
+
+
+def _could_be_a_heading(lines: Paragraph) -> bool:
+    text = " ".join(line.text for line in lines)
+    if len(text) > 160 or BULLET.match(text) or lines[0].formula or lines[0].mono:
+        return False
+    return bool(re.search(r"[^\W\d_]{2}", text)) and not re.search(r"https?:|www\.|\w@\w|(?:\. ?){5}|\[crossed", text)
+
+
+def _is_next_item(line: Line, other: Line) -> bool:
+    return bool(NUMBERED.match(other.text)) and abs(other.x0 - line.x0) < 3 and other.size == line.size
+
+
+def _is_a_fact(item: Paragraph | Table | None) -> bool:
+    return isinstance(item, list) and len(item) == 1 and bool(LABEL.match(item[0].text)) and item[0].text[-1] != ":"
+
+
+def _heads_plain_text(line: Line, after: Paragraph | Table | None) -> bool:
+    return not isinstance(after, list) or (after[0].italic, after[0].colour) != (line.italic, line.colour)
+
+
+def _slide_titles(items: list[Paragraph | Table], slides: set[int]) -> list[int]:
+    """On a slide, sizes say little; its title is the largest text among the topmost."""
+    by_page: dict[int, list[tuple[int, Paragraph]]] = {}
+    for index, item in enumerate(items):
+        if isinstance(item, list) and item[0].page in slides:
+            by_page.setdefault(item[0].page, []).append((index, item))
+    titles = []
+    for paragraphs in by_page.values():
+        topmost = sorted(paragraphs, key=lambda entry: entry[1][0].base)[:3]
+        index, lines = max(topmost, key=lambda entry: entry[1][0].size)
+        others = [other[0] for _, other in paragraphs if other is not lines]
+        stands_out = not others or lines[0].bold or lines[0].size > 1.1 * min(line.size for line in others)
+        if stands_out and len(lines) <= 3 and _could_be_a_heading(lines):
+            titles.append(index)
+    return titles

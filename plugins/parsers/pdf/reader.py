@@ -1,0 +1,91 @@
+"""Opens a PDF file and takes it through the steps from pages to blocks."""
+
+import re
+import threading
+from statistics import median
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from plugins.parsers.pdf.blocks import blocks_of
+from plugins.parsers.pdf.characters import clean
+from plugins.parsers.pdf.layout import lay_out
+from plugins.parsers.pdf.model import Line, Page, Table
+from plugins.parsers.pdf.pages import PageReader
+from ragcore import Document, ParseError, SourceFile
+
+_PDFIUM = threading.Lock()  # it is not thread-safe
+_PAGES_AT_ONCE = 40  # enough to recognise running headers, and few enough that words need little memory
+_DAMAGED = "The PDF is damaged or cut off. Download or export it again, and upload the new copy."
+_NO_REAL_TITLE = re.compile(
+    r"^microsoft \w+ - |\.(?:docx?|pptx?|xlsx?|pdf|tex|dvi|odt|rtf|txt|md|html?|indd|png|jpe?g|tiff?|ps)$|[\\_]|://"
+    r"|^\W*(?:untitled.*|anonymous|unknown|unspecified|none|(?:no )?(?:slide )?title|about:blank|main|print"
+    r"|(?:powerpoint |scanned |new )?(?:presentation|document|slide|book|sheet|scan|image) ?\d*|[\d\W]*)\W*$",
+    re.I,
+)
+
+
+def read_pdf(source: SourceFile) -> Document:
+    reader = PageReader(source)
+    items: list[Line | Table] = []
+    slides: set[int] = set()
+    with _PDFIUM, _open(source) as document:
+        count = len(document)
+        if count > source.limits.pages:
+            raise ParseError(
+                f"The PDF has {count:,} pages, and the limit is {source.limits.pages:,}. Split it into smaller files."
+            )
+        batches = max(count // _PAGES_AT_ONCE, 1)
+        for batch in range(batches):
+            numbers = range(batch * count // batches + 1, (batch + 1) * count // batches + 1)
+            pages = [reader.read(document, number) for number in numbers]
+            slides |= _slides(pages)
+            items += lay_out(pages)
+        title = _title(document)
+    blocks = blocks_of(items, slides)
+    if not blocks:
+        cause = next(iter(reader.unread), "its pages are blank. Check that it is the right file, or export it again")
+        raise ParseError(f"No text could be read from the PDF: {cause}.")
+    return Document(tuple(blocks), title, reader.warnings(), reader.withheld())
+
+
+def _open(source: SourceFile) -> pdfium.PdfDocument:
+    head = source.head()
+    if not head:
+        raise ParseError("The file is empty. Save or download it again, and upload the new copy.")
+    if b"%PDF" not in head:
+        raise ParseError(
+            "The file is named as a PDF but is not one. Export the document as PDF, or upload the original."
+        )
+    try:
+        document = pdfium.PdfDocument(source.path)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise ParseError("The PDF is protected by a password. Upload a copy that opens without one.") from error
+        raise ParseError(_DAMAGED) from error
+    # PDFium opens some files that are cut off, and then shows their lost pages as blank.
+    if not raw.FPDF_DocumentHasValidCrossReferenceTable(document) and not _has_its_end(source):
+        document.close()
+        raise ParseError(_DAMAGED)
+    return document
+
+
+def _has_its_end(source: SourceFile) -> bool:
+    with source.path.open("rb") as file:
+        file.seek(max(source.path.stat().st_size - 2048, 0))
+        return b"startxref" in file.read()
+
+
+def _slides(pages: list[Page]) -> set[int]:
+    wide = [page for page in pages if page.width > page.height and page.words]
+    sizes = [median(word.style.size for word in page.words) / page.height for page in wide]
+    return {page.number for page in wide} if sizes and median(sizes) > 0.024 else set()
+
+
+def _title(document: pdfium.PdfDocument) -> str:
+    try:
+        words = document.get_metadata_value("Title").split()
+    except UnicodeDecodeError:
+        return ""
+    title = " ".join(filter(None, map(clean, words)))
+    return "" if len(title) > 200 or _NO_REAL_TITLE.search(title) else title
