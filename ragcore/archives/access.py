@@ -1,0 +1,31 @@
+"""Who may see an item, and when."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    reasons: tuple[str, ...] = ()  # any of these makes it staff-only
+    release_at: datetime | None = None
+    withdraw_at: datetime | None = None
+
+    def __and__(self, other: "Access") -> "Access":
+        """The restrictions of both."""
+        return Access(
+            tuple(dict.fromkeys(self.reasons + other.reasons)),
+            max(filter(None, (self.release_at, other.release_at)), default=None),
+            min(filter(None, (self.withdraw_at, other.withdraw_at)), default=None),
+        )
+
+    def explain(self) -> str:
+        times = (("Not shown before", self.release_at), ("Not shown after", self.withdraw_at))
+        notes = [f"{words} {time.astimezone(UTC):%Y-%m-%d %H:%M} UTC." for words, time in times if time]
+        return " ".join([*self.reasons, *notes])
+
+
+OPEN = Access()
+
+
+def withheld(reason: str) -> Access:
+    return Access((reason,))

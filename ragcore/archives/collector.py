@@ -1,0 +1,100 @@
+"""Gathers the entries and the report of one upload, whatever kind of export they come from."""
+
+import html
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ragcore.archives.access import OPEN, Access
+from ragcore.archives.members import Members, read_chunks
+from ragcore.archives.names import unique_name, week_in
+from ragcore.archives.results import Entry, Skipped, Unpacked
+from ragcore.archives.skipping import skip_reason
+from ragcore.archives.workspace import LimitExceeded, Workspace
+from ragcore.errors import ParseError
+
+QUIZ = "A quiz or question bank. These are never imported, as they hold answers."
+DISCUSSION = "A discussion or announcement. These are never imported."
+LINK = "A link to another site or tool. Nothing is fetched."
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where in the course something stands. Whatever is inside it inherits all of this."""
+
+    folder: str = ""  # ends with a slash, or is empty
+    access: Access = OPEN
+    metadata: Mapping[str, str | int] = field(default_factory=dict)
+    depth: int = 0  # how many archives are around it
+
+    def inside(self, folder: str = "", access: Access = OPEN, module: str = "", week: int | None = None) -> "Place":
+        known: dict[str, str | int] = {"module": module} if module else {}
+        if week is not None:
+            known["week"] = week
+        path = f"{self.folder}{folder.rstrip('/')}/" if folder else self.folder
+        return replace(self, folder=path, access=self.access & access, metadata={**self.metadata, **known})
+
+
+class Collector:
+    def __init__(self, workspace: Workspace, unpack_nested: Callable[[Path, str, Place], bool]) -> None:
+        self._workspace = workspace
+        self._unpack_nested = unpack_nested
+        self._entries: dict[str, Entry] = {}
+        self._paths: set[Path] = set()
+        self._skipped: list[Skipped] = []
+
+    def result(self) -> Unpacked:
+        return Unpacked(tuple(self._entries.values()), tuple(self._skipped))
+
+    def skip(self, place: Place, name: str, reason: str, failed: bool = False) -> None:
+        self._skipped.append(Skipped(place.folder + name, reason, failed))
+
+    @contextmanager
+    def attempt(self, place: Place, name: str) -> Iterator[None]:
+        """Report a failure under this name, and go on with the rest."""
+        try:
+            yield
+        except LimitExceeded:
+            raise
+        except ParseError as error:
+            self.skip(place, name, str(error), failed=True)
+
+    def add_member(self, place: Place, name: str, members: Members, member: str, title: str = "") -> None:
+        if reason := skip_reason(name):
+            self.skip(place, name, reason)
+            return
+        with self.attempt(place, name):
+            path = members.extract(member)
+            if path.stat().st_size == 0:
+                self.skip(place, name, "An empty file.")
+            elif not self._unpack_nested(path, name, place):
+                self._add(place, name, path, title)
+
+    def add_page(self, place: Place, name: str, title: str, body: str) -> None:
+        """Write out HTML that the export keeps inside its XML."""
+        head = f'<meta charset="utf-8"><title>{html.escape(title)}</title>'
+        self.add_text(place, name, title, f"<!DOCTYPE html>\n<html><head>{head}</head><body>\n{body}\n</body></html>\n")
+
+    def add_text(self, place: Place, name: str, title: str, text: str) -> None:
+        with self.attempt(place, name):
+            self._add(place, name, self._workspace.write([text.encode()]), title)
+
+    def _add(self, place: Place, name: str, path: Path, title: str) -> None:
+        if path in self._paths:  # one stored file in two places: each entry gets its own, to move or delete
+            with path.open("rb") as file:
+                path = self._workspace.write(read_chunks(file))
+        self._paths.add(path)
+        if "week" not in place.metadata:
+            place = place.inside(week=week_in(title, *reversed((place.folder + name).split("/"))))
+        name, access = unique_name(place.folder + name, self._entries), place.access
+        self._entries[name] = Entry(
+            name=name,
+            path=path,
+            title=" ".join(title.split()),
+            metadata=place.metadata,
+            staff_only=bool(access.reasons),
+            release_at=access.release_at,
+            withdraw_at=access.withdraw_at,
+            reason=access.explain(),
+        )

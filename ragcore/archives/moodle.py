@@ -1,0 +1,157 @@
+"""Takes what teachers wrote or uploaded out of a Moodle backup. Only known places are read, so no student's work is."""
+
+import html
+import re
+from collections import defaultdict
+
+from ragcore.archives.access import OPEN, withheld
+from ragcore.archives.collector import DISCUSSION, LINK, QUIZ, Collector, Place
+from ragcore.archives.markup import Element, has_text, plain_to_html, read_xml, text_of, title_of
+from ragcore.archives.members import Members
+from ragcore.archives.moodle_access import access_of, between, role_access
+from ragcore.archives.moodle_sections import UNKNOWN_SECTION, read_sections
+from ragcore.archives.names import name_from_title, safe_path
+from ragcore.errors import ParseError
+
+_MANIFEST = "moodle_backup.xml"
+_TAKEN = ("assign", "book", "folder", "label", "page", "resource", "url")
+_NEVER_TAKEN = {"quiz": QUIZ, "qbank": QUIZ, "lesson": QUIZ, "forum": DISCUSSION, "hsuforum": DISCUSSION, "lti": LINK}
+_AUTO_FORMAT, _PLAIN_FORMAT, _MARKDOWN_FORMAT = "0", "2", "4"
+_PRINTS_INTRO = re.compile(r'"printintro";(?:[ib]:1|s:1:"1")')
+
+
+def collect_moodle(members: Members, place: Place, collector: Collector) -> None:
+    if _MANIFEST not in members:
+        raise ParseError(f"The backup has no {_MANIFEST}, so what it hides is unknown. Back the course up again.")
+    _Backup(members, place, collector).collect(read_xml(members, _MANIFEST))
+
+
+class _Backup:
+    def __init__(self, members: Members, place: Place, collector: Collector) -> None:
+        self._members = members
+        self._course = place
+        self._collector = collector
+        # By component, file area and owner. Each list is removed when it is taken.
+        self._files: dict[tuple[str, str, str], list[Element]] = defaultdict(list)
+
+    def collect(self, backup: Element) -> None:
+        self._index_files()
+        places = {}
+        for identifier, section in read_sections(backup, self._members, self._course, self._collector).items():
+            places[identifier] = place = section.place_in(self._course)
+            self._add_text(place, "Summary", section.title, section.element, "summary")
+            self._add_files(place, "course", "section", identifier)
+        # The backup of a single activity has no sections.
+        has_sections = backup.find("information/contents/sections/section") is not None
+        unplaced = self._course.inside(access=UNKNOWN_SECTION if has_sections else OPEN)
+        for listing in backup.iterfind("information/contents/activities/activity"):
+            place = places.get(text_of(listing, "sectionid"), unplaced)
+            kind, name = text_of(listing, "modulename"), name_from_title(title_of(listing))
+            if kind in _TAKEN:
+                with self._collector.attempt(place, name):
+                    self._add_activity(place, kind, safe_path(text_of(listing, "directory")))
+            elif kind != "subsection":
+                reason = _NEVER_TAKEN.get(kind, f"A kind of activity ({kind}) that is not imported.")
+                self._collector.skip(place, name, reason)
+        self._report_the_rest()
+
+    def _index_files(self) -> None:
+        with self._collector.attempt(self._course, "files.xml"):
+            for file in read_xml(self._members, "files.xml").iterfind("file") if "files.xml" in self._members else ():
+                if text_of(file, "filename") != ".":  # a folder
+                    area = text_of(file, "filearea")
+                    owner = text_of(file, "itemid" if area in ("section", "chapter") else "contextid")
+                    self._files[text_of(file, "component"), area, owner].append(file)
+
+    def _report_the_rest(self) -> None:
+        # Counted and not named, since the name of a submission often holds a student's.
+        if others := sum(map(len, self._files.values())):
+            reason = f"Files outside the imported items, such as submissions and quiz pictures ({others:,} in all)."
+            self._collector.skip(self._course, "files", reason)
+        if "users.xml" in self._members:
+            self._collector.skip(self._course, "users.xml", "Students' data is never imported.")
+
+    def _add_activity(self, place: Place, kind: str, folder: str) -> None:
+        module = read_xml(self._members, f"{folder}/module.xml")
+        root = read_xml(self._members, f"{folder}/{kind}.xml")
+        activity, context = root.find(kind), root.get("contextid", "")
+        if activity is None:
+            raise ParseError(f"{folder}/{kind}.xml describes no {kind}. Back the course up again.")
+        place = place.inside(access=access_of(module, "It"))
+        if f"{folder}/roles.xml" in self._members:
+            place = place.inside(access=role_access(read_xml(self._members, f"{folder}/roles.xml")))
+        if kind == "assign" and text_of(activity, "alwaysshowdescription") != "1":
+            place = place.inside(access=between(text_of(activity, "allowsubmissionsfromdate"), "", "It"))
+        title = title_of(activity, "name")
+        name = name_from_title(title)
+        inside = place.inside(name)
+
+        shows_intro = kind not in ("page", "resource", "url") or _shows_description(module, activity)
+        described = False
+        if shows_intro:
+            address = text_of(activity, "externalurl")
+            intro_name = f"{name} (description)" if kind in ("page", "resource") else name
+            described = self._add_text(place, intro_name, title, activity, "intro", address)
+            self._add_files(inside, f"mod_{kind}", "intro", context)
+
+        if kind == "page":
+            described |= self._add_text(place, name, title, activity, "content")
+            self._add_files(inside, "mod_page", "content", context)
+        elif kind == "book":
+            described |= self._add_chapters(inside, title, activity)
+        elif kind == "resource":
+            alone = len(self._files["mod_resource", "content", context]) == 1
+            if not self._add_files(place if alone else inside, "mod_resource", "content", context, title * alone):
+                raise ParseError("The backup does not contain its file. Back the course up again, with files included.")
+            described = True
+        elif kind == "folder":
+            described |= self._add_files(inside, "mod_folder", "content", context)
+        elif kind == "assign":
+            if text_of(activity, "submissionattachments") == "1":
+                inside = inside.inside(access=withheld("It is shown only while a student is submitting."))
+            described |= self._add_files(inside, "mod_assign", "introattachment", context)
+        if not described:
+            self._collector.skip(place, name, LINK if kind == "url" else "It has no text of its own.")
+
+    def _add_chapters(self, book: Place, book_title: str, activity: Element) -> bool:
+        chapters = activity.findall("chapters/chapter")
+        chapters.sort(key=lambda chapter: text_of(chapter, "pagenum").zfill(10))
+        above = book
+        for chapter in chapters:
+            title = title_of(chapter)
+            hidden = withheld(f'The chapter "{title}" is hidden.') if text_of(chapter, "hidden") == "1" else OPEN
+            name = name_from_title(title)
+            if text_of(chapter, "subchapter") == "1":
+                place = above.inside(access=hidden)
+            else:
+                place, above = book.inside(access=hidden), book.inside(name, hidden)
+            self._add_text(place, name, f"{book_title}: {title}", chapter, "content")
+            self._add_files(place.inside(name), "mod_book", "chapter", chapter.get("id", ""))
+        return bool(chapters)
+
+    def _add_text(self, place: Place, name: str, title: str, element: Element, field: str, address: str = "") -> bool:
+        text, text_format = text_of(element, field), text_of(element, f"{field}format")
+        if text_format == _PLAIN_FORMAT:
+            text = plain_to_html(text)
+        elif text_format == _AUTO_FORMAT:
+            text = text.replace("\n", "<br>")
+        if not has_text(text):
+            return False
+        if text_format == _MARKDOWN_FORMAT:
+            self._collector.add_text(place, f"{name}.md", title, f"{text}\n\n{address}".strip() + "\n")
+        else:
+            link = f"\n<p>{html.escape(address)}</p>" if address else ""
+            self._collector.add_page(place, f"{name}.html", title, text + link)
+        return True
+
+    def _add_files(self, place: Place, component: str, area: str, owner: str, title: str = "") -> bool:
+        files = self._files.pop((component, area, owner), [])
+        for file in files:
+            name = safe_path(f"{text_of(file, 'filepath')}/{text_of(file, 'filename')}") or "Untitled"
+            checksum = text_of(file, "contenthash")
+            self._collector.add_member(place, name, self._members, f"files/{checksum[:2]}/{checksum}", title)
+        return bool(files)
+
+
+def _shows_description(module: Element, activity: Element) -> bool:
+    return text_of(module, "showdescription") == "1" or bool(_PRINTS_INTRO.search(text_of(activity, "displayoptions")))

@@ -1,0 +1,33 @@
+"""What unpacking an archive gives."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A file to read as a material."""
+
+    name: str  # its path below the archive: unique, and the same in the next export
+    path: Path
+    title: str = ""
+    metadata: Mapping[str, str | int] = field(default_factory=dict)  # "module" and "week", where they are known
+    staff_only: bool = False
+    release_at: datetime | None = None
+    withdraw_at: datetime | None = None
+    reason: str = ""  # why it is withheld
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    name: str
+    reason: str
+    failed: bool = False  # it should have been read, and could not be
+
+
+@dataclass(frozen=True, slots=True)
+class Unpacked:
+    entries: tuple[Entry, ...]
+    skipped: tuple[Skipped, ...]

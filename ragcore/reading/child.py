@@ -1,0 +1,100 @@
+"""The program that IsolatedReader runs. Its arguments are the descriptors of its request and reply pipes."""
+
+import json
+import os
+import resource
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+from pydantic import ValidationError
+
+from ragcore.archives import unpack
+from ragcore.component import Kind, Setup
+from ragcore.errors import ConfigurationError, ParseError
+from ragcore.parser import Parser
+from ragcore.reading.messages import Message, encode, source_from_json
+from ragcore.reading.read import describe_error, memory_limit_error, read_document
+from ragcore.reading.stored import document_to_json
+from ragcore.registry import Registry
+
+
+def serve(request_pipe: int, reply_pipe: int) -> None:
+    os.set_inheritable(request_pipe, False)
+    os.set_inheritable(reply_pipe, False)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with os.fdopen(request_pipe, "rb") as requests, os.fdopen(reply_pipe, "wb") as replies:
+
+        def reply(line: bytes) -> None:
+            replies.write(line)
+            replies.flush()
+
+        start = json.loads(requests.readline())
+        try:
+            parsers, problems = _build_parsers(start["options"], Setup(**start["setup"]))
+        except ConfigurationError as error:
+            reply(encode({"error": str(error)}))
+            return
+        reply(encode({"problems": problems}))
+        for line in requests:
+            reply(_answer(json.loads(line), parsers))
+
+
+def _build_parsers(options: Mapping[str, Any], setup: Setup) -> tuple[list[Parser], list[str]]:
+    registry = Registry.discover()
+    for name in options:
+        registry.get(Kind.PARSER, name)
+    parsers, problems = [], []
+    for entry in registry.components(Kind.PARSER):
+        given = options.get(entry.name, {})
+        try:
+            parser = entry.component(entry.component.Options(**given), setup)
+        except Exception as error:
+            if given and isinstance(error, ValidationError):
+                faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+                raise ConfigurationError(f"The options of the parser '{entry.name}' are wrong. {faults}.") from error
+            problems.append(f"The parser '{entry.name}' could not be built: {describe_error(error)}")
+        else:
+            assert isinstance(parser, Parser)
+            parsers.append(parser)
+    if not parsers:
+        causes = [failure.error for failure in registry.failures] + problems
+        raise ConfigurationError(
+            f"No parser is installed ({'; '.join(causes) or 'no plugin offers one'}). Install askcourse again."
+        )
+    return parsers, problems
+
+
+def _answer(request: Message, parsers: list[Parser]) -> bytes:
+    source = source_from_json(request["source"])
+    _cap_allocations(source.limits.memory_bytes)
+    try:
+        if "into" in request:
+            return encode({"result": unpack(source, Path(request["into"]))})
+        return encode({"result": document_to_json(read_document(source, parsers))})
+    except (ParseError, MemoryError) as error:
+        if not _came_from_memory(error):
+            return encode({"error": str(error)})
+    return encode({"error": str(memory_limit_error(source.limits)), "spent": True})
+
+
+def _cap_allocations(memory_bytes: int) -> None:
+    """The reader watches the memory in use. This backstop is loose, as libraries reserve more than they use."""
+    _, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    soft = psutil.Process().memory_info().vms + 2 * memory_bytes
+    with suppress(ValueError, OSError):  # macOS refuses; the operator's own lower limit stands
+        resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
+
+
+def _came_from_memory(error: BaseException | None) -> bool:
+    """A parser that catches everything reports a MemoryError as a damaged file."""
+    while error is not None and not isinstance(error, MemoryError):
+        error = error.__context__
+    return error is not None
+
+
+if __name__ == "__main__":
+    serve(int(sys.argv[1]), int(sys.argv[2]))
