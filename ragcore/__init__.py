@@ -35,6 +35,7 @@ from ragcore.intent import Intent, intent_match
 from ragcore.parser import Match, Parser
 from ragcore.passages import Form, Material, Passage, PassageKind, Sentence
 from ragcore.query import Action, Level, PastQuestion, Query, QueryConfidence, Route
+from ragcore.relevance import logit, preference_match
 from ragcore.tokenizer import estimate_tokens, terms, words
 
 __all__ = [
@@ -97,6 +98,8 @@ __all__ = [
     "estimate_tokens",
     "hookimpl",
     "intent_match",
+    "logit",
+    "preference_match",
     "terms",
     "words",
 ]

@@ -34,8 +34,12 @@ class Excerpt:
     weights: Mapping[int, float]  # by place in the passage: how likely each kept sentence is to hold the answer
 
     @property
+    def runs(self) -> list[tuple[str, Locator]]:
+        return self.candidate.passage.runs(self.weights)
+
+    @property
     def text(self) -> str:
-        return OMISSION.join(text for text, _ in self.candidate.passage.runs(self.weights))
+        return OMISSION.join(text for text, _ in self.runs)
 
     @property
     def locator(self) -> Locator:

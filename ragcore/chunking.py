@@ -132,7 +132,8 @@ class Chunker:
         if new.label is not last.label and (starts_section or new.label):
             return False
         length, short = _length(current), self.target / 3
-        if starts_section and length >= short:
+        is_tail = current[0].form is not Form.HEADING and bool(current[0].above)
+        if starts_section and (length >= short or is_tail):  # only whole, short sections share a passage
             return False
         leads_in = last.text.endswith(":") or new.form in (Form.CODE, Form.FORMULA)
         room = self.target * (1.5 if length < short or leads_in else 1.2)

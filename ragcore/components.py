@@ -1,11 +1,14 @@
 """Builds the components that a configuration names, each when it is first needed."""
 
 import functools
+import logging
 from typing import Any
 
 from ragcore.component import Kind, Setup
 from ragcore.configuration import Choice, Configuration, validated
 from ragcore.registry import Registry
+
+logger = logging.getLogger(__name__)
 
 
 class Components:
@@ -31,6 +34,15 @@ class Components:
             component.warm_up()
             self._ready.setdefault(key, component)
         return self._ready[key]
+
+    def warm_up(self) -> None:
+        """A component that cannot start is only logged here: it fails its own stage when a question comes."""
+        for kind in Kind:
+            for name in self.names(kind) if kind is not Kind.PARSER else ():
+                try:
+                    self.get(kind, name)
+                except Exception as error:
+                    logger.warning("The %s '%s' cannot start: %s", kind, name, error)
 
     @functools.cached_property
     def identity(self) -> dict[str, Any]:

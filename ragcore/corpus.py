@@ -11,7 +11,6 @@ import numpy as np
 from ragcore.passages import Passage, PassageKind
 from ragcore.tokenizer import stop_words, terms, words
 
-_NOWHERE = np.empty(0, dtype=np.int32)
 _BRACKETED_ACRONYM = re.compile(r"\(([A-Z]{2,6})s?\)")
 
 
@@ -37,9 +36,14 @@ class Postings:
         offsets = np.searchsorted(table[:, 0], np.arange(len(rows) + 1))
         return cls(rows, offsets, table[:, 1].copy(), table[:, 2].copy())
 
-    def positions_of(self, word: str) -> np.ndarray:
+    def cells_of(self, word: str) -> slice:
+        """The word's stretch of `positions` and `counts`."""
         row = self.rows.get(word)
-        return _NOWHERE if row is None else self.positions[self.offsets[row] : self.offsets[row + 1]]
+        return slice(0) if row is None else slice(self.offsets[row], self.offsets[row + 1])
+
+    def positions_of(self, word: str) -> np.ndarray:
+        """In rising order."""
+        return self.positions[self.cells_of(word)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +74,16 @@ class Corpus:
         """Each passage's kind, as its place in PassageKind."""
         order = list(PassageKind)
         return np.array([order.index(passage.kind) for passage in self.passages], dtype=np.int8)
+
+    @functools.cached_property
+    def heading_terms(self) -> Mapping[str, set[int]]:
+        """The materials in whose headings each term stands."""
+        headings = {(s.locator.heading, passage.source) for passage in self.passages for s in passage.sentences}
+        found: dict[str, set[int]] = {}
+        for heading, source in headings:
+            for term in terms(heading or "", self.language):
+                found.setdefault(term, set()).add(source)
+        return found
 
     @functools.cached_property
     def words_by_initial(self) -> Mapping[str, list[str]]:

@@ -46,6 +46,10 @@ class CourseView:
         """The material id of each visible passage that holds the term."""
         return self._corpus.sources[self.positions_with(term)]
 
+    def heads(self, term: str) -> bool:
+        """Whether the term is in a heading of a visible material."""
+        return not self.materials.keys().isdisjoint(self._corpus.heading_terms.get(term, ()))
+
     def idf(self, term: str) -> float:
         """Positive even in a course of one passage."""
         count = len(self.positions_with(term))

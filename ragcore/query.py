@@ -1,7 +1,7 @@
 """A question as the pipeline understands it, its confidence before retrieval, and the route that follows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import numpy as np
@@ -22,6 +22,7 @@ class Level(StrEnum):
 @dataclass(frozen=True, eq=False)
 class Query:
     text: str  # with its spelling mended
+    glossed: str  # and with the course's own words for its synonyms and acronyms added
     terms: Sequence[str]
     weights: Mapping[str, float]  # each term's share of the question, by IDF
     intent: Intent
@@ -64,5 +65,12 @@ class Route:
     cache_hours: float = 6
     escalation: "Route | None" = None  # taken once if the evidence is weak
 
+    def at_least(self, limit: int) -> "Route":
+        """This route, widened if need be to yield so many candidates."""
+        return replace(
+            self, limit=max(self.limit, limit), escalation=self.escalation and self.escalation.at_least(limit)
+        )
+
 
 STANDARD_ROUTE = Route(Action.STANDARD, "The standard route stands in for a part that failed.", limit=10)
+NO_SEARCH = Route(Action.STANDARD, "There is nothing to search.")

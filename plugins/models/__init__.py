@@ -1,14 +1,16 @@
 """Loads the neural models that components use: once a process, as int8 ONNX where that is faithful."""
 
 from plugins.models.catalog import AUTOMATIC, ModelOptions, Role, choose_model
-from plugins.models.interfaces import Encoder
+from plugins.models.interfaces import Encoder, PairScorer, SpanReader
 from plugins.models.loading import load_encoder, load_pair_scorer, load_span_reader
 
 __all__ = [
     "AUTOMATIC",
     "Encoder",
     "ModelOptions",
+    "PairScorer",
     "Role",
+    "SpanReader",
     "choose_model",
     "load_encoder",
     "load_pair_scorer",

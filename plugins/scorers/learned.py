@@ -1,0 +1,7 @@
+"""Evidence confidence from a fitted model."""
+
+from plugins.scorers.signals import SignalsScorer
+
+
+class LearnedScorer(SignalsScorer):
+    name = "learned"

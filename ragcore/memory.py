@@ -1,0 +1,105 @@
+"""A course kept in memory, for use as a library: no Django, no database, no cache."""
+
+import tempfile
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ragcore.answer import Answer
+from ragcore.chunking import Chunker
+from ragcore.component import Kind, Setup
+from ragcore.components import Components
+from ragcore.configuration import Configuration, with_settings
+from ragcore.corpus import Corpus
+from ragcore.course_view import CourseView
+from ragcore.documents import SourceFile
+from ragcore.embedding import unit_vectors
+from ragcore.passages import Material, Passage
+from ragcore.pipeline import Pipeline
+from ragcore.query import PastQuestion
+from ragcore.reading import read_document
+from ragcore.registry import Registry
+from ragcore.snapshot import Snapshot
+from ragcore.storage import OpenCourse
+
+
+@dataclass(frozen=True, eq=False)
+class _Held:
+    material: Material
+    passages: Sequence[Passage]
+    vectors: np.ndarray
+    hidden: bool
+
+
+class MemoryCourse:
+    """`settings` are as for the `configure` command, such as ["reranker=mine"]."""
+
+    def __init__(
+        self, code: str = "course", language: str = "en", settings: Iterable[str] = (), registry: Registry | None = None
+    ) -> None:
+        self.code = code
+        registry = registry or Registry.discover()
+        configuration = Configuration.of(with_settings({}, settings, registry))
+        self._components = Components(configuration, registry, Setup(language))
+        self._held: dict[str, _Held] = {}
+        self._opened: OpenCourse | None = None
+        self._folder = tempfile.TemporaryDirectory(prefix="askcourse-")
+        self._lock = threading.Lock()
+
+    def add(
+        self, path: str | Path, *, name: str = "", metadata: Mapping[str, Any] | None = None, hidden: bool = False
+    ) -> None:
+        """Read a file, replacing any material of the same name. A hidden one is indexed but never shown."""
+        components, name = self._components, name or Path(path).name
+        language, sizes = components.setup.language, components.configuration.stages.chunking
+        parsers = [components.build(Kind.PARSER, entry.name) for entry in components.registry.components(Kind.PARSER)]
+        document = read_document(SourceFile(Path(path), name, language), parsers)
+        embedder = components.get(Kind.EMBEDDER)
+        chunker = Chunker(language, sizes.target, sizes.longest, embedder.max_tokens, embedder.count_tokens)
+        passages = chunker.passages(document)
+        vectors = unit_vectors(embedder, [passage.search_text for passage in passages])
+        with self._lock:
+            source = 1 + max((held.material.id for held in self._held.values()), default=0)
+            material = Material(source, name, document.title, dict(metadata or {}))
+            self._held[name] = _Held(material, [replace(p, source=source) for p in passages], vectors, hidden)
+            self._opened = None
+
+    def ask(self, question: str, *, filters: Mapping[str, Any] | None = None, explain: bool = False) -> dict[str, Any]:
+        """The answer, with the fields that the REST API gives."""
+        return Pipeline(self._components).ask(question, _Store(self._open()), filters).as_dict(explain=explain)
+
+    def search(self, question: str, *, filters: Mapping[str, Any] | None = None, limit: int = 5) -> dict[str, Any]:
+        return Pipeline(self._components).search(question, _Store(self._open()), filters, limit).as_dict()
+
+    def _open(self) -> OpenCourse | None:
+        with self._lock:
+            everything = list(self._held.values())
+            visible = {held.material.id: held.material for held in everything if not held.hidden}
+            if visible and self._opened is None:
+                passages = [passage for held in everything for passage in held.passages]
+                vectors = np.concatenate([held.vectors for held in everything])
+                corpus = Corpus.of(passages, vectors, self._components.setup.language)
+                snapshot = Snapshot(corpus, Path(tempfile.mkdtemp(dir=self._folder.name)))
+                view = CourseView(self.code, corpus, visible)
+                self._opened = OpenCourse(view, snapshot, self._components.get(Kind.EMBEDDER))
+            return self._opened
+
+
+@dataclass(frozen=True)
+class _Store:
+    course: OpenCourse | None
+    fingerprint = ""
+    cache = None
+
+    def open(self) -> OpenCourse | None:
+        return self.course
+
+    def similar_questions(self, vector: np.ndarray) -> Sequence[PastQuestion]:
+        return ()
+
+    def record(self, answer: Answer) -> None:
+        """Nothing is kept between questions."""

@@ -1,0 +1,92 @@
+"""An index on disk: an immutable corpus, and a folder for each retriever. All of it can be made again."""
+
+import json
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+
+from ragcore.contracts import IndexRequest, Retriever, SearchIndex
+from ragcore.corpus import Corpus, Postings
+from ragcore.passages import Passage
+from ragcore.sealed import Damaged, digest, sealing, verified
+
+SNAPSHOT_FORMAT = 1  # raise it when the files or the tokenizer change; older snapshots are then rebuilt
+_ARRAYS = ("offsets", "positions", "counts")
+
+
+class Snapshot:
+    def __init__(self, corpus: Corpus, folder: Path) -> None:
+        self.corpus, self.folder = corpus, folder
+        self._searchers: dict[str, SearchIndex] = {}
+        self._lock = threading.Lock()
+
+    @classmethod
+    def open(cls, folder: Path, model: str, make_corpus: Callable[[], Corpus]) -> "Snapshot":
+        """Load the snapshot, first writing it if it is missing or damaged."""
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / ".lock"):
+            try:
+                return cls(_load(folder / "corpus", model), folder)
+            except Damaged:
+                corpus = make_corpus()
+                _save(corpus, folder / "corpus", model)
+                return cls(corpus, folder)
+
+    def searcher(self, retriever: Retriever) -> SearchIndex:
+        """The retriever's index over this corpus, built now if it is new to this snapshot, or damaged."""
+        key = digest([retriever.name, retriever.options.model_dump(mode="json")])[:16]
+        with self._lock:
+            if key not in self._searchers:
+                self._searchers[key] = self._open_retriever(retriever, self.folder / f"retriever-{key}")
+            return self._searchers[key]
+
+    def _open_retriever(self, retriever: Retriever, folder: Path) -> SearchIndex:
+        # A corpus that was made again may hold other passages, and positions only mean anything within one.
+        description = {"retriever": retriever.name, "corpus": self._corpus_identity()}
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.folder / ".lock"):
+            try:
+                current = verified(folder).get("corpus") == description["corpus"]
+            except Damaged:
+                current = False
+            if not current:
+                with sealing(folder, description) as draft:
+                    retriever.build(IndexRequest(self.corpus, draft))
+            return retriever.open(IndexRequest(self.corpus, folder))
+
+    def _corpus_identity(self) -> str:
+        return digest([SNAPSHOT_FORMAT, [passage.search_text for passage in self.corpus.passages]])
+
+
+def _save(corpus: Corpus, folder: Path, model: str) -> None:
+    description = {
+        "format": SNAPSHOT_FORMAT,
+        "model": model,
+        "dimension": corpus.vectors.shape[1],
+        "language": corpus.language,
+    }
+    with sealing(folder, description) as draft:
+        rows = [[p.text, p.layout(), p.trail, p.kind, p.source] for p in corpus.passages]
+        (draft / "passages.json").write_text(json.dumps(rows))
+        np.save(draft / "vectors.npy", corpus.vectors)
+        for name, postings in (("terms", corpus.terms), ("words", corpus.words)):
+            (draft / f"{name}.json").write_text(json.dumps(list(postings.rows)))
+            np.savez(draft / f"{name}.npz", **{array: getattr(postings, array) for array in _ARRAYS})
+
+
+def _load(folder: Path, model: str) -> Corpus:
+    manifest = verified(folder)
+    if (manifest.get("format"), manifest.get("model")) != (SNAPSHOT_FORMAT, model):
+        raise Damaged(f"{folder} was made by another release or model")
+    passages = [Passage.from_stored(*row) for row in json.loads((folder / "passages.json").read_text())]
+    postings = [_load_postings(folder, name) for name in ("terms", "words")]
+    return Corpus(passages, np.load(folder / "vectors.npy"), manifest["language"], *postings)
+
+
+def _load_postings(folder: Path, name: str) -> Postings:
+    rows = {word: row for row, word in enumerate(json.loads((folder / f"{name}.json").read_text()))}
+    with np.load(folder / f"{name}.npz") as arrays:
+        return Postings(rows, *(arrays[array] for array in _ARRAYS))

@@ -1,0 +1,40 @@
+"""A bad question or filter is an error, not a low score."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ragcore.errors import InvalidInput
+from ragcore.filters import Predicate, compile_filter
+from ragcore.stages.run import Run
+
+SHORTEST, LONGEST = 2, 2000
+MOST_RESULTS = 50
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\u200b\ufeff]")
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    filters: Mapping[str, Any]
+    passes: Predicate | None
+
+
+def admit(run: Run, text: object, filters: Mapping[str, Any] | None) -> Question:
+    with run.trace.step("admit"):
+        if not isinstance(text, str):
+            raise InvalidInput("The question must be text.")
+        text = " ".join(_UNPRINTABLE.sub("", text).split())
+        if not text:
+            raise InvalidInput("The question is blank.")
+        if not SHORTEST <= len(text) <= LONGEST:
+            fault = "too short" if len(text) < SHORTEST else "too long"
+            raise InvalidInput(f"The question is {fault}: it needs {SHORTEST} to {LONGEST:,} characters.")
+        return Question(text, filters or {}, None if filters in (None, {}) else compile_filter(filters))
+
+
+def admit_limit(limit: object) -> int:
+    if type(limit) is not int or not 1 <= limit <= MOST_RESULTS:
+        raise InvalidInput(f"The limit must be a whole number from 1 to {MOST_RESULTS}.")
+    return limit

@@ -1,0 +1,103 @@
+"""Looks a question up among earlier answers, and keeps new ones."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from ragcore.answer import Answer, Status
+from ragcore.query import STANDARD_ROUTE, Level, Query, QueryConfidence, Route
+from ragcore.sealed import digest
+from ragcore.stages.admit import Question
+from ragcore.stages.retrieve import retrieve
+from ragcore.stages.run import Run
+from ragcore.stages.same_meaning import meaning, normalised, same_meaning
+from ragcore.storage import CachedAnswer, CourseStore, OpenCourse
+
+POLL_SECONDS = 0.03
+
+
+class CacheStage:
+    """Its keys cover all that can change an answer, so an outdated entry can never be found."""
+
+    def __init__(self, run: Run, question: Question, store: CourseStore) -> None:
+        self._run, self._options, self._question = run, run.options.cache, question.text
+        self._cache = store.cache if self._options.size else None
+        self._language = run.components.setup.language
+        self._scope = [store.fingerprint, run.components.identity, question.filters] if self._cache else []
+        self._key = digest([*self._scope, normalised(question.text)])
+        self._claimed = False
+
+    @contextmanager
+    def exact(self) -> Iterator[CachedAnswer | None]:
+        """The entry for this very question. If another caller is working it out, wait for theirs."""
+        entry = None
+        if self._cache:
+            with self._run.trace.step("cache") as details:
+                while not (entry := self._cache.get(self._key)) and not self._claim():
+                    time.sleep(POLL_SECONDS)
+                if entry and not self._servable(entry.query_confidence):
+                    entry = None
+                details["exact"] = entry is not None
+        try:
+            yield entry
+        finally:
+            if self._cache and self._claimed:
+                self._cache.release(self._key)
+
+    def _claim(self) -> bool:
+        self._claimed = bool(self._cache and self._cache.claim(self._key))
+        return self._claimed
+
+    def near(self, query: Query, confidence: QueryConfidence) -> CachedAnswer | None:
+        """An answer to a rewording of the question. It still has to pass `still_found`."""
+        if not self._cache or query.vector is None or self._run.options.query.level(confidence.score) is not Level.HIGH:
+            return None
+        with self._run.trace.step("cache") as details:
+            close = (
+                entry
+                for entry in self._cache.with_signature(self._signature(query.text))
+                if entry.reply.citations
+                and entry.vector is not None
+                and entry.vector @ query.vector >= self._options.near_similarity
+                and same_meaning(entry.question, query.text, self._language)
+            )
+            entry = next(close, None)
+            details["near"] = entry is not None
+            return entry
+
+    def serve(self, entry: CachedAnswer, route: Route, confidence: QueryConfidence, hit: str) -> Answer:
+        if self._cache:
+            self._cache.count_hit(entry.key)
+        return Answer(self._question, entry.reply, route, confidence, self._run.trace, hit, entry.vector)
+
+    def keep(self, answer: Answer, query: Query) -> None:
+        confidence = answer.query_confidence
+        if not self._cache or self._run.trace.degraded or not self._servable(confidence):
+            return
+        with self._run.trace.step("cache") as details:
+            refused = answer.reply.status is Status.REFUSED
+            hours = details["kept_hours"] = self._options.refusal_hours if refused else answer.route.cache_hours
+            if hours:
+                signature = self._signature(query.text)
+                entry = CachedAnswer(self._key, signature, query.text, answer.reply, confidence, query.vector)
+                self._cache.put(entry, hours, self._options.size)
+                self._claimed = False
+
+    def _servable(self, confidence: QueryConfidence) -> bool:
+        return self._run.options.query.level(confidence.score).at_least(self._options.min_level)
+
+    def _signature(self, text: str) -> str:
+        return digest([*self._scope, sorted(meaning(text, self._language))])
+
+
+def still_found(
+    run: Run, entry: CachedAnswer, question: Question, query: Query, course: OpenCourse, allowed: np.ndarray
+) -> bool:
+    """Whether retrieval for the new wording finds every passage that the cached answer cites."""
+    candidates = retrieve(run, question, query, STANDARD_ROUTE, course, allowed)
+    return all(
+        any(found.material.id == cited.source and cited.text in found.passage.text for found in candidates)
+        for cited in entry.reply.citations
+    )

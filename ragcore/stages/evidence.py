@@ -1,0 +1,46 @@
+"""Evidence confidence, and the verdict that follows from it."""
+
+from collections.abc import Sequence
+
+from ragcore.answer import Status
+from ragcore.candidates import Candidate, Excerpt
+from ragcore.component import Kind
+from ragcore.contracts import EvidenceConfidence, EvidenceRequest
+from ragcore.course_view import CourseView
+from ragcore.query import Query
+from ragcore.stages.run import Run, checked_features, checked_number
+
+# With no scorer to ask, a passage is offered only if it is plainly on the question's subject.
+PLAIN_SIMILARITY = 0.5
+PLAIN_COVERAGE = 0.5
+
+
+def score_evidence(
+    run: Run, query: Query, view: CourseView, ranked: Sequence[Candidate], context: Sequence[Excerpt]
+) -> EvidenceConfidence:
+    if not context:
+        return EvidenceConfidence(0.0)
+    if not run.failed(Kind.RERANKER):
+        with run.guarded("evidence", Kind.EVIDENCE_SCORER) as details:
+            thresholds = (run.options.verdict.caveat, run.options.verdict.answer)
+            request = EvidenceRequest(query, view, ranked, context, thresholds)
+            result = run.components.get(Kind.EVIDENCE_SCORER).score(request)
+            probability = checked_number(result.probability, "the evidence confidence", 0, 1)
+            features = checked_features(result.features)
+            run.spend("confidence", result.usage)
+            run.trace.local_tokens["confidence"] += int(checked_number(result.tokens_read, "a token count", 0))
+            details.update(confidence=round(probability, 3), features=features)
+            return EvidenceConfidence(probability, features)
+    plain = ranked[0].similarity >= PLAIN_SIMILARITY or ranked[0].coverage >= PLAIN_COVERAGE
+    return EvidenceConfidence(run.options.verdict.caveat if plain else 0.0)
+
+
+def verdict(run: Run, evidence: EvidenceConfidence) -> Status:
+    with run.trace.step("verdict") as details:
+        options, status = run.options.verdict, Status.ANSWERED
+        if evidence.probability < options.caveat or not evidence.probability:
+            status = Status.REFUSED
+        elif evidence.probability < options.answer or run.failed(Kind.RERANKER) or run.failed(Kind.EVIDENCE_SCORER):
+            status = Status.CAVEAT
+        details["status"] = status
+        return status

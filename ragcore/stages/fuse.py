@@ -1,0 +1,62 @@
+"""Merges the retrievers' lists into one list of candidates."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ragcore.candidates import Candidate
+from ragcore.query import Query
+from ragcore.stages.run import Run
+from ragcore.storage import OpenCourse
+
+Hits = Mapping[str, Mapping[int, float]]  # retriever -> position -> score, best first
+
+RANK_CONSTANT = 60
+
+
+def fuse(
+    run: Run, hits: Hits, query: Query, course: OpenCourse, limit: int, scores: Hits | None = None
+) -> list[Candidate]:
+    """The best of `hits`. Their scores come from `scores` if that is given, so that they compare with its own."""
+    with run.trace.step("fuse", run.options.ranking.fusion):
+        scores = scores or hits
+        order, fused = (_fused(lists, run.options.ranking.fusion) for lists in (hits, scores))
+        positions = sorted(order, key=lambda position: (-order[position], position))[:limit]
+        corpus = course.snapshot.corpus
+        coverages = np.zeros(len(positions))
+        for term, weight in query.weights.items():
+            coverages += weight * _among(positions, corpus.terms.positions_of(term))
+        return [
+            Candidate(
+                position,
+                corpus.passages[position],
+                course.view.materials[corpus.passages[position].source],
+                retrieved={name: found[position] for name, found in scores.items() if position in found},
+                similarity=0.0 if query.vector is None else float(corpus.vectors[position] @ query.vector),
+                coverage=float(coverage),
+                fused=fused.get(position, 0.0),
+            )
+            for position, coverage in zip(positions, coverages, strict=True)
+        ]
+
+
+def _among(positions: list[int], ordered: np.ndarray) -> np.ndarray:
+    return np.searchsorted(ordered, positions, "right") > np.searchsorted(ordered, positions, "left")
+
+
+def _fused(hits: Hits, method: str) -> dict[int, float]:
+    fused: dict[int, float] = {}
+    for found in hits.values():
+        parts = _by_rank(found) if method == "rank" else _by_score(found)
+        for position, part in zip(found, parts, strict=True):
+            fused[position] = fused.get(position, 0.0) + part / len(hits)
+    return fused
+
+
+def _by_rank(found: Mapping[int, float]) -> list[float]:
+    return [RANK_CONSTANT / (RANK_CONSTANT + rank) for rank in range(len(found))]
+
+
+def _by_score(found: Mapping[int, float]) -> list[float]:
+    low, high = min(found.values(), default=0.0), max(found.values(), default=0.0)
+    return [(score - low) / (high - low) if high > low else 1.0 for score in found.values()]

@@ -1,0 +1,56 @@
+"""Has the reranker read the best candidates, going deeper only while the winner is in doubt."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ragcore.candidates import Candidate
+from ragcore.component import Kind
+from ragcore.contracts import Reranked, RerankRequest
+from ragcore.errors import PluginFault
+from ragcore.query import Query, Route
+from ragcore.relevance import in_final_order
+from ragcore.stages.run import Run, checked_number
+from ragcore.tokenizer import estimate_tokens
+
+FIRST_READ = 2
+NEXT_READ = 2
+SETTLED_SCORE = 0.98
+
+
+def rerank(
+    run: Run, query: Query, route: Route, candidates: Sequence[Candidate], earlier: Sequence[Candidate] = ()
+) -> list[Candidate]:
+    """All the candidates in their final order. What was read for an earlier route is not read again."""
+    read = {candidate.position: candidate for candidate in earlier if candidate.rerank is not None}
+    depth = math.ceil(route.limit * run.options.ranking.rerank_share)
+    waiting = [candidate for candidate in candidates[:depth] if candidate.position not in read]
+    with run.guarded("rerank", Kind.RERANKER) as details:
+        while waiting and not (run.options.ranking.stop_early and _settled(list(read.values()), waiting)):
+            count = (NEXT_READ if read else FIRST_READ) if run.options.ranking.stop_early else len(waiting)
+            batch, waiting = waiting[:count], waiting[count:]
+            read |= {found.position: found for found in _read(run, query, batch, list(read.values()))}
+        details["read"] = len(read)
+    if run.failed(Kind.RERANKER):
+        read = {}
+    return in_final_order(query, [*read.values(), *(found for found in candidates if found.position not in read)])
+
+
+def _settled(read: Sequence[Candidate], waiting: Sequence[Candidate]) -> bool:
+    return any(found.rerank is not None and found.rerank >= SETTLED_SCORE for found in read)
+
+
+def _read(run: Run, query: Query, batch: Sequence[Candidate], earlier: Sequence[Candidate]) -> list[Candidate]:
+    results = list(run.components.get(Kind.RERANKER).rerank(RerankRequest(query.glossed, batch, earlier)))
+    if len(results) != len(batch):
+        raise PluginFault(f"it returned {len(results)} scores for {len(batch)} candidates")
+    run.trace.local_tokens["reranking"] += sum(estimate_tokens(query.glossed + c.passage.search_text) for c in batch)
+    return [_with_result(candidate, result) for candidate, result in zip(batch, results, strict=True)]
+
+
+def _with_result(candidate: Candidate, result: float | Reranked) -> Candidate:
+    result = result if isinstance(result, Reranked) else Reranked(result)
+    focus = tuple(checked_number(weight, "a sentence's focus", 0) for weight in result.focus)
+    if len(focus) not in (0, len(candidate.passage.sentences)):
+        raise PluginFault("it returned a focus that is not one weight for each sentence")
+    return replace(candidate, rerank=checked_number(result.score, "a score", 0, 1), focus=focus)

@@ -1,0 +1,101 @@
+"""Filters, searches with each retriever, and widens the search when the route says so."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ragcore.candidates import Candidate
+from ragcore.component import Kind
+from ragcore.contracts import Hit, SearchRequest
+from ragcore.errors import PluginFault, Unavailable
+from ragcore.query import Query, Route
+from ragcore.stages.admit import Question
+from ragcore.stages.fuse import Hits, fuse
+from ragcore.stages.run import Run, checked_number
+from ragcore.stages.understand import embed_question
+from ragcore.storage import OpenCourse
+from ragcore.tokenizer import terms
+
+SEARCH_DEPTH = 30  # fusion needs to see further down each list than it keeps
+FEEDBACK_PASSAGES = 3
+FEEDBACK_TERMS = 5
+FEEDBACK_PULL = 0.5
+ORIGINAL_SHARE = 2 / 3  # of a widened route's candidates, so all that the standard route would have had
+
+
+def allowed_passages(run: Run, question: Question, course: OpenCourse) -> np.ndarray:
+    with run.trace.step("filter") as details:
+        allowed = course.view.matching(question.passes) if question.passes else course.view.visible
+        allowed.flags.writeable = False
+        details["passages"] = int(allowed.sum())
+        return allowed
+
+
+def retrieve(
+    run: Run, question: Question, query: Query, route: Route, course: OpenCourse, allowed: np.ndarray
+) -> list[Candidate]:
+    """The route's candidates, best first."""
+    if not allowed.any():
+        return []
+    depth = max(SEARCH_DEPTH, route.limit)
+    request = SearchRequest(query.glossed, terms(query.glossed, course.view.language), query.vector, allowed, depth)
+    hits = _search(run, request, course)
+    if not hits:
+        raise Unavailable("The course cannot be searched just now. Please try again shortly.")
+    candidates = fuse(run, hits, query, course, route.limit)
+    if not (route.expand and candidates):
+        return candidates
+    kept = candidates[: round(route.limit * ORIGINAL_SHARE)]
+    widened = []
+    with run.guarded("expand", "expansion", "core"):
+        widened.append(_with_feedback(request, candidates[:FEEDBACK_PASSAGES], course))
+    if query.text != question.text:
+        as_typed = terms(question.text, course.view.language)
+        widened.append(
+            replace(request, text=question.text, terms=as_typed, vector=embed_question(run, question.text, course))
+        )
+    for wider in widened:
+        seen = {candidate.position for candidate in kept}
+        found = fuse(run, _search(run, wider, course), query, course, route.limit, scores=hits)
+        room = (route.limit - len(kept)) // (1 if wider is widened[-1] else 2)
+        kept += [candidate for candidate in found if candidate.position not in seen][:room]
+    return kept
+
+
+def _search(run: Run, request: SearchRequest, course: OpenCourse) -> Hits:
+    """The hits of each retriever that works."""
+    hits = {}
+    for name in run.components.names(Kind.RETRIEVER):
+        with run.guarded("retrieve", Kind.RETRIEVER, name) as details:
+            searcher = course.snapshot.searcher(run.components.get(Kind.RETRIEVER, name))
+            hits[name] = _permitted(searcher.search(request), request)
+            details["hits"] = len(hits[name])
+    return hits
+
+
+def _permitted(hits: Sequence[Hit], request: SearchRequest) -> dict[int, float]:
+    """Checked again here, so that a careless retriever cannot leak a hidden passage."""
+    permitted: dict[int, float] = {}
+    for position, score in hits:
+        if not isinstance(position, int | np.integer) or not 0 <= position < len(request.allowed):
+            raise PluginFault("it returned a position at which there is no passage")
+        if request.allowed[position] and len(permitted) < request.limit:
+            permitted.setdefault(int(position), checked_number(score, "a score"))
+    return permitted
+
+
+def _with_feedback(request: SearchRequest, best: Sequence[Candidate], course: OpenCourse) -> SearchRequest:
+    """Pseudo-relevance feedback: move the search towards what its best passages have in common."""
+    view = course.view
+    counts = Counter(term for found in best for term in dict.fromkeys(terms(found.passage.text, view.language)))
+    shared = [term for term, count in counts.items() if count > 1 and term not in request.terms]
+    added = sorted(shared, key=lambda term: -counts[term] * view.idf(term))[:FEEDBACK_TERMS]
+    vector = request.vector
+    if vector is not None:
+        vector = vector + FEEDBACK_PULL * course.snapshot.corpus.vectors[[found.position for found in best]].mean(
+            axis=0
+        )
+        vector /= np.linalg.norm(vector) or 1.0
+    return replace(request, terms=[*request.terms, *added], vector=vector)
