@@ -1,9 +1,26 @@
 """The built-in parsers."""
 
 from plugins.parsers import formats
+from plugins.parsers.pdf import PdfParser
+from plugins.parsers.unreadable import UnreadableParser
 from ragcore import Parser, hookimpl
 
 
 @hookimpl
 def register_parsers() -> list[type[Parser]]:
-    return [formats.MarkdownParser, formats.HtmlParser, formats.CodeParser, formats.TextParser]
+    return [
+        PdfParser,
+        formats.WordParser,
+        formats.SlidesParser,
+        formats.WorkbookParser,
+        formats.DelimitedParser,
+        formats.HtmlParser,
+        formats.MarkdownParser,
+        formats.NotebookParser,
+        formats.LatexParser,
+        formats.EpubParser,
+        formats.CaptionsParser,
+        formats.CodeParser,
+        UnreadableParser,
+        formats.TextParser,
+    ]

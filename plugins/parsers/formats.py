@@ -25,6 +25,8 @@ class FormatParser(Parser):
         # Source code and Markdown may well begin like a page or a paper.
         if content in TEXT_OPENINGS and source.suffix in (*CODE_SUFFIXES, *MARKDOWN_SUFFIXES):
             content = content if source.suffix in (".json", ".xml") else "text"
+        if content == "csv" and source.suffix not in ("", ".txt", ".xls", ".dat"):
+            content = "text"
         if content == self.name != "text":
             return Match.BY_CONTENT
         return self._match_name(source, content)
@@ -35,7 +37,7 @@ class FormatParser(Parser):
     def parse(self, source: SourceFile) -> Document:
         if not source.head(1):
             raise ParseError("This file is empty. Upload a copy that holds the text.")
-        module, _, function = self.reader.partition(".")
+        module, _, function = self.reader.rpartition(".")
         read = getattr(import_module(f"{__package__}.{module}"), function)
         try:
             return read(source)
@@ -63,10 +65,50 @@ class CodeParser(FormatParser):
 
 
 class MarkdownParser(FormatParser):
-    name, reader, label = "markdown", "markdown.read", "Markdown file"
+    name, reader, label = "markdown", "markup.markdown.read", "Markdown file"
     suffixes = MARKDOWN_SUFFIXES
 
 
 class HtmlParser(FormatParser):
-    name, reader, label = "html", "html.read", "web page"
+    name, reader, label = "html", "markup.html.read", "web page"
     suffixes = (".html", ".htm", ".xhtml")
+
+
+class WordParser(FormatParser):
+    name, reader, label = "docx", "office.word.read", "Word document"
+    suffixes = (".docx", ".docm", ".dotx")
+
+
+class SlidesParser(FormatParser):
+    name, reader, label = "pptx", "office.slides.read", "PowerPoint deck"
+    suffixes = (".pptx", ".pptm", ".ppsx", ".potx")
+
+
+class WorkbookParser(FormatParser):
+    name, reader, label = "xlsx", "office.workbook.read", "Excel workbook"
+    suffixes = (".xlsx", ".xlsm", ".xltx")
+
+
+class DelimitedParser(FormatParser):
+    name, reader, label = "csv", "sheets.read_delimited", "table"
+    suffixes = (".csv", ".tsv")
+
+
+class NotebookParser(FormatParser):
+    name, reader, label = "notebook", "markup.notebook.read", "notebook"
+    suffixes = (".ipynb",)
+
+
+class LatexParser(FormatParser):
+    name, reader, label = "latex", "markup.latex.read", "LaTeX file"
+    suffixes = (".tex", ".latex", ".ltx")
+
+
+class EpubParser(FormatParser):
+    name, reader, label = "epub", "markup.epub.read", "e-book"
+    suffixes = (".epub",)
+
+
+class CaptionsParser(FormatParser):
+    name, reader, label = "captions", "captions.read", "caption file"
+    suffixes = (".srt", ".vtt")

@@ -44,7 +44,16 @@ def sniff(source: SourceFile) -> str:
     if not looks_like_text(head):
         return "other"
     start = preview(head).lstrip()
-    return next((name for name, opening in OPENINGS.items() if re.match(opening, start, re.DOTALL)), "text")
+    formats = (name for name, opening in OPENINGS.items() if re.match(opening, start, re.DOTALL))
+    return next(formats, "csv" if _is_delimited(start) else "text")
+
+
+def _is_delimited(start: str) -> bool:
+    """As many commas or semicolons on each line, and no space after them as there is in prose."""
+    lines = [re.sub(r'"[^"]*"', "", line) for line in start.splitlines()[:20] if line.strip()]
+    return len(lines) > 2 and any(
+        len({line.count(mark) for line in lines[:-1]}) == 1 and re.search(rf"\D{mark}\S", lines[0]) for mark in ",;"
+    )
 
 
 def _sniff_zip(source: SourceFile, head: bytes) -> str:

@@ -11,6 +11,7 @@ Row = Sequence[str]
 WORDS, MIXED, VALUE = range(3)
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b"
 NOT_A_WORD = re.compile(rf"{MONTH}|[ap]\.?m\b|(?<=\d)(?:st|nd|rd|th|t|e)|pts|points|[\W\d]", re.IGNORECASE)
+WEEKDAY = re.compile(r"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b", re.IGNORECASE)
 # Where every cell is words, only the words themselves tell a header from a first row.
 COLUMN_NAME = re.compile(
     r"\b(answer|comment|contact|date|day|deadline|definition|description|detail|due|example|explanation|grade|meaning"
@@ -25,6 +26,7 @@ def table_blocks(
     header_rows: int | None = None,
     locator: Locator | Sequence[Locator] = Locator(),
     emphasised: Sequence[bool] = (),
+    likely_header: bool = False,
 ) -> list[Block]:
     """`header_rows` is what the file itself marks. Without it, the cells and the rows in bold decide."""
     grid = [[one_line(cell) for cell in row] for row in rows]
@@ -38,7 +40,7 @@ def table_blocks(
     head = [index for index in body if index < (header_rows or 0)]
     if body and not head and (header_rows is None or 0 < header_rows <= titles):
         bold = bool(emphasised) and emphasised[body[0]] and not all(emphasised[index] for index in body)
-        head = body[:1] if is_header(grid[body[0]], [grid[index] for index in body[1:50]], bold) else []
+        head = body[:1] if is_header(grid[body[0]], [grid[index] for index in body[1:50]], bold, likely_header) else []
     if len(head) == len(body):
         head = head[:1] if len(head) > 1 else []
     columns = _column_names([grid[index] for index in head])
@@ -47,11 +49,13 @@ def table_blocks(
     return blocks + [Block.table_row(grid[index], columns, locators[index]) for index in data]
 
 
-def is_header(first: Row, body: Sequence[Row], bold: bool = False) -> bool:
+def is_header(first: Row, body: Sequence[Row], bold: bool = False, likely: bool = False) -> bool:
+    """A row wrongly taken for a header would mislabel all the others, so it needs evidence."""
+    body = [row for row in body if row != first]
     names = [cell for cell in first if cell]
     if not body or len(names) < max(2, len(first) / 2) or any(len(name) > 80 for name in names):
         return False
-    if bold:
+    if bold and not any("%" in name and _sort(name) == VALUE for name in names):
         return True
     if first[0].endswith(":") and not all(name.endswith(":") for name in names):
         return False
@@ -66,10 +70,20 @@ def is_header(first: Row, body: Sequence[Row], bold: bool = False) -> bool:
         if _sort(name) == VALUE or "@" in name or (_sort(name) == MIXED and _shape(name) in map(_shape, cells)):
             return False
         votes += sum(_sort(cell) > _sort(name) for cell in cells) >= 0.75 * len(cells)
-    named = any(COLUMN_NAME.search(name) and len(name.split()) <= 3 for name in first[1:])
+    named = count_column_names(first[1:]) > 0
     if len(first) == 2 and not named:  # most often labels and their values
         return votes > 0 and (len(body) > 2 or any(_sort(cell) == VALUE for cell in body[0]))
-    return votes > 0 or named
+    return votes > 0 or named or (likely and _are_labels(first, body))
+
+
+def count_column_names(cells: Row) -> int:
+    return sum(bool(COLUMN_NAME.search(cell)) and len(cell.split()) <= 3 for cell in cells)
+
+
+def _are_labels(first: Row, body: Sequence[Row]) -> bool:
+    """Short, and not among the values beneath them."""
+    repeated = any(name and name == cell for row in body for name, cell in zip(first, row, strict=False))
+    return not repeated and all(len(name.split()) <= 3 for name in first) and not WEEKDAY.match(first[0])
 
 
 def _sort(cell: str) -> int:

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 
 from plugins.parsers.decoding import read_text
-from plugins.parsers.tables import table_blocks
+from plugins.parsers.tables import is_header, table_blocks
 from plugins.parsers.typography import UNSPACED, joint, one_line
 from ragcore import Block, BlockKind, Document, SourceFile
 
@@ -33,12 +33,22 @@ def read_code(source: SourceFile) -> Document:
     return Document(tuple(blocks), warnings=decoded.warnings)
 
 
+def could_be_heading(text: str) -> bool:
+    """In doubt it is a paragraph: a fact that is taken for a heading could not be quoted."""
+    name = re.sub(r"^\d{1,2}(\.\d{1,2})*\.? ", "", text)
+    if len(text) > 70 or not name[:1].isalpha() or name[0].islower() or re.search(r"[.;!！।]$|[@=<|。\n]|://", text):
+        return False
+    states_a_fact = r"[:：]\s*\S|,|\d\d|\d ?[a-z%]|\b(?i:is|are|was|will|must|no|not)\b(?!.*\?)"
+    return bool(PART.match(text)) or (len(name.split()) <= 8 and not re.search(states_a_fact, name))
+
+
 class _Lines:
     """Each `_take_...` method returns the blocks that start at the current line and moves past them, or None."""
 
     def __init__(self, text: str) -> None:
         self.lines = [line.rstrip() for line in re.split("[\n\f\v]", text)]
         self.at = 0
+        self.has_text = False
         self.width = _wrap_width(self.lines)
 
     def line(self, offset: int = 0) -> str:
@@ -50,6 +60,7 @@ class _Lines:
                 self.at += 1
             else:
                 yield from self._take_verbatim() or self._take_table() or self._take_heading() or self._take_prose()
+                self.has_text = True
 
     def _take_verbatim(self) -> list[Block] | None:
         opening = self.line().strip()
@@ -85,8 +96,20 @@ class _Lines:
         if len(rows) < 2:
             return None
         ruled = GRID_LINE.match(self.line(1)) and size > 2 and not (len(rows) > 2 and GRID_LINE.match(self.line(3)))
+        spaced = "\t" not in self.line() and "|" not in self.line()
+        lines = [line for offset in range(size) if not GRID_LINE.match(line := self.line(offset))]
         self.at += size
-        return table_blocks(rows, 1 if ruled else None)
+        if not spaced or len(set(map(len, rows))) == 1:
+            return table_blocks(rows, 1 if ruled else None)
+        if aligned := _aligned_cells(lines):
+            return table_blocks(aligned, 1 if ruled else None)
+        # Spaces do not show which cell is empty, so only a full row can be given the column names.
+        width = max(map(len, rows))
+        if lines[0][0] == " " and len(rows[0]) == width - 1:
+            rows[0].insert(0, "")
+        named = len(rows[0]) == width and is_header(rows[0], [row for row in rows if len(row) == width])
+        body = [row for row in rows if not named or row != rows[0]]
+        return [Block.table_row(row, rows[0] if named and len(row) == width else ()) for row in body]
 
     def _take_heading(self) -> list[Block] | None:
         text, level = one_line(self.line()), 0
@@ -95,37 +118,28 @@ class _Lines:
             text, level = one_line(hashes[2]), len(hashes[1])
         elif apart and len(text) < 100 and RULE.match(self.line(1)) and not text.endswith("."):
             level = 1 if "=" in self.line(1) else 2
-        elif (apart or SENTENCE_END.search(self.line(-1))) and self._looks_like_heading(text):
-            level = 2 if self.at else 1
+        elif (apart or re.search(r"[.!?>。][\"”)]?$", self.line(-1))) and self._looks_like_heading(text):
+            level = 2 if self.has_text else 1
         if not level:
             return None
         self.at += 1
         return [Block(BlockKind.HEADING, text, level=level)]
 
     def _looks_like_heading(self, text: str) -> bool:
-        """In doubt it is a paragraph: a fact that is taken for a heading could not be quoted."""
-        following = self.line(1) or self.line(2)
-        name = re.sub(r"^\d{1,2}(\.\d{1,2})*\.? ", "", text)
-        if not following or len(text) > 70 or name[:1].islower() or not name[:1].isalpha():
+        following, preceding = self.line(1) or self.line(2), self.line(-1) or self.line(-2)
+        if not following or not could_be_heading(text) or self._wraps(self.line(), self.line(1)):
             return False
-        if re.search(r"[.,;!。！।]$|[@=<|。]|://", text) or self._wraps(self.line(), self.line(1)):
-            return False
-        if name != text and (NUMBER.match(following) or NUMBER.match(self.line(-1) or self.line(-2))):
+        if text[0].isdigit() and (NUMBER.match(following) or NUMBER.match(preceding)):
             return False
         if PART.match(text):
-            return not PART.match(following) and not PART.match(self.line(-1) or self.line(-2))
-        if re.search(r"[:：]\s*\S", text):
-            return False
+            return not PART.match(following) and not PART.match(preceding)
         if text.isupper() and not following.isupper():
-            return not re.search(r"\d", name) or not self.at
-        words = name.split()
-        capitalised = all(not word[0].islower() for word in words if len(word) > 4)
-        if len(words) > (8 if capitalised else 4) or (self.at and re.search(r"\d\d|\d [a-z]", name)):
-            return False
-        if re.search(r"\b(is|are|was|will|must)\b", name) or (text.endswith(":") and not capitalised):
+            return True
+        words = text.split()
+        if any(word[0].islower() for word in words if len(word) > 4) and (len(words) > 4 or text.endswith(":")):
             return False
         opens_text = len(following) > 60 or SENTENCE_END.search(following) or _marker(following) or _cells(following)
-        return bool(opens_text or (not self.at and not self.line(1)))
+        return bool(opens_text or (not preceding and not self.line(1)))
 
     def _take_prose(self) -> list[Block]:
         marker, previous = _marker(self.line()), self.line()
@@ -175,6 +189,15 @@ def _cells(line: str) -> list[str]:
     # Two spaces after a full stop are a typist's habit, not a column.
     cells = re.split(r"(?<![.!?:]) {2,}| {3,}", line.strip())
     return cells if len(cells) > 1 and not _marker(line) and len(cells[0]) < 60 else []
+
+
+def _aligned_cells(lines: list[str]) -> list[list[str]] | None:
+    """The cells by their position, if each starts where one of the fullest row's does."""
+    found = [{cell.start(): cell[0] for cell in re.finditer(r"\S+(?: \S+)*", line)} for line in lines]
+    starts = max(found, key=len)
+    if any(cells.keys() - starts.keys() for cells in found):
+        return None
+    return [[cells.get(start, "") for start in starts] for cells in found]
 
 
 def _columns(line: str) -> int:

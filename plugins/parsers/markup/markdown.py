@@ -11,8 +11,8 @@ from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.token import Token
 
 from plugins.parsers.decoding import read_text
-from plugins.parsers.html import FORMULA_TAG, read_markup
-from plugins.parsers.markdown_maths import maths_plugin
+from plugins.parsers.markup.html import FORMULA_TAG, read_markup
+from plugins.parsers.markup.markdown_maths import maths_plugin
 from plugins.parsers.text import LABEL
 from plugins.parsers.typography import joint
 from ragcore import Document, SourceFile

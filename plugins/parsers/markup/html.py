@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from plugins.parsers import mathml
 from plugins.parsers.decoding import Decoded, decode
-from plugins.parsers.html_pruning import prune
+from plugins.parsers.markup import mathml
+from plugins.parsers.markup.html_pruning import prune
 from plugins.parsers.tables import table_blocks
 from plugins.parsers.typography import numeral, one_line, superscript, tidy
 from ragcore import Block, BlockKind, Document, SourceFile

@@ -9,7 +9,8 @@ from plugins.parsers.typography import STRUCK_OUT
 
 NOT_CONTENT = (
     'script:not([type^="math/tex"]), style, noscript, iframe, noembed, noframes, title, select, datalist, rp, rt, '
-    'audio, video, nav, [role="navigation"], [role="search"], .katex-html, .mw-editsection, .headerlink, .anchor-link'
+    'audio, video, nav, [role="navigation"], [role="search"], .katex-html, .mw-editsection, .headerlink, .anchor-link, '
+    ".mw-portlet, .mw-jump-link, .catlinks, .skip-link"
 )
 MARKED_HIDDEN = '[hidden], [aria-hidden="true"], template, dialog:not([open]), .hidden, .hide, .d-none, .is-hidden'
 HIDING = {

@@ -1,0 +1,82 @@
+"""Reads Jupyter notebooks. Outputs are left out: they can give a solution away."""
+
+import json
+import re
+from dataclasses import replace
+from typing import Any
+
+from plugins.parsers.decoding import read_text
+from plugins.parsers.findings import Findings
+from plugins.parsers.markup.markdown import read_markdown
+from ragcore import Block, BlockKind, Document, Locator, SourceFile
+
+SOLUTION_TAG = re.compile(r"solution|^soln?$|^answers?([-_ ]key)?$|instructor|teacher", re.IGNORECASE)
+HIDING_TAG = re.compile(r"(hide|remove)([-_ ](cell|input|source))?|hidden|private", re.IGNORECASE)
+# The regions of nbgrader and Otter. Otter's can span cells.
+REGION = re.compile(r"\W*(BEGIN|END) (SOLUTION|HIDDEN TESTS?|MARK SCHEME|TESTS)\b", re.IGNORECASE)
+SOLUTION_LINE = re.compile(r"#\s*SOLUTION\b")
+SOLUTION_CELL = re.compile(r"\s*(?:(?i:#+\s*(?:@title\s+)?solution\W*(?:\n|$))|\*\*SOLUTION\b|#\s*HIDDEN\b)")
+
+
+def read(source: SourceFile) -> Document:
+    decoded = read_text(source)
+    notebook, findings = json.loads(decoded.text, strict=False), Findings(decoded.warnings)
+    cells = (
+        notebook["cells"] if "cells" in notebook else [c for sheet in notebook["worksheets"] for c in sheet["cells"]]
+    )
+    texts = ["".join(cell.get("source") or cell.get("input") or "").replace("\r\n", "\n") for cell in cells]
+    blocks: list[Block] = []
+    title, open_regions = "", set[str]()
+    for number, (cell, text) in enumerate(zip(cells, texts, strict=True), 1):
+        shown = _without_solutions(text, open_regions)
+        if cell["cell_type"] != "raw" and open_regions and not _is_closed_later(open_regions, texts[number:]):
+            open_regions.clear()
+        if reason := _reason_to_withhold(cell, text, source.include_notes):
+            findings.withhold(f"cell {number} ({reason})")
+            continue
+        if shown != text:
+            findings.withhold(f"{'part of ' if shown.strip() else ''}cell {number} (solution)")
+        if cell.get("outputs"):
+            findings.withhold("cell outputs")
+        if cell["cell_type"] == "code":
+            found = [Block(BlockKind.CODE, shown.strip("\n").rstrip())]
+        else:
+            page = read_markdown("#" * cell.get("level", 0) + " " + shown if "level" in cell else shown)
+            findings.withhold(*(f"{name} in cell {number}" for name in page.withheld))
+            found, title = list(page.blocks), title or page.title
+        blocks += [replace(block, locator=Locator(cell=number)) for block in found]
+    return findings.document(blocks, title)
+
+
+def _reason_to_withhold(cell: dict[str, Any], text: str, include_notes: bool) -> str:
+    metadata = cell.get("metadata") or {}
+    tags = [str(tag) for tag in metadata.get("tags") or ()]
+    # nbgrader hands out the rest of a solution cell that marks its regions.
+    graded = (metadata.get("nbgrader") or {}).get("solution") and not any(map(REGION.match, text.split("\n")))
+    exercise = any(metadata.get(key) and not metadata.get(f"{key}_first") for key in ("solution", "solution2"))
+    announced = SOLUTION_CELL.match(text) and (cell["cell_type"] == "code" or text.lstrip().startswith("*"))
+    if graded or exercise or announced or any(map(SOLUTION_TAG.search, tags)):
+        return "solution"
+    collapsed = (metadata.get("jupyter") or {}).get("source_hidden") or metadata.get("hide_input")
+    if collapsed or any(map(HIDING_TAG.fullmatch, tags)):
+        return "hidden"
+    if (metadata.get("slideshow") or {}).get("slide_type") == "notes" and not include_notes:
+        return "speaker notes"
+    return ""
+
+
+def _without_solutions(text: str, open_regions: set[str]) -> str:
+    kept = []
+    for line in text.split("\n"):
+        if not (mark := REGION.match(line)):
+            kept += [] if open_regions or SOLUTION_LINE.search(line) else [line]
+        elif mark[1].upper() == "BEGIN":
+            open_regions.add(mark[2].upper())
+        else:
+            open_regions.discard(mark[2].upper())
+    return "\n".join(kept)
+
+
+def _is_closed_later(open_regions: set[str], texts: list[str]) -> bool:
+    marks = (mark for text in texts for line in text.split("\n") if (mark := REGION.match(line)))
+    return next((mark[1].upper() == "END" for mark in marks if mark[2].upper() in open_regions), False)

@@ -1,0 +1,143 @@
+"""The text of shapes, tables, charts and SmartArt, which Office files store alike."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from plugins.parsers.findings import Findings
+from plugins.parsers.office.equations import equation
+from plugins.parsers.office.fonts import MONOSPACED, as_drawn
+from plugins.parsers.office.number_formats import format_number
+from plugins.parsers.package import Element, Link, Package, attribute, is_true
+from plugins.parsers.tables import table_blocks
+from plugins.parsers.typography import STRUCK_OUT, numeral, superscript, tidy
+from ragcore import Block, BlockKind
+
+NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
+
+
+def text_blocks(body: Element, findings: Findings, inherited: Sequence[Element] = ()) -> list[Block]:
+    """`inherited` holds the list styles of the layout and the master, nearest first."""
+    blocks = []
+    counts: dict[int, int] = {}
+    for paragraph in body.findall("p") if body is not None else ():
+        text = _paragraph_text(paragraph, findings)
+        level = int(attribute(paragraph, "pPr", "lvl", "0"))
+        fonts = [attribute(run, "rPr/latin", "typeface") for run in paragraph.findall("r") if run.findtext("t").strip()]
+        if fonts and all(map(MONOSPACED.search, fonts)):
+            blocks.append(Block(BlockKind.CODE, "    " * level + text.rstrip()))
+            continue
+        if not (text := tidy(text)):
+            continue
+        styles = [style.find(f"lvl{level + 1}pPr") for style in (*body.findall("lstStyle"), *inherited)]
+        bullet = _bullet([paragraph.find("pPr"), *styles])
+        numbered = bullet is not None and bullet.tag == "buAutoNum"
+        counts = {depth: count for depth, count in counts.items() if depth < level + numbered}
+        if numbered:
+            counts[level] = counts.get(level, int(bullet.get("startAt", "1")) - 1) + 1
+            marker = numeral(counts[level], NUMERALS.get(bullet.get("type", "")[:7], "1"))
+            blocks.append(Block(BlockKind.LIST_ITEM, f"{marker}. {text}"))
+        elif paragraph.find(".//oMath") is not None and not fonts:
+            blocks.append(Block(BlockKind.FORMULA, text))
+        elif bullet is not None and bullet.tag != "buNone":
+            blocks.append(Block(BlockKind.LIST_ITEM, f"- {text}"))
+        else:
+            blocks.append(Block(BlockKind.PARAGRAPH, text))
+    return join_code(blocks)
+
+
+def join_code(blocks: Sequence[Block]) -> list[Block]:
+    """Office stores each line of a listing as a paragraph."""
+    joined = []
+    for kind, run in groupby(blocks, lambda block: block.kind):
+        if kind is BlockKind.CODE:
+            joined.append(Block(kind, "\n".join(block.text for block in run).replace("\xa0", " ").strip("\n")))
+        else:
+            joined += run
+    return joined
+
+
+def _bullet(styles: Sequence[Element]) -> Element:
+    settings = (setting for style in styles if style is not None for setting in style)
+    return next((setting for setting in settings if setting.tag in ("buNone", "buChar", "buBlip", "buAutoNum")), None)
+
+
+def _paragraph_text(paragraph: Element, findings: Findings) -> str:
+    parts = []
+    for child in paragraph:
+        if child.tag == "br":
+            parts.append("\n")
+        elif child.tag not in ("r", "fld"):
+            parts += map(equation, child.iter("oMath"))
+        elif attribute(child, "rPr", "strike", "noStrike") != "noStrike":
+            findings.withhold(STRUCK_OUT)
+        else:
+            text = as_drawn(child.findtext("t", ""), attribute(child, "rPr/latin", "typeface"))
+            symbols = attribute(child, "rPr/sym", "typeface")
+            text = "".join(as_drawn(sign, symbols) if "\uf000" <= sign <= "\uf0ff" else sign for sign in text)
+            raised = float(attribute(child, "rPr", "baseline", "0").rstrip("%")) > 0
+            parts.append(superscript(text) if raised else text.replace("_x000B_", "\n"))
+    return "".join(parts)
+
+
+def graphic_blocks(graphic: Element, package: Package, links: dict[str, Link], findings: Findings) -> Iterator[Block]:
+    for node in graphic.findall("*"):
+        if node.tag == "tbl":
+            yield from _table(node, findings)
+        elif node.tag == "chart" and node.get("r_id") in links:
+            yield from _chart(package.xml(links[node.get("r_id")].part), findings)
+        elif node.tag == "relIds" and node.get("r_dm") in links:
+            for body in package.xml(links[node.get("r_dm")].part).findall("ptLst/pt/t"):
+                if text := " ".join(block.text for block in text_blocks(body, findings)):
+                    yield Block(BlockKind.LIST_ITEM, f"- {text}")
+        elif next(node.iter("oleObj"), None) is not None:
+            warn_of_embedded_object(findings)
+
+
+def warn_of_embedded_object(findings: Findings) -> None:
+    findings.warn("An embedded object, such as an old-style equation, was not read. Retype it, or upload a PDF too.")
+
+
+def _table(table: Element, findings: Findings) -> list[Block]:
+    rows: list[list[str]] = []
+    bold = []
+    for row in table.findall("tr"):
+        texts = []
+        for column, cell in enumerate(row.findall("tc")):
+            if is_true(cell.get("vMerge")) and rows and column < len(rows[-1]):
+                texts.append(rows[-1][column])
+            else:
+                blocks = [] if is_true(cell.get("hMerge")) else text_blocks(cell.find("txBody"), findings)
+                texts.append(" ".join(block.text for block in blocks))
+        rows.append(texts)
+        bold.append(all(is_true(attribute(run, "rPr", "b")) for run in row.iter("r")))
+    # Every new table has its header row switched on, so the switch is only a hint.
+    return table_blocks(rows, emphasised=bold, likely_header=is_true(attribute(table, "tblPr", "firstRow")))
+
+
+def _chart(chart: Element, findings: Findings) -> Iterator[Block]:
+    for title in chart.findall(".//title/tx/rich"):
+        yield from text_blocks(title, findings)
+    names, columns = [""], []
+    categories: dict[str, str] = {}
+    for series in chart.xpath(".//ser[not(ancestor::extLst)]"):
+        categories = _points(series, "cat|xVal") or categories
+        names.append(series.findtext("tx//v", ""))
+        columns.append((categories, _points(series, "val|yVal")))
+    for _, group in groupby(zip(names[1:], columns, strict=True), lambda series: series[1][0]):
+        alike = list(group)
+        labels = alike[0][1][0]
+        indexes = sorted({index for _, (_, values) in alike for index in values}, key=int)
+        rows = [[labels.get(index, ""), *(values.get(index, "") for _, (_, values) in alike)] for index in indexes]
+        yield from (Block.table_row(row, ["", *(name for name, _ in alike)]) for row in rows)
+
+
+def _points(series: Element, path: str) -> dict[str, str]:
+    points: dict[str, str] = {}
+    for data in series.xpath(path):
+        code = data.findtext(".//formatCode")
+        for point in data.iter("pt"):
+            value = point.findtext("v", "")
+            if code and point.getparent().tag.startswith("num") and value.lstrip("-")[:1].isdigit():
+                value = format_number(float(value), code)
+            points.setdefault(point.get("idx", "0"), value)
+    return points
