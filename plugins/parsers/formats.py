@@ -25,7 +25,7 @@ class FormatParser(Parser):
         # Source code and Markdown may well begin like a page or a paper.
         if content in TEXT_OPENINGS and source.suffix in (*CODE_SUFFIXES, *MARKDOWN_SUFFIXES):
             content = content if source.suffix in (".json", ".xml") else "text"
-        if content == "csv" and source.suffix not in ("", ".txt", ".xls", ".dat"):
+        if content == "csv" and source.suffix not in ("", ".txt", ".xls", ".xlsx", ".dat"):
             content = "text"
         if content == self.name != "text":
             return Match.BY_CONTENT
@@ -35,8 +35,6 @@ class FormatParser(Parser):
         return super().match(source) if content in ("text", "other") else Match.NO
 
     def parse(self, source: SourceFile) -> Document:
-        if not source.head(1):
-            raise ParseError("This file is empty. Upload a copy that holds the text.")
         module, _, function = self.reader.rpartition(".")
         read = getattr(import_module(f"{__package__}.{module}"), function)
         try:
@@ -74,17 +72,23 @@ class HtmlParser(FormatParser):
     suffixes = (".html", ".htm", ".xhtml")
 
 
-class WordParser(FormatParser):
+class PackageParser(FormatParser):
+    def _match_name(self, source: SourceFile, content: str) -> Match:
+        """Text under such a name is read as the text that it is."""
+        return Match.NO if content == "text" else super()._match_name(source, content)
+
+
+class WordParser(PackageParser):
     name, reader, label = "docx", "office.word.read", "Word document"
     suffixes = (".docx", ".docm", ".dotx")
 
 
-class SlidesParser(FormatParser):
+class SlidesParser(PackageParser):
     name, reader, label = "pptx", "office.slides.read", "PowerPoint deck"
     suffixes = (".pptx", ".pptm", ".ppsx", ".potx")
 
 
-class WorkbookParser(FormatParser):
+class WorkbookParser(PackageParser):
     name, reader, label = "xlsx", "office.workbook.read", "Excel workbook"
     suffixes = (".xlsx", ".xlsm", ".xltx")
 
@@ -104,7 +108,7 @@ class LatexParser(FormatParser):
     suffixes = (".tex", ".latex", ".ltx")
 
 
-class EpubParser(FormatParser):
+class EpubParser(PackageParser):
     name, reader, label = "epub", "markup.epub.read", "e-book"
     suffixes = (".epub",)
 

@@ -41,6 +41,8 @@ def table_blocks(
     if body and not head and (header_rows is None or 0 < header_rows <= titles):
         bold = bool(emphasised) and emphasised[body[0]] and not all(emphasised[index] for index in body)
         head = body[:1] if is_header(grid[body[0]], [grid[index] for index in body[1:50]], bold, likely_header) else []
+        if len(body) > 2 and _are_two_header_rows(grid[body[0]], grid[body[1]]):
+            head = body[:2]
     if len(head) == len(body):
         head = head[:1] if len(head) > 1 else []
     columns = _column_names([grid[index] for index in head])
@@ -74,6 +76,14 @@ def is_header(first: Row, body: Sequence[Row], bold: bool = False, likely: bool 
     if len(first) == 2 and not named:  # most often labels and their values
         return votes > 0 and (len(body) > 2 or any(_sort(cell) == VALUE for cell in body[0]))
     return votes > 0 or named or (likely and _are_labels(first, body))
+
+
+def _are_two_header_rows(upper: Row, lower: Row) -> bool:
+    """Names of groups, each spanning the names of its columns, and no row label beside the lower ones."""
+    spans = sum(bool(upper[at] and lower[at] and not upper[at + 1]) for at in range(1, len(upper) - 1))
+    names = [cell for cell in (*upper, *lower) if cell]
+    are_names = all(_sort(name) != VALUE and len(name.split()) <= 4 for name in names)
+    return spans > 0 and lower[0] in ("", upper[0]) and sum(map(bool, lower)) > sum(map(bool, upper)) and are_names
 
 
 def count_column_names(cells: Row) -> int:

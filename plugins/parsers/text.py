@@ -5,24 +5,31 @@ import textwrap
 from collections.abc import Iterator
 
 from plugins.parsers.decoding import read_text
+from plugins.parsers.prose import (
+    ADDRESS,
+    BULLET,
+    LABEL,
+    PART,
+    SENTENCE_END,
+    could_be_heading,
+    rejoin_sentences,
+    runs_on,
+)
 from plugins.parsers.tables import is_header, table_blocks
 from plugins.parsers.typography import UNSPACED, joint, one_line
 from ragcore import Block, BlockKind, Document, SourceFile
 
-BULLET = re.compile(r"\s*(?:[•◦▪■●○‣·\uf0b7\uf0a7]\s*|[-*+–](?:\s+|$)|-(?=[A-Z][a-z]))")
 NUMBER = re.compile(r"\s*(?:\d{1,3}[.)]|[a-z][.)]|[A-Z]\)|\((?:\d{1,2}|[a-z]|[ivx]+)\)|[ivx]{2,4}[.)])(?:\s+|$)")
 RULE = re.compile(r"\s*([-=_*~#])(?: ?\1){2,}\s*$")
 GRID_LINE = re.compile(r"[\s|+:]*[-=]{2}[-=\s|+:]*$")
-LABEL = re.compile(r"[A-Z][^:.,]{0,30}:\s")
-PART = re.compile(r"(?:section|chapter|part|unit|module|week|lecture|lesson)\s+[\dIVX]+\b", re.IGNORECASE)
-SENTENCE_END = re.compile(r"[.!?:。！？।][\"'”’)]*$")
+LEADER = re.compile(r" ?\.(?: ?\.){5,} ?")
 CODE_SIGN = re.compile(r"[{};]$|\w\(.*\)|\s[-+=]?=\s|^\s*(?:>>>|\$ |#|//|return\b|import\b)")
 DEFINITION = re.compile(r"(?:def \w+\(.*|class \w+.*|for \w.* in .*|(?:if|while) .*[=<>(].*):$|.*\) ?\{$")
 
 
 def read(source: SourceFile) -> Document:
     decoded = read_text(source)
-    return Document(tuple(_Lines(decoded.text).blocks()), warnings=decoded.warnings)
+    return Document(tuple(rejoin_sentences(_Lines(decoded.text).blocks())), warnings=decoded.warnings)
 
 
 def read_code(source: SourceFile) -> Document:
@@ -31,15 +38,6 @@ def read_code(source: SourceFile) -> Document:
     pieces = re.split(r"\n(?:[ \t]*\n)+(?=[^\s})\]])", decoded.text)
     blocks = (Block(BlockKind.CODE, piece.strip("\n").rstrip()) for piece in pieces if piece.strip())
     return Document(tuple(blocks), warnings=decoded.warnings)
-
-
-def could_be_heading(text: str) -> bool:
-    """In doubt it is a paragraph: a fact that is taken for a heading could not be quoted."""
-    name = re.sub(r"^\d{1,2}(\.\d{1,2})*\.? ", "", text)
-    if len(text) > 70 or not name[:1].isalpha() or name[0].islower() or re.search(r"[.;!！।]$|[@=<|。\n]|://", text):
-        return False
-    states_a_fact = r"[:：]\s*\S|,|\d\d|\d ?[a-z%]|\b(?i:is|are|was|will|must|no|not)\b(?!.*\?)"
-    return bool(PART.match(text)) or (len(name.split()) <= 8 and not re.search(states_a_fact, name))
 
 
 class _Lines:
@@ -85,19 +83,21 @@ class _Lines:
         return [Block(BlockKind.CODE, textwrap.dedent("\n".join(lines)))]
 
     def _take_table(self) -> list[Block] | None:
-        rows: list[list[str]] = []
+        lines: list[str] = []
         size = 0
-        while self.line(size):
-            if not GRID_LINE.match(self.line(size)):
-                if not (cells := _cells(self.line(size))):
-                    break
-                rows.append(cells)
+        while line := self.line(size):
+            if _cells(line) and not GRID_LINE.match(line):
+                lines.append(line)
+            elif len(lines) > 1 and "  " in line.strip() and _cells(self.line(size + 1)) and not _marker(line):
+                lines[-1] += "" if GRID_LINE.match(line) else f" {line.strip()}"  # a row that a page break cut in two
+            elif not GRID_LINE.match(line):
+                break
             size += 1
+        rows = list(map(_cells, lines))
         if len(rows) < 2:
             return None
         ruled = GRID_LINE.match(self.line(1)) and size > 2 and not (len(rows) > 2 and GRID_LINE.match(self.line(3)))
         spaced = "\t" not in self.line() and "|" not in self.line()
-        lines = [line for offset in range(size) if not GRID_LINE.match(line := self.line(offset))]
         self.at += size
         if not spaced or len(set(map(len, rows))) == 1:
             return table_blocks(rows, 1 if ruled else None)
@@ -105,7 +105,7 @@ class _Lines:
             return table_blocks(aligned, 1 if ruled else None)
         # Spaces do not show which cell is empty, so only a full row can be given the column names.
         width = max(map(len, rows))
-        if lines[0][0] == " " and len(rows[0]) == width - 1:
+        if len(rows[0]) == width - 1 and (lines[0][0] == " " or len(rows[1]) == width):  # the corner is empty
             rows[0].insert(0, "")
         named = len(rows[0]) == width and is_header(rows[0], [row for row in rows if len(row) == width])
         body = [row for row in rows if not named or row != rows[0]]
@@ -114,11 +114,12 @@ class _Lines:
     def _take_heading(self) -> list[Block] | None:
         text, level = one_line(self.line()), 0
         apart = not self.line(-1) or RULE.match(self.line(-1))
+        after_sentence = re.search(r"[.!?>。][\"”)]?$", self.line(-1))
         if apart and (hashes := re.match(r"(#{1,6}) +(\S.*)", self.line())):
             text, level = one_line(hashes[2]), len(hashes[1])
         elif apart and len(text) < 100 and RULE.match(self.line(1)) and not text.endswith("."):
             level = 1 if "=" in self.line(1) else 2
-        elif (apart or re.search(r"[.!?>。][\"”)]?$", self.line(-1))) and self._looks_like_heading(text):
+        elif (apart or after_sentence or PART.match(text)) and self._looks_like_heading(text):
             level = 2 if self.has_text else 1
         if not level:
             return None
@@ -157,17 +158,23 @@ class _Lines:
             parts += [joint(parts[-1], line.strip()), line.strip()]
             previous = line
             self.at += 1
-        text = one_line("".join(parts))
+        text = LEADER.sub(" … ", one_line("".join(parts))).strip()
         if not marker or not text:
             return [Block(BlockKind.PARAGRAPH, text or marker.strip())]
-        return [Block(BlockKind.LIST_ITEM, f"{'-' if BULLET.match(marker) else marker.strip()} {text}")]
+        # Text taken out of a PDF can have a whole list on one line.
+        run_in = r" -(?=[A-Z][a-z])" if marker.endswith("-") else r"(?<=[.?]) -(?=[A-Z][a-z])"
+        first, *others = re.split(f"{run_in}| • " if "•" in marker else run_in, text)
+        items = [f"{'-' if BULLET.match(marker) else marker.strip()} {first}", *(f"- {item}" for item in others)]
+        return [Block(BlockKind.LIST_ITEM, item) for item in items]
 
     def _wraps(self, line: str, following: str) -> bool:
         following = following.strip()
         if not following or following == "$$" or following.startswith("```"):
             return False
         finished = SENTENCE_END.search(line)
-        if following[0].islower() and not finished and len(line) > 25 and not re.match(r"\S*(://|@|www\.)", following):
+        if following[0].islower() and not finished and len(line) > 25 and not ADDRESS.match(following):
+            return True
+        if runs_on(line, following) and not _marker(following):
             return True
         if LABEL.match(following) and (finished or LABEL.match(line)):
             return False
@@ -211,5 +218,5 @@ def _wrap_width(lines: list[str]) -> int:
     width = lengths[int(0.97 * len(lengths))] if lengths else 0
     full = [(line, following) for line, following in prose if _columns(line) > 0.8 * width and following]
     unfinished = [following.strip() for line, following in full if not SENTENCE_END.search(line)]
-    runs_on = sum(following[0].isalpha() and not following[0].isupper() for following in unfinished)
-    return width if 30 <= width <= 135 and runs_on >= max(1, 0.25 * len(full)) else 0
+    carried_over = sum(following[0].isalpha() and not following[0].isupper() for following in unfinished)
+    return width if 30 <= width <= 135 and carried_over >= max(1, 0.25 * len(full)) else 0

@@ -18,7 +18,12 @@ BLOCK_TAG = re.compile(
 )
 CHARSET = re.compile(rb"""<(?:meta[^>]{0,200}?charset|\?xml[^>]{0,50}?encoding)\s*=\s*["']?([-\w]+)""", re.IGNORECASE)
 TEX = re.compile(r"\$\$.+\$\$|\\\[.+\\\]", re.DOTALL)
-NO_CAPTION = re.compile(r"\S+\.(png|jpe?g|gif|svg|webp)|(image|img|picture|icon|alt text|png)\W*\d*", re.IGNORECASE)
+NO_CAPTION = re.compile(
+    r"\S+\.(png|jpe?g|gif|svg|webp)|(image|img|picture|alt text|png)\W*\d*|(an? |the )?qr.?code\b.*"
+    r"|(\S+ ){0,4}(logo|icon)\W*\d*",
+    re.IGNORECASE,
+)
+SETTINGS = re.compile(r'(?:\s*[\w-]+="[^"]*")+\s*')
 FORMULA_TAG = "tex-formula"  # how the Markdown reader hands over display maths
 MAX_SPAN = 200
 
@@ -106,6 +111,8 @@ class _Flow:
                     self.parts.append(mathml.formula(node))
             case _ if tag == FORMULA_TAG:
                 self._add(BlockKind.FORMULA, node.text())
+            case _ if "-" in tag and SETTINGS.fullmatch(node.text()):
+                pass  # a publishing tool's instruction, left behind as a custom element
             case "sup" | "q":
                 start = len(self.parts)
                 yield from children

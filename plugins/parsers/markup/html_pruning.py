@@ -10,7 +10,7 @@ from plugins.parsers.typography import STRUCK_OUT
 NOT_CONTENT = (
     'script:not([type^="math/tex"]), style, noscript, iframe, noembed, noframes, title, select, datalist, rp, rt, '
     'audio, video, nav, [role="navigation"], [role="search"], .katex-html, .mw-editsection, .headerlink, .anchor-link, '
-    ".mw-portlet, .mw-jump-link, .catlinks, .skip-link"
+    ".mw-portlet, .mw-jump-link, .mw-footer, .mw-indicators, .mw-logo, .printfooter, .catlinks, .skip-link"
 )
 MARKED_HIDDEN = '[hidden], [aria-hidden="true"], template, dialog:not([open]), .hidden, .hide, .d-none, .is-hidden'
 HIDING = {
@@ -41,8 +41,8 @@ def prune(tree: LexborHTMLParser, stylesheets: str = "", include_notes: bool = F
     withheld = []
     for node, name in unseen:
         # Pages hide their body until a script has run, and hide MathML behind a picture of the same formula.
-        children = list(node.iter())
-        if node.tag in ("html", "body") or (len(children) == 1 and _is_formula_for_screen_readers(node, children[0])):
+        # Verse hides its line breaks where a style breaks the lines instead.
+        if node.tag in ("html", "body", "br") or _is_formula_for_screen_readers(node):
             continue
         if node.tag == "template" or node.text().strip():
             withheld.append(name)
@@ -56,8 +56,8 @@ def prune(tree: LexborHTMLParser, stylesheets: str = "", include_notes: bool = F
     return list(dict.fromkeys(withheld))
 
 
-def _is_formula_for_screen_readers(node: LexborNode, child: LexborNode) -> bool:
-    return child.tag == "math" and "mathml" in (node.attributes.get("class") or "").lower()
+def _is_formula_for_screen_readers(node: LexborNode) -> bool:
+    return "mathml" in (node.attributes.get("class") or "").lower() and [child.tag for child in node.iter()] == ["math"]
 
 
 def _hidden_by_style(tree: LexborHTMLParser, css: str) -> Iterator[tuple[LexborNode, str]]:

@@ -8,12 +8,13 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markdown_it.common.html_re import close_tag, open_tag
 from markdown_it.rules_block import StateBlock, html_block
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from plugins.parsers.decoding import read_text
 from plugins.parsers.markup.html import FORMULA_TAG, read_markup
 from plugins.parsers.markup.markdown_maths import maths_plugin
-from plugins.parsers.text import LABEL
+from plugins.parsers.prose import LABEL
 from plugins.parsers.typography import joint
 from ragcore import Document, SourceFile
 
@@ -27,6 +28,8 @@ SHOWN_AS_TYPED = re.compile("script|textarea|title|xmp|plaintext|noscript|noembe
 ATTRIBUTES = re.compile(r"\s*\{(?::[^{}]*|[#.][a-zA-Z][^{}]*|-)\}\s*$")
 IMAGE_ATTRIBUTES = re.compile(r"\{(?:[:#.]|[\w-]+=).*?\}")
 CAPTION = re.compile(r"""alt=(["'])(.*?)\1(?=[\s}])""")
+# Not a[i][1], nor the citations [1][2].
+UNDEFINED_LINK = re.compile(r"(?<![\w\])])\[(?=[^\[\]]*[^\W\d]{3})([^\[\]]{3,300})\]\[(?:\d*|\w+-[\w-]+)\]")
 FOR_STAFF = {
     "instructor": "instructor notes",
     "notes": "speaker notes",
@@ -53,7 +56,7 @@ def read_markdown(text: str, include_notes: bool = False) -> Document:
         if token.type == "html_block":
             token.content = _escape_typed_tags(token.content, context["closed"], block=True)
         elif token.children:
-            _prepare_inline(token.children, _closed_tags(token.content))
+            _prepare_inline(token.children, _closed_tags(token.content), context["closed"])
     if any(label in ("//", "COMMENT") for label in context.get("references", ())):
         withheld.append("comments")
     page = read_markup("<body>" + PARSER.renderer.render(tokens, PARSER.options, context), include_notes=include_notes)
@@ -88,11 +91,12 @@ def _escape_typed_tags(markup: str, closed: set[str], block: bool) -> str:
     return TAG.sub(shown, markup)
 
 
-def _prepare_inline(tokens: list[Token], closed: set[str]) -> None:
+def _prepare_inline(tokens: list[Token], closed: set[str], closed_anywhere: set[str]) -> None:
     for index, token in enumerate(tokens):
         following = tokens[index + 1] if index + 1 < len(tokens) else Token("text", "", 0)
         if token.type == "html_inline":
-            token.content = _escape_typed_tags(token.content, closed, block=False)
+            has_attributes = '="' in token.content
+            token.content = _escape_typed_tags(token.content, closed_anywhere if has_attributes else closed, False)
         elif token.type == "image" and (attributes := IMAGE_ATTRIBUTES.match(following.content)):
             following.content = following.content[attributes.end() :]
             if not token.content and (caption := CAPTION.search(attributes[0])):
@@ -135,9 +139,25 @@ def _section_fence(state: StateBlock, start: int, end: int, silent: bool) -> boo
 def _html_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """A line that starts with a typed <script> must not turn the rest of the file into HTML."""
     line = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]]
+    if re.match(r"<(img|br|a)\b", line):  # the Markdown on the lines below is still meant as Markdown
+        return False
     if line.startswith("<!--") or _is_markup(line, state.env["closed"], block=True):
         return html_block(state, start, end, silent)
     return False
+
+
+def _undefined_link(state: StateInline, silent: bool) -> bool:
+    """[video][1] is a link's text even when the definition of 1 was lost in an export."""
+    link = UNDEFINED_LINK.match(state.src, state.pos, state.posMax)
+    if not link:
+        return False
+    if not silent:
+        end = state.posMax
+        state.pos, state.posMax = link.span(1)
+        state.md.inline.tokenize(state)
+        state.posMax = end
+    state.pos = link.end()
+    return True
 
 
 def _render_maths(renderer: object, tokens: Sequence[Token], index: int, *_: object) -> str:
@@ -149,6 +169,7 @@ def _build_parser() -> MarkdownIt:
     interrupts = ["paragraph", "reference", "blockquote"]
     parser.block.ruler.at("html_block", _html_block, {"alt": interrupts})
     parser.block.ruler.before("fence", "section_fence", _section_fence, {"alt": [*interrupts, "list"]})
+    parser.inline.ruler.after("link", "undefined_link", _undefined_link)
     parser.add_render_rule("display_maths", _render_maths)
     # No link is ever followed, and one that is refused would stay in the text as syntax.
     parser.validateLink = lambda url: True  # type: ignore[method-assign]

@@ -8,6 +8,7 @@ from plugins.parsers.office.equations import equation
 from plugins.parsers.office.fonts import MONOSPACED, as_drawn
 from plugins.parsers.office.number_formats import format_number
 from plugins.parsers.package import Element, Link, Package, attribute, is_true
+from plugins.parsers.prose import BULLET
 from plugins.parsers.tables import table_blocks
 from plugins.parsers.typography import STRUCK_OUT, numeral, superscript, tidy
 from ragcore import Block, BlockKind
@@ -27,6 +28,8 @@ def text_blocks(body: Element, findings: Findings, inherited: Sequence[Element] 
             blocks.append(Block(BlockKind.CODE, "    " * level + text.rstrip()))
             continue
         if not (text := tidy(text)):
+            if blocks and blocks[-1].kind is BlockKind.CODE:
+                blocks.append(Block(BlockKind.CODE, ""))
             continue
         styles = [style.find(f"lvl{level + 1}pPr") for style in (*body.findall("lstStyle"), *inherited)]
         bullet = _bullet([paragraph.find("pPr"), *styles])
@@ -40,6 +43,8 @@ def text_blocks(body: Element, findings: Findings, inherited: Sequence[Element] 
             blocks.append(Block(BlockKind.FORMULA, text))
         elif bullet is not None and bullet.tag != "buNone":
             blocks.append(Block(BlockKind.LIST_ITEM, f"- {text}"))
+        elif (typed := BULLET.match(text)) and text[typed.end() :]:
+            blocks.append(Block(BlockKind.LIST_ITEM, f"- {text[typed.end() :]}"))
         else:
             blocks.append(Block(BlockKind.PARAGRAPH, text))
     return join_code(blocks)

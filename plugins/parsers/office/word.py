@@ -10,9 +10,10 @@ from plugins.parsers.office.drawings import graphic_blocks, join_code, warn_of_e
 from plugins.parsers.office.equations import equation
 from plugins.parsers.office.fonts import MONOSPACED, as_drawn
 from plugins.parsers.office.word_styles import Numbering, Styles, heading_level, inherited, is_on
+from plugins.parsers.office.word_tables import join_unruled_rows
 from plugins.parsers.package import Element, Package, attribute, is_true, open_package, switch
+from plugins.parsers.prose import BULLET, could_be_heading, rejoin_sentences
 from plugins.parsers.tables import table_blocks
-from plugins.parsers.text import BULLET, could_be_heading
 from plugins.parsers.typography import STRUCK_OUT, one_line, superscript, tidy
 from ragcore import Block, BlockKind, Document, SourceFile
 
@@ -32,6 +33,7 @@ def read(source: SourceFile) -> Document:
 class _Piece:
     text: str
     bold: bool = False
+    emphasised: bool = False  # bold, italic or underlined
     monospaced: bool = False
     raised: bool = False
     maths: bool = False
@@ -73,7 +75,7 @@ class _Reader:
         self.all_bold = True  # of the paragraphs read since this was last set
 
     def read(self) -> Document:
-        body = join_code(list(self._blocks(self.root.find("body"))))
+        body = rejoin_sentences(join_code(list(self._blocks(self.root.find("body")))))
         if len(self.package.linked_xml(self.part, "comments")):
             self.findings.withhold("comments")
         if self.root.xpath(".//del|.//moveFrom|.//cellDel"):
@@ -122,17 +124,17 @@ class _Reader:
             yield Block(BlockKind.CODE, paragraph.text.rstrip())
         elif not text or re.fullmatch(r"toc \d", style):
             pass
-        elif level and len(text) <= LONGEST_HEADING:
+        elif level and marker != "-" and len(text) <= LONGEST_HEADING:
             self.level = level
             self.title = self.title or (one_line(text) if style == "title" else "")
-            yield Block(BlockKind.HEADING, one_line(f"{marker.strip('-')} {text}"), level=level)
+            yield Block(BlockKind.HEADING, one_line(f"{marker} {text}"), level=level)
         elif marker.strip():
             yield Block(BlockKind.LIST_ITEM, f"{marker.strip()} {text}")
         elif paragraph.is_all("maths"):
             yield Block(BlockKind.FORMULA, text)
         elif (typed := BULLET.match(text)) and text[typed.end() :]:
             yield Block(BlockKind.LIST_ITEM, f"- {text[typed.end() :]}")
-        elif paragraph.is_all("bold") and could_be_heading(text):
+        elif paragraph.is_all("emphasised") and could_be_heading(text) and not re.search("caption|quote", style):
             yield Block(BlockKind.HEADING, text, level=self.level + 1)
         else:
             yield Block(BlockKind.PARAGRAPH, text)
@@ -174,9 +176,11 @@ class _Reader:
                 paragraph.attached += self._drawing(node)
         if parts:
             raised = inherited(chain, "rPr/vertAlign") == "superscript"
-            paragraph.pieces.append(
-                _Piece("".join(parts), is_on(chain, "rPr/b"), bool(MONOSPACED.search(font)), raised)
-            )
+            bold = is_on(chain, "rPr/b")
+            emphasised = bold or is_on(chain, "rPr/i") or inherited([run], "rPr/u") not in ("", "none")
+            is_link = run.getparent().tag == "hyperlink" or bool(self.fields)
+            monospaced = bool(MONOSPACED.search(font))
+            paragraph.pieces.append(_Piece("".join(parts), bold, emphasised and not is_link, monospaced, raised))
 
     def _follow_field(self, mark: Element) -> None:
         match mark.get("fldCharType"):
@@ -233,6 +237,7 @@ class _Reader:
         marked = next((count for count, row in enumerate(rows) if not switch(row, "trPr/tblHeader")), 0)
         styled = any(style.find("tblStylePr[@type='firstRow']") is not None for style in self.table_styles)
         likely = styled and is_true(attribute(table, "tblPr/tblLook", "firstRow", "1"))
+        join_unruled_rows(grid, rows)
         return table_blocks(grid, marked or None, emphasised=bold, likely_header=likely)
 
 
