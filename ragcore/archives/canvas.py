@@ -1,11 +1,12 @@
 """Canvas's additions to Common Cartridge, which say what students may see."""
 
+import html
 import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_plus
 
 from ragcore.archives.access import OPEN, Access, withheld
 from ragcore.archives.markup import Element, fields_of, read_xml, text_of, title_of
@@ -24,7 +25,7 @@ _FLAGS = {
     "module_locked": "is in a locked module",
     "only_visible_to_overrides": "is assigned to some students only",
 }
-_FILES_TAB = "11"
+_SYLLABUS_TAB, _FILES_TAB = "1", "11"
 _FILE_LINK = re.compile(r"(?:\$|%24)IMS[-_]CC[-_]FILEBASE(?:\$|%24)/([^\"<>?#]+)")
 
 
@@ -54,11 +55,16 @@ def _time(text: str) -> datetime | None:
 
 def page_access(page: Element) -> Access:
     fields = {meta.get("name", ""): meta.get("content", "").strip() for meta in page.iter("meta")}
-    return access_from(fields, "The page")
+    access = access_from(fields, "The page")
+    if fields.get("assignment_identifier"):
+        access &= withheld("The page is part of a mastery path, which only some students follow.")
+    return access
 
 
 def linked_files(markup: str) -> set[str]:
-    return {FILES_FOLDER + safe_path(unquote(link.replace("&amp;", "&"))) for link in _FILE_LINK.findall(markup)}
+    links = _FILE_LINK.findall(html.unescape(markup))
+    # A plus sign may stand for itself or for a space.
+    return {FILES_FOLDER + safe_path(decode(link)) for link in links for decode in (unquote, unquote_plus)}
 
 
 class CanvasSettings:
@@ -67,9 +73,10 @@ class CanvasSettings:
     def __init__(self) -> None:
         self.module_of: dict[str, str] = {}  # by resource identifier
         self.files_tab_hidden = False
+        self.syllabus_access = OPEN
         self._resources: dict[str, Access] = defaultdict(Access)
         self._items: dict[str, Access] = defaultdict(Access)
-        self._folders: dict[str, Access] = {}
+        self._folders: dict[str, Access] = defaultdict(Access)
 
     def load(self, members: Members, listed: set[str]) -> None:
         readers = {
@@ -119,11 +126,15 @@ class CanvasSettings:
             self._resources[file.get("identifier", "")] &= access_from(fields_of(file), "The file")
         for folder in root.iterfind("folders/folder"):
             path = safe_path(folder.get("path", ""))
-            self._folders[safe_path(FILES_FOLDER + path) + "/"] = access_from(fields_of(folder), f'The folder "{path}"')
+            access = access_from(fields_of(folder), f'The folder "{path}"')
+            self._folders[safe_path(FILES_FOLDER + path) + "/"] &= access
 
     def _read_tabs(self, root: Element) -> None:
         try:
             tabs = json.loads(text_of(root, "tab_configuration") or "[]")
-            self.files_tab_hidden = any(str(tab.get("id")) == _FILES_TAB and tab.get("hidden") for tab in tabs)
+            hidden = {str(tab.get("id")) for tab in tabs if tab.get("hidden")}
         except (ValueError, TypeError, AttributeError, RecursionError):
-            self.files_tab_hidden = True
+            hidden = {_SYLLABUS_TAB, _FILES_TAB}
+        self.files_tab_hidden = _FILES_TAB in hidden
+        if _SYLLABUS_TAB in hidden and text_of(root, "default_view") != "syllabus":
+            self.syllabus_access = withheld("The course's Syllabus tab is hidden.")

@@ -3,15 +3,16 @@
 import posixpath
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ragcore.archives import canvas
 from ragcore.archives.access import OPEN, Access, withheld
-from ragcore.archives.collector import DISCUSSION, LINK, QUIZ, Collector, Place
-from ragcore.archives.manifest import Resource, apply_outline, read_resources
+from ragcore.archives.collector import DISCUSSION, LINK, NO_TEXT, QUIZ, Collector, Place
+from ragcore.archives.manifest import Resource, apply_outline, locate, read_resources
 from ragcore.archives.markup import Element, fields_of, has_text, plain_to_html, read_html, read_xml, text_of, title_of
 from ragcore.archives.members import Members
-from ragcore.archives.names import name_from_title, safe_path, week_in
+from ragcore.archives.names import name_from_title, week_in
 from ragcore.archives.skipping import skip_reason
 from ragcore.errors import ParseError
 
@@ -24,7 +25,7 @@ _QUIZ_FILE = re.compile(
 _MACHINERY = (".js", ".json", ".xml", ".xsd", ".dtd")
 _GENERATED_FOLDER = re.compile(r"[a-zA-Z]?_?(?=[a-fA-F-]*\d)[0-9a-fA-F-]{8,}(_\w+)?/")
 _FOREIGN_SYSTEMS = ("blackboard.com", "desire2learn.com")
-_NO_TEXT = "It has no text of its own."
+_ATTACHMENT_DEPTH = 10
 
 
 @dataclass
@@ -55,10 +56,13 @@ def collect_cartridge(members: Members, place: Place, collector: Collector) -> N
     with collector.attempt(place, canvas.SETTINGS_FOLDER.rstrip("/")):
         settings.load(members, listed)
         doubt = OPEN
-    apply_outline(manifest, resources, settings)
+    for titles in apply_outline(manifest, resources, settings):
+        collector.skip(place, _name_from_titles(titles), "The export has only its title, as for an outside tool.")
     _Cartridge(members, resources, settings, place.inside(access=doubt), collector).collect()
+    if any(name.startswith(canvas.SETTINGS_FOLDER) for name in members):
+        collector.skip(place, canvas.SETTINGS_FOLDER, "Settings, rubrics and calendar events are not imported.")
     for name in sorted(set(members) - listed - {_MANIFEST}):
-        if not name.startswith(canvas.SETTINGS_FOLDER):
+        if name == _SYLLABUS or not name.startswith(canvas.SETTINGS_FOLDER):
             reason = QUIZ if _QUIZ_FILE.search(name) else skip_reason(name)
             collector.skip(place, name, reason or "The export's manifest does not list it.")
 
@@ -77,7 +81,7 @@ class _Cartridge:
         self._settings = settings
         self._place = place
         self._collector = collector
-        self._by_identifier = {resource.identifier: resource for resource in resources}
+        self._identifiers = {resource.identifier for resource in resources}
         self._owners: dict[str, list[Resource]] = defaultdict(list)
         for resource in resources:
             for dependency in resource.dependencies:
@@ -86,12 +90,12 @@ class _Cartridge:
     def collect(self) -> None:
         materials: list[_Material] = []
         # Attachments come last, as they take their access from what they are attached to.
-        for resource in sorted(self._resources, key=self._is_attachment):
+        for resource in sorted(self._resources, key=self._attachment_depth):
             found: list[_Material] = []
             with self._collector.attempt(self._place, self._label(resource)):
                 inherited, resource.access = resource.access, withheld("What it belongs to cannot be read.")
                 found = self._materials_of(resource, inherited)
-                resource.access = found[0].access if found else inherited
+                resource.access = found[0].access if found else withheld("What it belongs to is not imported.")
             materials += found
         materials = _merge_repeats(materials)
         self._restrict_unreachable_files(materials)
@@ -101,16 +105,22 @@ class _Cartridge:
     def _is_attachment(self, resource: Resource) -> bool:
         return not resource.in_outline and resource.identifier in self._owners
 
+    def _attachment_depth(self, resource: Resource) -> int:
+        level, depth = [resource], 0
+        while depth < _ATTACHMENT_DEPTH and (attached := {r.identifier for r in level if self._is_attachment(r)}):
+            level, depth = [owner for identifier in attached for owner in self._owners[identifier]], depth + 1
+        return depth
+
     def _label(self, resource: Resource) -> str:
         if resource.title:
-            return "/".join(map(name_from_title, (*resource.headings[-1:], resource.title)))
+            return _name_from_titles((*resource.headings, resource.title))
         return resource.files[0] if resource.files else name_from_title(resource.identifier)
 
     def _materials_of(self, resource: Resource, access: Access) -> list[_Material]:
-        if resource.fallback_for in self._by_identifier:
-            self._by_identifier[resource.fallback_for].access &= access
+        if resource.fallback_for in self._identifiers and resource.fallback_for != resource.identifier:
             return []
         if reason := _never_taken(resource):
+            resource.title = resource.title or self._own_title(resource)
             return self._skip(resource, reason)
         if self._is_attachment(resource):
             owners = [owner for owner in self._owners[resource.identifier] if not _never_taken(owner)]
@@ -121,10 +131,9 @@ class _Cartridge:
         if _SYLLABUS in resource.files:
             if _SYLLABUS not in self._members:
                 return self._skip(resource, "The export has no syllabus text.")
-            return self._file(resource, _SYLLABUS, access, "Syllabus")
-        if resource.type.startswith("assignment_") or any(
-            f.endswith("/assignment_settings.xml") for f in resource.files
-        ):
+            return self._file(resource, _SYLLABUS, access & self._settings.syllabus_access, "Syllabus")
+        has_settings = any(name.endswith("/assignment_settings.xml") for name in resource.files)
+        if has_settings or resource.type.startswith("assignment_"):
             return self._assignment(resource, access)
         is_used = resource.in_outline or self._is_attachment(resource) or resource.use in ("syllabus", "assignment")
         if resource.type == "webcontent" or (resource.type.startswith("associatedcontent") and is_used):
@@ -132,6 +141,14 @@ class _Cartridge:
         if all(name.startswith(canvas.SETTINGS_FOLDER) for name in resource.files):
             return []
         return self._skip(resource, "A kind of item that is not imported.")
+
+    def _own_title(self, resource: Resource) -> str:
+        """For the report, where the file's generated name would tell staff nothing."""
+        for name in resource.files[:1]:
+            with suppress(ParseError):
+                root = read_xml(self._members, name)
+                return title_of(root) or next((quiz.get("title", "") for quiz in root.iter("assessment")), "")
+        return ""
 
     def _skip(self, resource: Resource, reason: str) -> list[_Material]:
         self._collector.skip(self._place, self._label(resource), reason)
@@ -161,8 +178,7 @@ class _Cartridge:
             path = self._members.extract(member)
             page, markup = read_html(path), path.read_text("utf-8", "replace")
             if not has_text(re.sub(r"(?is)<title>[^<]*</title>", "", markup)):
-                self._collector.skip(self._place, name, _NO_TEXT)
-                return []
+                material.member = ""  # skipped in the end, though its restrictions reach the files that it shows
             material.access &= canvas.page_access(page)
             material.links = canvas.linked_files(markup)
             if is_page:
@@ -185,9 +201,7 @@ class _Cartridge:
         links = canvas.linked_files(body)
         materials = [_Material(f"{name}.html", resource, access, title, body=body, links=links)]
         roles = {
-            safe_path(
-                posixpath.normpath(posixpath.join(posixpath.dirname(descriptor), file.get("href", "")))
-            ): file.get("role")
+            locate(posixpath.dirname(descriptor), file.get("href", ""), self._members): file.get("role")
             for file in root.iterfind("attachments/attachment")
         }
         for member in resource.files:
@@ -209,11 +223,9 @@ class _Cartridge:
         """A published Canvas file in no module is as hidden as the pages that lead to it."""
         ways_in = defaultdict(list)
         for material in materials:
-            for link in material.links:
+            for link in () if _is_loose_file(material) else material.links:
                 ways_in[link].append(material.access)
-        for material in materials:
-            if not material.member.startswith(canvas.FILES_FOLDER) or material.resource.in_outline:
-                continue
+        for material in filter(_is_loose_file, materials):
             if ways := ways_in.get(material.member):
                 access = _most_open(ways)
                 material.access &= withheld("Only withheld pages link to it.") if access.reasons else access
@@ -229,7 +241,15 @@ class _Cartridge:
         elif has_text(material.body):
             self._collector.add_page(place, material.name, material.title, material.body)
         else:
-            self._collector.skip(place, material.name, _NO_TEXT)
+            self._collector.skip(place, material.name, NO_TEXT)
+
+
+def _name_from_titles(titles: tuple[str, ...]) -> str:
+    return "/".join(map(name_from_title, titles[-2:])) or "Untitled"
+
+
+def _is_loose_file(material: _Material) -> bool:
+    return material.member.startswith(canvas.FILES_FOLDER) and not material.resource.in_outline
 
 
 def _never_taken(resource: Resource) -> str | None:

@@ -1,6 +1,7 @@
 """Gathers the entries and the report of one upload, whatever kind of export they come from."""
 
 import html
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,10 @@ from ragcore.errors import ParseError
 QUIZ = "A quiz or question bank. These are never imported, as they hold answers."
 DISCUSSION = "A discussion or announcement. These are never imported."
 LINK = "A link to another site or tool. Nothing is fetched."
+NO_TEXT = "It has no text of its own."
+
+# The root elements of QTI 1 and 2, and of Moodle's question exports.
+_QUIZ_XML = re.compile(rb"<(?:\w+:)?(?:questestinterop|assessmentItem|qti-assessment-item|quiz)[\s>]")
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,8 @@ class Collector:
             path = members.extract(member)
             if path.stat().st_size == 0:
                 self.skip(place, name, "An empty file.")
+            elif _is_quiz(name, path):
+                self.skip(place, name, QUIZ)
             elif not self._unpack_nested(path, name, place):
                 self._add(place, name, path, title)
 
@@ -98,3 +105,10 @@ class Collector:
             withdraw_at=access.withdraw_at,
             reason=access.explain(),
         )
+
+
+def _is_quiz(name: str, path: Path) -> bool:
+    if name.lower().endswith(".xml"):
+        with path.open("rb") as file:
+            return bool(_QUIZ_XML.search(file.read(1024)))
+    return name.lower().endswith((".qti", ".gift"))

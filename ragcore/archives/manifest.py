@@ -29,15 +29,15 @@ class Resource:
 
 def read_resources(manifest: Element, members: Members) -> list[Resource]:
     resources = []
-    for element in manifest.iterfind(".//resources/resource"):
+    for number, element in enumerate(manifest.iterfind(".//resources/resource"), 1):
         hrefs = [element.get("href", ""), *(file.get("href", "") for file in element.iterfind("file"))]
         base = "".join(node.get(_XML_BASE, "") for node in [*reversed(list(element.iterancestors())), element])
         variant = element.find("variant")
         resources.append(
             Resource(
-                identifier=element.get("identifier", ""),
+                identifier=element.get("identifier") or f"Resource {number}",
                 type=element.get("type", "").lower(),
-                files=list(dict.fromkeys(_locate(base, href, members) for href in hrefs if href and "://" not in href)),
+                files=list(dict.fromkeys(locate(base, href, members) for href in hrefs if href and "://" not in href)),
                 access=_marked_access(element, "It"),
                 use=element.get("intendeduse", "").lower(),
                 dependencies=[other.get("identifierref", "") for other in element.iterfind("dependency")],
@@ -47,7 +47,7 @@ def read_resources(manifest: Element, members: Members) -> list[Resource]:
     return resources
 
 
-def _locate(base: str, href: str, members: Members) -> str:
+def locate(base: str, href: str, members: Members) -> str:
     """Some programs write an href as a URL and others as a plain path."""
     spellings = (href, unquote(href), unquote(href.partition("?")[0].partition("#")[0]))
     names = [safe_path(posixpath.normpath(posixpath.join(base, spelling))) for spelling in spellings]
@@ -70,9 +70,18 @@ def _marked_access(element: Element, subject: str) -> Access:
     return OPEN
 
 
-def apply_outline(manifest: Element, resources: list[Resource], canvas: CanvasSettings) -> None:
-    """A resource that stands in several places is titled by the first, and restricted by them all."""
+def apply_outline(manifest: Element, resources: list[Resource], canvas: CanvasSettings) -> list[tuple[str, ...]]:
+    """A resource that stands in several places is titled by the first, and restricted by them all.
+
+    Returns the titles that lead to each item whose resource is missing.
+    """
     by_identifier = {resource.identifier: resource for resource in resources}
+    for resource in resources:
+        resource.access &= canvas.resource_access(resource.identifier)
+        if preferred := by_identifier.get(resource.fallback_for):
+            preferred.access &= resource.access
+            by_identifier[resource.identifier] = preferred
+    missing = []
     pending: list[tuple[Element, tuple[str, ...], Access]] = []
     for organization in reversed(manifest.findall(".//organizations/organization")):
         items = organization.findall("item")
@@ -87,8 +96,10 @@ def apply_outline(manifest: Element, resources: list[Resource], canvas: CanvasSe
             resource.access &= access
             if not resource.in_outline:
                 resource.title, resource.headings, resource.in_outline = title, tuple(filter(None, titles[:-1])), True
+        elif item.get("identifierref"):
+            missing.append(tuple(filter(None, titles)))
         pending += [(child, (*titles, title_of(child)), access) for child in reversed(item.findall("item"))]
     for resource in resources:
-        resource.access &= canvas.resource_access(resource.identifier)
         if not resource.in_outline and resource.identifier in canvas.module_of:
             resource.headings, resource.in_outline = (canvas.module_of[resource.identifier],), True
+    return missing

@@ -18,6 +18,7 @@ from ragcore.documents import MEGABYTE, SourceFile
 from ragcore.errors import ParseError
 
 _ENCRYPTED_FLAG = 0x1
+_LONGEST_ZIP_END = 22 + 0xFFFF
 _DAMAGED_ARCHIVE = "The archive is damaged, cut off or not an archive at all. Export or download it again."
 _DAMAGED_MEMBER = "The file is damaged inside the archive. Export or pack it again."
 
@@ -53,6 +54,7 @@ def open_members(source: SourceFile, kind: Format, workspace: Workspace) -> Iter
         if kind is Format.ZIP:
             with _damage_as(_DAMAGED_ARCHIVE):
                 archive = stack.enter_context(open_zip(source))
+                _check_zip_directory(source.path, len(archive.infolist()))
             yield _zip_members(archive, source.language, workspace)
         else:
             file: IO[bytes] | gzip.GzipFile = stack.enter_context(source.path.open("rb"))
@@ -83,6 +85,16 @@ def _damage_as(message: str) -> Iterator[None]:
         ) from error
     except Exception as error:  # the decompressors raise many kinds on damaged input
         raise ParseError(message) from error
+
+
+def _check_zip_directory(path: Path, found: int) -> None:
+    """A damaged length in the directory makes zipfile pass over entries, which only the closing count betrays."""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _LONGEST_ZIP_END))
+        end_record = file.read().rpartition(b"PK\x05\x06")[2]
+    declared = int.from_bytes(end_record[6:8], "little")
+    if found < declared < 0xFFFF:  # the largest value means that the count is elsewhere
+        raise ParseError(_DAMAGED_ARCHIVE)
 
 
 def _zip_members(archive: ZipFile, language: str, workspace: Workspace) -> Members:

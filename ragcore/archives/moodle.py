@@ -3,9 +3,12 @@
 import html
 import re
 from collections import defaultdict
+from contextlib import suppress
+from unicodedata import normalize
+from urllib.parse import unquote
 
 from ragcore.archives.access import OPEN, withheld
-from ragcore.archives.collector import DISCUSSION, LINK, QUIZ, Collector, Place
+from ragcore.archives.collector import DISCUSSION, LINK, NO_TEXT, QUIZ, Collector, Place
 from ragcore.archives.markup import Element, has_text, plain_to_html, read_xml, text_of, title_of
 from ragcore.archives.members import Members
 from ragcore.archives.moodle_access import access_of, between, role_access
@@ -17,6 +20,8 @@ _MANIFEST = "moodle_backup.xml"
 _TAKEN = ("assign", "book", "folder", "label", "page", "resource", "url")
 _NEVER_TAKEN = {"quiz": QUIZ, "qbank": QUIZ, "lesson": QUIZ, "forum": DISCUSSION, "hsuforum": DISCUSSION, "lti": LINK}
 _AUTO_FORMAT, _PLAIN_FORMAT, _MARKDOWN_FORMAT = "0", "2", "4"
+_UNLINKED = withheld("The text that it is stored with has no link to it.")
+_NOT_MAIN = withheld("It is not the main file of its item, so students are not shown it.")
 _PRINTS_INTRO = re.compile(r'"printintro";(?:[ib]:1|s:1:"1")')
 
 
@@ -36,11 +41,15 @@ class _Backup:
 
     def collect(self, backup: Element) -> None:
         self._index_files()
+        if "course/course.xml" in self._members:
+            with suppress(ParseError):  # reading the sections reports it
+                course = read_xml(self._members, "course/course.xml")
+                self._add_text(self._course, "Course summary", title_of(course, "fullname"), course, "summary")
         places = {}
         for identifier, section in read_sections(backup, self._members, self._course, self._collector).items():
             places[identifier] = place = section.place_in(self._course)
             self._add_text(place, "Summary", section.title, section.element, "summary")
-            self._add_files(place, "course", "section", identifier)
+            self._add_files(place, "course", "section", identifier, text_of(section.element, "summary"))
         # The backup of a single activity has no sections.
         has_sections = backup.find("information/contents/sections/section") is not None
         unplaced = self._course.inside(access=UNKNOWN_SECTION if has_sections else OPEN)
@@ -68,6 +77,8 @@ class _Backup:
         if others := sum(map(len, self._files.values())):
             reason = f"Files outside the imported items, such as submissions and quiz pictures ({others:,} in all)."
             self._collector.skip(self._course, "files", reason)
+        if "questions.xml" in self._members:
+            self._collector.skip(self._course, "questions.xml", QUIZ)
         if "users.xml" in self._members:
             self._collector.skip(self._course, "users.xml", "Students' data is never imported.")
 
@@ -92,17 +103,15 @@ class _Backup:
             address = text_of(activity, "externalurl")
             intro_name = f"{name} (description)" if kind in ("page", "resource") else name
             described = self._add_text(place, intro_name, title, activity, "intro", address)
-            self._add_files(inside, f"mod_{kind}", "intro", context)
+            self._add_files(inside, f"mod_{kind}", "intro", context, text_of(activity, "intro"))
 
         if kind == "page":
             described |= self._add_text(place, name, title, activity, "content")
-            self._add_files(inside, "mod_page", "content", context)
+            self._add_files(inside, "mod_page", "content", context, text_of(activity, "content"))
         elif kind == "book":
             described |= self._add_chapters(inside, title, activity)
         elif kind == "resource":
-            alone = len(self._files["mod_resource", "content", context]) == 1
-            if not self._add_files(place if alone else inside, "mod_resource", "content", context, title * alone):
-                raise ParseError("The backup does not contain its file. Back the course up again, with files included.")
+            self._add_resource(place, title, context)
             described = True
         elif kind == "folder":
             described |= self._add_files(inside, "mod_folder", "content", context)
@@ -111,7 +120,21 @@ class _Backup:
                 inside = inside.inside(access=withheld("It is shown only while a student is submitting."))
             described |= self._add_files(inside, "mod_assign", "introattachment", context)
         if not described:
-            self._collector.skip(place, name, LINK if kind == "url" else "It has no text of its own.")
+            self._collector.skip(place, name, LINK if kind == "url" else NO_TEXT)
+
+    def _add_resource(self, place: Place, title: str, context: str) -> None:
+        """Students are given one file. The others are parts of it if it is a web page, and else often old copies."""
+        files = self._files.pop(("mod_resource", "content", context), [])
+        if not files:
+            raise ParseError("The backup does not contain its file. Back the course up again, with files included.")
+        main = max(files, key=lambda file: text_of(file, "sortorder").zfill(10))
+        is_site = _name_of(main).lower().endswith((".html", ".htm"))
+        if is_site and len(files) > 1:
+            place = place.inside(name_from_title(title))
+        self._add_file(place, main, title)
+        for file in files:
+            if file is not main:
+                self._add_file(place if is_site else place.inside(name_from_title(title), _NOT_MAIN), file)
 
     def _add_chapters(self, book: Place, book_title: str, activity: Element) -> bool:
         chapters = activity.findall("chapters/chapter")
@@ -126,7 +149,9 @@ class _Backup:
             else:
                 place, above = book.inside(access=hidden), book.inside(name, hidden)
             self._add_text(place, name, f"{book_title}: {title}", chapter, "content")
-            self._add_files(place.inside(name), "mod_book", "chapter", chapter.get("id", ""))
+            self._add_files(
+                place.inside(name), "mod_book", "chapter", chapter.get("id", ""), text_of(chapter, "content")
+            )
         return bool(chapters)
 
     def _add_text(self, place: Place, name: str, title: str, element: Element, field: str, address: str = "") -> bool:
@@ -144,13 +169,22 @@ class _Backup:
             self._collector.add_page(place, f"{name}.html", title, text + link)
         return True
 
-    def _add_files(self, place: Place, component: str, area: str, owner: str, title: str = "") -> bool:
+    def _add_files(self, place: Place, component: str, area: str, owner: str, text: str | None = None) -> bool:
+        """Files that are stored with a text stay there when the teacher deletes the link to them."""
         files = self._files.pop((component, area, owner), [])
+        links = None if text is None else normalize("NFC", unquote(html.unescape(text)))
         for file in files:
-            name = safe_path(f"{text_of(file, 'filepath')}/{text_of(file, 'filename')}") or "Untitled"
-            checksum = text_of(file, "contenthash")
-            self._collector.add_member(place, name, self._members, f"files/{checksum[:2]}/{checksum}", title)
+            is_shown = links is None or f"@@PLUGINFILE@@/{_name_of(file)}" in links
+            self._add_file(place.inside(access=OPEN if is_shown else _UNLINKED), file)
         return bool(files)
+
+    def _add_file(self, place: Place, file: Element, title: str = "") -> None:
+        checksum = text_of(file, "contenthash")
+        self._collector.add_member(place, _name_of(file), self._members, f"files/{checksum[:2]}/{checksum}", title)
+
+
+def _name_of(file: Element) -> str:
+    return safe_path(f"{text_of(file, 'filepath')}/{text_of(file, 'filename')}") or "Untitled"
 
 
 def _shows_description(module: Element, activity: Element) -> bool:

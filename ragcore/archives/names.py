@@ -15,8 +15,8 @@ _UTF8_FLAG = 0x800
 _UNICODE_PATH_FIELD = 0x7075
 # Windows writes names in the DOS code page of its language.
 _CODE_PAGES = {
-    language: code_page
-    for code_page, languages in {
+    language: code_pages.split()
+    for code_pages, languages in {
         "cp720": "ar fa ur",
         "cp737": "el",
         "cp775": "et lt lv",
@@ -27,7 +27,7 @@ _CODE_PAGES = {
         "cp874": "th",
         "cp932": "ja",
         "cp949": "ko",
-        "gb18030": "zh",
+        "gb2312 cp950 gb18030": "zh",
     }.items()
     for language in languages.split()
 }
@@ -95,7 +95,7 @@ def _unicode_name(member: ZipInfo) -> str | bytes:
 
 
 def _guess_encoding(names: bytes, language: str) -> str:
-    if code_page := _CODE_PAGES.get(language):
+    for code_page in _CODE_PAGES.get(language, ()):
         with suppress(UnicodeDecodeError):
             names.decode(code_page)
             return code_page

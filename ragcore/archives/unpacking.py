@@ -80,16 +80,17 @@ class _Upload:
                 _refuse_broken_export(source, members)
             for name in sorted(members.links):
                 self._collector.skip(place, name, "A link to another file, which is not followed.")
-            if "" in exports:
-                exports[""](members, place, self._collector)
-                return
-            for folder, collect in exports.items():
-                with self._collector.attempt(place, folder.rstrip("/")):
-                    collect(members.below(folder), place.inside(folder), self._collector)
             export_folders = tuple(exports)
-            for name in sorted(members):
-                if not name.startswith(export_folders):
-                    self._collector.add_member(place, name, members, name)
+            loose = sorted(name for name in members if not name.startswith(export_folders))
+            for folder, collect in exports.items():
+                if len(exports) == 1 and all(map(is_clutter, loose)):
+                    # Without the folder, its materials replace those of the same export uploaded as it was.
+                    collect(members.below(folder), place, self._collector)
+                else:
+                    with self._collector.attempt(place, folder.rstrip("/")):
+                        collect(members.below(folder), place.inside(folder), self._collector)
+            for name in loose:
+                self._collector.add_member(place, name, members, name)
 
 
 def _find_exports(members: Members) -> dict[str, Collect]:
