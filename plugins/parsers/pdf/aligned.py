@@ -1,97 +1,153 @@
 """Tables that have no grid, only cells that line up."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 
+from plugins.parsers.pdf.bands import Band, Columns, bands_of
 from plugins.parsers.pdf.grids import is_marked
 from plugins.parsers.pdf.lines import BULLETS, text_of
 from plugins.parsers.pdf.model import Box, Page, Row, Span, Table
 
-_Columns = list[tuple[float, float]]
+_Cells = list[list[Span]]  # one row: the lines in each column
 
 
-def with_aligned_tables(rows: list[Row], page: Page) -> Iterator[Row | Table]:
-    index = 0
-    while index < len(rows):
-        run, columns = _run(rows, index)
-        if len(run) > 1 and (table := _table(run, columns, page)):
-            yield table
+def with_aligned_tables(rows: list[Row], page: Page, *, only_wrapped: bool = False) -> list[Row]:
+    """The rows, with each table's folded into one.
+
+    A table with wrapped cells is looked for before the page's columns, which each of its rows resembles.
+    """
+    bands, index = bands_of(rows, page), 0
+    found: list[Row] = []
+    while index < len(bands):
+        run, columns = _run(bands, index, page)
+        wanted = len(run) > 1 and (not only_wrapped or _is_written_cell_by_cell(run))
+        if wanted and (table := _table(run, columns, page)):
+            found.append([Span.holding(table)])
             index += len(run)
         else:
-            yield rows[index][0].table or rows[index]
+            found += bands[index].rows
             index += 1
+    return found
 
 
-def _run(rows: list[Row], start: int) -> tuple[list[Row], _Columns]:
-    """The rows from `start` that keep to the same columns."""
-    if len(rows[start]) < 2:
+def _is_written_cell_by_cell(run: list[Band]) -> bool:
+    orders = [[span.order for span in band.spans] for band in run]
+    in_turn = sum(max(above) < min(below) for above, below in pairwise(orders))
+    return any(len(band.rows) > 1 for band in run) and in_turn >= 0.8 * (len(run) - 1)
+
+
+def _run(bands: list[Band], start: int, page: Page) -> tuple[list[Band], Columns]:
+    """The bands from `start` that keep to the same columns."""
+    run, columns = [bands[start]], bands[start].columns()
+    if len(columns) < 2:
         return [], []
-    run, columns = [rows[start]], [(span.x0, span.x1) for span in rows[start]]
-    for index in range(start + 1, len(rows)):
-        row, last = rows[index], run[-1]
-        pitch = (row[0].base - last[0].base) / row[0].size
-        if row[0].table or pitch > 3.2 or (widened := _widened(columns, row)) is None:
+    for index in range(start + 1, len(bands)):
+        band, first = bands[index], bands[index].first
+        pitch = (first.base - run[-1].bottom) / first.size
+        if first.table or first.size > 1.15 * run[0].first.size or (widened := _widened(columns, band)) is None:
             break
-        if len(row) == 1:
-            written_earlier = row[0].order < last[-1].order
-            in_first_column = row[0].x0 < columns[0][1]
-            if not written_earlier and (pitch > 1.7 or len(widened) > len(columns)):
+        ruled_off = _is_ruled_off(run[-1], band, page)
+        if pitch > (4.5 if ruled_off else 3.2):
+            break
+        if len(band.spans) == 1:
+            goes_on = pitch < 1.7 and (first.x0 > columns[0][1] or first.words[0].text[0].islower())
+            is_a_short_row = _is_followed_by_a_row(bands, index, widened) and (
+                ruled_off or (len(run) > 1 and _is_plain(first))
+            )
+            if len(widened) > len(columns) or not (goes_on or is_a_short_row):
                 break
-            if in_first_column and not written_earlier and not row[0].words[0].text[0].islower():
-                break
-        run.append(row)
-        columns = widened
+        run.append(band)
+        columns = _with_names_over_values(run, widened) if len(run) < 5 else widened
     return run, columns
 
 
-def _widened(columns: _Columns, row: Row) -> _Columns | None:
-    """The columns with room for the row's cells, or None if a cell would join two of them."""
+def _is_plain(span: Span) -> bool:
+    return not any(word.style.bold or word.underlined for word in span.words) and span.words[-1].text[-1] != ":"
+
+
+def _is_followed_by_a_row(bands: list[Band], index: int, columns: Columns) -> bool:
+    following = bands[index + 1] if index + 1 < len(bands) else None
+    if following is None or following.first.base - bands[index].bottom > 3.2 * following.first.size:
+        return False
+    return len(following.columns()) > 1 and len(_widened(columns, following) or ()) == len(columns)
+
+
+def _is_ruled_off(above: Band, below: Band, page: Page) -> bool:
+    x = below.first.x0 + 1
+    return any(above.bottom < rule.at < below.first.base and rule.start < x < rule.end for rule in page.across)
+
+
+def _widened(columns: Columns, band: Band) -> Columns | None:
+    """The columns with room for the band's cells, or None if a cell would join two of them."""
     columns = list(columns)
-    for span in row:
-        met = [index for index, (x0, x1) in enumerate(columns) if span.x0 < x1 + 2 and x0 < span.x1 + 2]
+    for left, right in band.columns():
+        met = [index for index, (x0, x1) in enumerate(columns) if left < x1 + 1 and x0 < right + 1]
         if len(met) > 1:
             return None
         if met:
-            columns[met[0]] = min(columns[met[0]][0], span.x0), max(columns[met[0]][1], span.x1)
+            columns[met[0]] = min(columns[met[0]][0], left), max(columns[met[0]][1], right)
         else:
-            columns = sorted([*columns, (span.x0, span.x1)])
+            columns = sorted([*columns, (left, right)])
     return columns
 
 
-def _table(run: list[Row], columns: _Columns, page: Page) -> Table | None:
-    grid = [[[span for span in row if x0 <= span.x0 <= x1] for x0, x1 in columns] for row in run]
-    size = run[0][0].size
+def _cells(band: Band, columns: Columns) -> _Cells:
+    return [[span for span in band.spans if x0 <= span.x0 <= x1] for x0, x1 in columns]
+
+
+def _with_names_over_values(run: list[Band], columns: Columns) -> Columns:
+    """A centred name may stand clear of the short values in its column."""
+    names, *body = [_cells(band, columns) for band in run]
+    joined = [columns[0]]
+    for index, column in enumerate(columns[1:], 1):
+        name_only = names[index] and not any(cells[index] for cells in body)
+        if name_only and not names[index - 1] and index > 1:
+            joined[-1] = joined[-1][0], column[1]
+        else:
+            joined.append(column)
+    return joined
+
+
+def _table(run: list[Band], columns: Columns, page: Page) -> Table | None:
+    grid = [_cells(band, columns) for band in run]
+    size = run[0].first.size
+    gaps = [right[0] - left[1] for band in run for left, right in pairwise(band.columns())]
     full = sum(sum(map(bool, cells)) > 1 for cells in grid)
-    widest_gap = max(right[0] - left[1] for left, right in pairwise(columns))
-    if full < (2 if widest_gap > 1.5 * size else 3) or _is_something_else(run, len(columns)):
+    if max(gaps) < 0.6 * size or full < (2 if max(gaps) > 1.5 * size else 3):
         return None
     lined_up = sum(_lines_up([cells[column] for cells in grid]) for column in range(len(columns)))
-    if lined_up < max(2, 0.6 * len(columns)):
+    lines = [row for band in run for row in band.rows]
+    if lined_up < max(2, 0.6 * len(columns)) or _is_something_else(lines, len(columns)):
         return None
-    rows: list[list[list[Span]]] = []
-    for cells in grid:
-        if rows and _continues(rows[-1], cells):
-            rows[-1] = [above + cell for above, cell in zip(rows[-1], cells, strict=True)]
+    rows, ruled_off = [grid[0]], []
+    for (above, band), cells in zip(pairwise(run), grid[1:], strict=True):
+        ruled = _is_ruled_off(above, band, page)
+        if not ruled and _continues(cells):
+            rows[-1] = [upper + cell for upper, cell in zip(rows[-1], cells, strict=True)]
         else:
             rows.append(cells)
+            ruled_off.append(ruled)
     if len(rows) < 2:
         return None
-    box = Box(columns[0][0], run[0][0].base - size, columns[-1][1], run[-1][0].base)
+    box = Box(columns[0][0], run[0].first.base - size, columns[-1][1], run[-1].bottom)
     marked = [is_marked([word for cell in row for span in cell for word in span.words], page) for row in rows]
-    tops = [min(span.base for cell in row for span in cell) for row in rows]
-    rules = [rule.at for rule in page.across if rule.start < box.x0 + size and rule.end > box.x1 - size]
-    ruled_off = [any(top < at < below for at in rules) for top, below in pairwise(tops)]
-    marked[0] = marked[0] or (len(rows) > 2 and ruled_off[0] and not ruled_off[1])
+    marked[0] = marked[0] or ruled_off[:2] == [True, False]
     texts = [[[text_of(span.words, page.right_to_left) for span in cell] for cell in row] for row in rows]
-    return Table(texts, [x0 for x0, _ in columns], box, run[0][0].order, marked, ruled=False)
+    return Table(texts, [x0 for x0, _ in columns], box, run[0].first.order, marked, ruled=False)
+
+
+def _continues(cells: _Cells) -> bool:
+    """Whether these are the further lines of the cells above, and no row of their own."""
+    spans = [span for cell in cells for span in cell]
+    lower_case = all(span.words[0].text[0].islower() for span in spans)
+    return (lower_case or not cells[0]) if len(spans) == 1 else (lower_case and not cells[0])
 
 
 def _is_something_else(run: list[Row], count: int) -> bool:
     """Code, numbered formulas, a list, or lines of "Label: value", which all read better as they are."""
     firsts = [row[0].words for row in run if len(row) > 1]
-    return (
+    return bool(firsts) and (
         all(word.style.mono for row in run for span in row for word in span.words)
-        or all(words[0].text in BULLETS for words in firsts)
+        or all(words[0].text in BULLETS + "o§" for words in firsts)
         or (count == 2 and sum(words[-1].text.endswith(":") for words in firsts) > len(firsts) / 2)
         or (count <= 3 and all(any(word.style.math for word in words) for words in firsts) and _equations(run))
     )
@@ -102,27 +158,9 @@ def _equations(run: list[Row]) -> bool:
 
 
 def _lines_up(cells: list[list[Span]]) -> bool:
-    edges = [(cell[0].x0, cell[-1].x1, (cell[0].x0 + cell[-1].x1) / 2) for cell in cells if cell]
+    edges = [(cell[0].x0, cell[0].x1, (cell[0].x0 + cell[0].x1) / 2) for cell in cells if cell]
     for places in zip(*edges, strict=True):
         middle = sorted(places)[len(places) // 2]
         if sum(abs(place - middle) < 3 for place in places) >= max(2, 0.6 * len(places)):
             return True
     return False
-
-
-def _continues(above: list[list[Span]], cells: list[list[Span]]) -> bool:
-    """Whether a line holds the further lines of the cells above, and is no row of its own."""
-    spans = [span for cell in cells for span in cell]
-    latest = max((span for cell in above for span in cell), key=lambda span: span.order)
-    if spans[0].order < latest.order and spans[-1].order < latest.order + 400 and _wraps(above, cells):
-        return True
-    return len(spans) == 1 or (not cells[0] and all(span.words[0].text[0].islower() for span in spans))
-
-
-def _wraps(above: list[list[Span]], cells: list[list[Span]]) -> bool:
-    # A table that the file gives column by column also goes back, but there every line fills every column.
-    return not all(cells) or any(
-        cell[0].words[0].text[0].islower() and len(up[-1].words) > 1
-        for up, cell in zip(above, cells, strict=True)
-        if up
-    )

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from plugins.parsers.pdf.headings import heading_levels
 from plugins.parsers.pdf.joining import Joiner
 from plugins.parsers.pdf.model import Line, Table
-from plugins.parsers.pdf.paragraphs import BULLET, NUMBERED, Paragraph, Spacing, paragraphs_of
+from plugins.parsers.pdf.paragraphs import BULLET, DIVIDER, NUMBERED, Paragraph, Spacing, paragraphs_of
 from plugins.parsers.pdf.tables import TableWriter
 from ragcore import Block, BlockKind, Locator
 
@@ -25,7 +25,7 @@ def blocks_of(items: list[Line | Table], slides: set[int]) -> list[Block]:
     _unmark_typewritten_prose(lines)
     cells = [text for item in items if isinstance(item, Table) for row in item.rows for cell in row for text in cell]
     joiner, spacing = Joiner([line.text for line in lines] + cells), Spacing(lines)
-    paragraphs = paragraphs_of(items, spacing)
+    paragraphs = [item for item in paragraphs_of(items, spacing) if not _is_a_divider(item)]
     levels = heading_levels(paragraphs, spacing, slides)
     tables = TableWriter(joiner)
     blocks: list[Block] = []
@@ -42,6 +42,9 @@ def blocks_of(items: list[Line | Table], slides: set[int]) -> list[Block]:
             blocks += tables.blocks(item, isinstance(before, Table))
         elif index in levels:
             text = joiner.join(line.text for line in item)
+            # A date or a number just above a title is part of it, and would otherwise head nothing.
+            if levels.get(index - 1, 0) > levels[index] and isinstance(before, list):
+                text = f"{blocks.pop().text} {text}" if spacing.is_close(before[-1], item[0]) else text
             blocks.append(Block(BlockKind.HEADING, text, Locator(page=item[0].page), levels[index]))
         else:
             first, *rest = _text_blocks(item, joiner)
@@ -49,6 +52,10 @@ def blocks_of(items: list[Line | Table], slides: set[int]) -> list[Block]:
                 first = replace(blocks[-1], text=f"{blocks.pop().text}\n{first.text}")
             blocks += [first, *rest]
     return [block for block in [*blocks, *_code_blocks(code)] if block.text.strip()]
+
+
+def _is_a_divider(item: Paragraph | Table) -> bool:
+    return isinstance(item, list) and not item[0].mono and bool(DIVIDER.fullmatch(item[0].text))
 
 
 def _unmark_typewritten_prose(lines: list[Line]) -> None:

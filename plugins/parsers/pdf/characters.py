@@ -35,6 +35,7 @@ _TEX_CODES = {
     0x16: "—",
     0x88: "•",
 }
+_TURNED = str.maketrans("()[]", ")(][")
 _SPELT_LIKE_A_WORD = re.compile(r"\W*(?:(?=[A-Za-z]*[aeiouyAI])[A-Za-z][a-z]*(?:[-'’][A-Za-z]+)*|\d[\d.,:/-]*)\W*")
 
 
@@ -66,3 +67,9 @@ def logical_order(glyphs: list[str]) -> str:
     """A right-to-left word from its glyphs as they stand from left to right. Numbers in it keep their direction."""
     text = "".join(reversed(glyphs))
     return re.sub(r"[A-Za-z\d]+(?:[.,:/-][A-Za-z\d]+)*", lambda found: found[0][::-1], text)
+
+
+def with_brackets_facing_in(text: str) -> str:
+    """Files code a right-to-left text's brackets by meaning or by shape, so only their neighbours can tell."""
+    text = re.sub(r"(?<!\S)[)\]](?=\w)", lambda found: found[0].translate(_TURNED), text)
+    return re.sub(r"(?<=\w)[(\[](?=[\s.,:;!?،؟]|$)", lambda found: found[0].translate(_TURNED), text)

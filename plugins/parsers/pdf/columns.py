@@ -33,7 +33,7 @@ def _splits(rows: list[Row]) -> Iterator[tuple[list[Span], list[Span], list[Span
     for x, _ in starts.most_common(_MOST_CANDIDATES):
         edge = x - _GUTTER * size
         crossed = {id(row) for row in rows for span in row if span.x0 < x - 1 and span.x1 > edge}
-        for is_crossed, group in groupby(rows, key=lambda row: id(row) in crossed):  # noqa: B023
+        for is_crossed, group in groupby(rows, key=lambda row: id(row) in crossed):
             run = [] if is_crossed else [span for row in group for span in row]
             left, right = [span for span in run if span.x1 <= edge], [span for span in run if span.x1 > edge]
             if not left or not right:
@@ -54,7 +54,9 @@ def _trimmed(left: list[Span], right: list[Span], size: float) -> tuple[list[Spa
         return left, right
     end, bottom = max(span.order for span in right), _bottom(right[-1])
     for index, (before, span) in enumerate(pairwise(left), 1):
-        if span.base > bottom + size / 2 and span.order > end and span.base - _bottom(before) > 1.7 * size:
+        heads_what_follows = span is left[-1] and bool(span.words) and span.words[-1].text[-1].isalpha()
+        set_off = span.base > bottom + size / 2 and span.base - _bottom(before) > 1.7 * size
+        if set_off and (span.order > end or (heads_what_follows and len(right) > 5)):
             return left[:index], right
     return left, right
 
@@ -66,6 +68,8 @@ def _bottom(span: Span) -> float:
 def _are_columns(left: list[Span], right: list[Span], size: float) -> bool:
     if min(_bottom(left[-1]), _bottom(right[-1])) < max(left[0].base, right[0].base) - size:
         return False
+    if abs(left[-1].base - right[0].base) < 1 and not left[-1].table and not right[0].table:
+        return False  # one line with a wide gap
     if any(all(span.table for span in side) for side in (left, right)):
         return True
     left_rows, right_rows = group_spans(left), group_spans(right)

@@ -15,6 +15,8 @@ _PAGE_NUMBER = re.compile(
     re.I,
 )
 _SET_OFF_NUMBER = re.compile(r"(?:\bpage|\bp\.|[|•·–—-]) ?\d+(?: ?(?:of|/) ?\d+)?$|^\d+ ?[|•·]", re.I)
+# What a browser prints around a page: the time and the title above, the address and the page number below.
+_BROWSER_MARGIN = re.compile(r"^\d+[/.-]\d+[/.-]\d+,? \d\d?:\d\d\b|^(?:https?|file|about):.* \d+/\d+$")
 
 _Key = tuple[str, int, int, int | None]  # the text, its size, its distance from the edge, and its number's offset
 
@@ -48,10 +50,26 @@ def drop_furniture(pages: list[tuple[Page, list[Row]]]) -> None:
         # A book names the current section beside the page number, and that may change on every page.
         if any(numbered) and distance > 0 and len(row) == 2 and row[1].x0 - row[0].x1 > 4 * body:
             kept = [span for span in kept if span.size > body or page.number == 1]
-        if (outer or not kept or any(numbered)) and sum(map(len, rows)) > len(row) - len(kept) - any(numbered):
+        if outer and _is_a_browsers(row):
+            row.clear()
+        elif (outer or not kept or any(numbered)) and sum(map(len, rows)) > len(row) - len(kept) - any(numbered):
             row[:] = kept
-    for _, rows in pages:
+    for page, rows in pages:
         rows[:] = [row for row in rows if row]
+        if len(rows) > 1 and _is_only_the_number(rows[-1], rows[-2], page):
+            rows.pop()
+
+
+def _is_only_the_number(row: Row, above: Row, page: Page) -> bool:
+    """LaTeX sets the page number far from the edge, and a full page comes close to it."""
+    span = row[0]
+    is_the_number = len(row) == 1 and [word.text for word in span.words] == [str(page.number)]
+    return is_the_number and span.base > 0.8 * page.height and all(abs(span.x0 - other.x0) > 1 for other in above)
+
+
+def _is_a_browsers(row: Row) -> bool:
+    text = " ".join(word.text for word in sorted((w for span in row for w in span.words), key=lambda w: w.order))
+    return row[0].size < 9 and len(row) > 1 and bool(_BROWSER_MARGIN.search(text))
 
 
 def _margin_rows(page: Page, rows: list[Row]) -> Iterator[tuple[Row, float]]:

@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -56,7 +56,12 @@ class _GraphicsReader:
     def _read_path(self, path: Any, box: Box, matrix: native.Matrix) -> None:
         filled, stroked = ctypes.c_int(), ctypes.c_int()
         raw.FPDFPath_GetDrawMode(path, filled, stroked)
-        if not (filled.value or stroked.value) or self._add_if_thin(box):
+        if not (filled.value or stroked.value):
+            return
+        width, height = box.x1 - box.x0, box.bottom - box.top
+        if 2 < width < 12 and abs(width - height) < 0.2 * width:
+            self._page.dots.append(box)
+        if self._add_if_thin(box):
             return
         count = raw.FPDFPath_CountSegments(path)
         if filled.value and native.object_fill(path, *self._colour_at):
@@ -112,11 +117,9 @@ def _joined(rules: list[Rule]) -> list[Rule]:
         near = levelled and rule.at - levelled[-1].at < 1
         levelled.append(Rule(levelled[-1].at, rule.start, rule.end) if near else rule)
     joined: list[Rule] = []
-    for at, pieces in groupby(sorted(levelled), key=lambda rule: rule.at):
-        joined.append(next(pieces))
-        for piece in pieces:
-            if piece.start <= joined[-1].end + _THIN:
-                joined[-1] = Rule(at, joined[-1].start, max(joined[-1].end, piece.end))
-            else:
-                joined.append(piece)
+    for piece in sorted(levelled):
+        if joined and piece.at == joined[-1].at and piece.start <= joined[-1].end + _THIN:
+            joined[-1] = joined[-1]._replace(end=max(joined[-1].end, piece.end))
+        else:
+            joined.append(piece)
     return joined

@@ -23,6 +23,8 @@ def take_tables(page: Page) -> list[Table]:
         if len(xs) < 3 or len(ys) < 2 or len(xs) * len(ys) > _MOST_CELLS:
             continue
         box = Box(xs[0], ys[0], xs[-1], ys[-1])
+        if len(ys) == 2 and _has_ruled_rows_below(box, page):
+            continue
         inside = [word for word in page.words if box.holds(*word.centre)]
         if table := _table(page, inside, xs, ys, _owners(xs, ys, across, down)):
             tables.append(table)
@@ -47,6 +49,13 @@ def _grids(page: Page) -> list[tuple[list[Rule], list[Rule]]]:
             groups.append((met.union(*(across for across, _ in linked)), verticals))
     groups.sort(key=lambda group: -max(rule.end - rule.start for rule in group[0]))
     return [(sorted(across), down) for across, down in groups]
+
+
+def _has_ruled_rows_below(box: Box, page: Page) -> bool:
+    """Whether only the header of a table has uprights."""
+    below = [rule for rule in page.across if _NARROWEST_CELL < rule.at - box.bottom < 45]
+    as_wide = any(abs(rule.start - box.x0) < _TOUCH and abs(rule.end - box.x1) < _TOUCH for rule in below)
+    return as_wide and not any(rule.end - box.bottom > _TOUCH and rule.start < box.bottom + 45 for rule in page.down)
 
 
 def _edges(places: list[float], start: float, end: float) -> list[float]:
@@ -90,17 +99,19 @@ def _table(
     for row, places in enumerate(owners):
         if not any((row, column) in cells for column in columns):
             continue
-        own = [cells.get(places[column], []) if places[column][1] == column else [] for column in columns]
-        own = [
-            cell if places[column][0] == row or len(cell) <= _LONGEST_REPEATED else []
-            for column, cell in zip(columns, own, strict=True)
-        ]
+        own = [_words_at(row, column, places[column], cells) for column in columns]
         parts = _split_unruled(own, page)
         for part in parts if len(parts) > (1 if len(owners) <= 3 else 5) else [own]:
             rows.append([_cell_lines(cell, page) for cell in part])
             marked.append(is_marked([word for cell in part for word in cell], page))
     box = Box(xs[0], ys[0], xs[-1], ys[-1])
     return Table(rows, [xs[column] for column in columns], box, min(word.order for word in words), marked)
+
+
+def _words_at(row: int, column: int, owner: tuple[int, int], cells: _Cells) -> list[Word]:
+    """A merged cell's words stand in its first column, and in each of its rows if they are few."""
+    words = cells.get(owner, [])
+    return words if owner[1] == column and (owner[0] == row or len(words) <= _LONGEST_REPEATED) else []
 
 
 def _is_a_column(column: int, xs: list[float], owners: list[list[tuple[int, int]]]) -> bool:
@@ -129,7 +140,10 @@ def _split_unruled(cells: list[list[Word]], page: Page) -> list[list[list[Word]]
 
 def _cell_lines(words: list[Word], page: Page) -> list[str]:
     upright = [word for word in words if word.style.turn == page.turn]
-    lines = [text_of([word for span in row for word in span.words], page.right_to_left) for row in rows_of(upright)]
+    rows = rows_of(upright)
+    if any(0 < lower[0].base - upper[0].base < 0.75 * upper[0].size for upper, lower in pairwise(rows)):
+        rows.sort(key=lambda row: row[0].order)  # a label that is centred beside several lines
+    lines = [text_of([word for span in row for word in span.words], page.right_to_left) for row in rows]
     return lines + [word.text for word in words if word.style.turn != page.turn]
 
 

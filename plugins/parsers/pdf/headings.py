@@ -60,7 +60,9 @@ def _rank(
     number = _SECTION_NUMBER.match(text)
     depth = number[1].count(".") if number else 0
     words = len(text.split())
-    if text.endswith((".", "!", ",", ";")) and not (larger and words <= 6):
+    if text.endswith((".", "!", ",", ";")) and not (larger and words <= 6 and not text[0].islower()):
+        return None
+    if close_above and isinstance(before, list) and not larger and _hangs_under(before[0], first):
         return None
     if not (larger and (bold or first.size > 1.25 * body_size)):
         has_value = LABEL.match(text) and not text.endswith(":") and not _NAMED_PART.match(text)
@@ -77,7 +79,7 @@ def _rank(
         if not (bold or underlined or capitals or depth or larger) and not _heads_plain_text(first, after):
             return None
     size = round(first.size) if larger else round(body_size)
-    return -size, depth, not capitals, not bold, first.colour == body_colour, not underlined
+    return -size, depth, not capitals, not bold, first.colour in (body_colour, -1), not underlined
 
 
 def _could_be_a_heading(lines: Paragraph) -> bool:
@@ -85,6 +87,10 @@ def _could_be_a_heading(lines: Paragraph) -> bool:
     if len(text) > 160 or BULLET.match(text) or lines[0].formula or lines[0].mono:
         return False
     return bool(re.search(r"[^\W\d_]{2}", text)) and not re.search(r"https?:|www\.|\w@\w|(?:\. ?){5}|\[crossed", text)
+
+
+def _hangs_under(above: Line, line: Line) -> bool:
+    return line.x0 > above.x0 + 2 * line.size and not above.is_centred_over(line) and not above.bold
 
 
 def _is_next_item(line: Line, other: Line) -> bool:

@@ -51,6 +51,8 @@ class Joiner:
     def _seam(self, before: str, token: str, after: str) -> tuple[str, str]:
         last = before[-1:]
         if _ADDRESS.search(token):
+            if _ADDRESS.match(after) and not token.endswith(("//", "=")):
+                return before, " "
             goes_on = last in "-_=%&?" or _REST_OF_ADDRESS.match(after) or (" " not in after and after.islower())
             return before, "" if goes_on and last not in ",;)" else " "
         if last in "-‐" and len(token) > 1:

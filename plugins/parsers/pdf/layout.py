@@ -9,7 +9,7 @@ from plugins.parsers.pdf.columns import regions_of
 from plugins.parsers.pdf.furniture import drop_furniture
 from plugins.parsers.pdf.grids import take_tables
 from plugins.parsers.pdf.lines import line_of, rows_of
-from plugins.parsers.pdf.marks import apply_marks
+from plugins.parsers.pdf.marks import add_drawn_bullets, apply_marks
 from plugins.parsers.pdf.model import Box, Line, Page, Row, Rule, Span, Table, Word
 
 
@@ -19,7 +19,7 @@ def lay_out(pages: list[Page]) -> Iterator[Line | Table]:
     sideways = [_sideways(page) for page in pages]
     repeats = Counter(word.text for word in sideways if word)
     for (page, rows), aside in zip(prepared, sideways, strict=True):
-        regions = regions_of(rows)
+        regions = regions_of(with_aligned_tables(rows, page, only_wrapped=True))
         if aside and (repeats[aside.text] < max(2, len(pages) / 2) or not rows):  # else a watermark or a margin stamp
             regions += [rows_of([aside])]
         for number, region in enumerate(regions):
@@ -29,9 +29,10 @@ def lay_out(pages: list[Page]) -> Iterator[Line | Table]:
 def _rows(page: Page) -> list[Row]:
     _mirror_if_right_to_left(page)
     apply_marks(page)
+    add_drawn_bullets(page)
     tables = take_tables(page)
     rows = rows_of([word for word in page.words if word.style.turn == page.turn])
-    rows += [[Span([], table.box.x0, table.box.x1, table.box.top + 8, 10, table.order, table)] for table in tables]
+    rows += [[Span.holding(table)] for table in tables]
     return sorted(rows, key=lambda row: row[0].base)
 
 
@@ -53,13 +54,11 @@ def _mirror_if_right_to_left(page: Page) -> None:
     page.across = [Rule(at, width - end, width - start) for at, start, end in page.across]
     page.down = [Rule(width - at, start, end) for at, start, end in page.down]
     page.fills = [(Box(width - x1, top, width - x0, bottom), colour) for (x0, top, x1, bottom), colour in page.fills]
+    page.dots = [Box(width - x1, top, width - x0, bottom) for x0, top, x1, bottom in page.dots]
 
 
 def _region(rows: list[Row], number: int, page: Page) -> Iterator[Line | Table]:
-    items = [
-        item if isinstance(item, Table) else line_of(item, page.right_to_left)
-        for item in with_aligned_tables(rows, page)
-    ]
+    items = [row[0].table or line_of(row, page.right_to_left) for row in with_aligned_tables(rows, page)]
     lines = [item for item in items if isinstance(item, Line)]
     left = min((line.x0 for line in lines), default=0)
     ends = sorted((line.x1 for line in lines), reverse=True)

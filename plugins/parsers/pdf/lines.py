@@ -1,21 +1,24 @@
 """From words to rows of spans, and from those to lines of text."""
 
 import re
+from collections import Counter
+from collections.abc import Container
 from itertools import groupby, pairwise
 from operator import attrgetter
 
-from plugins.parsers.pdf.characters import RIGHT_TO_LEFT
+from plugins.parsers.pdf.characters import RIGHT_TO_LEFT, with_brackets_facing_in
 from plugins.parsers.pdf.model import Line, Row, Span, Word
 
 BULLETS = "•◦▪▫■□●○◆◇♦❖➢➤►▶▸▹‣⁃∙·✓✔☐❑❒➔⮚★"
-NUMBER = r"\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})[.)]|\[\d{1,3}\]"
+NUMBER = r"(?!\(\d{3})\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})[.)]|\[\d{1,3}\]"
 CROSSED_OUT = "[crossed out: "
 GAP = 0.85  # in font sizes: wider than a space, and no wider than the gap between two columns
 
 _MARKER = re.compile(rf"[{BULLETS}*∗o§–—−-]|{NUMBER}")
 _RELATION = re.compile("[=≠≈≡≤≥<>∑∫∏√→⇒⇔∈⊂⊆∝]")
 _PROSE_WORD = re.compile(r"\b(?!sin|cos|tan|log|exp|lim|max|min|det|mod)[^\W\d_]{3,}")
-_NOT_AN_EXPONENT = re.compile(r"(?:st|nd|rd|th|e|er|re|ème|o|a|TM|[^\w+−-]+)\W*", re.I)
+_NOT_AN_EXPONENT = re.compile(r"(?:st|nd|rd|th|e|er|re|ème|o|a|TM)?\W*", re.I)
+_NEARBY = 8  # characters in the file
 _x0 = attrgetter("x0")
 
 
@@ -30,6 +33,8 @@ def rows_of(words: list[Word]) -> list[Row]:
             levels.append([word])
             base, size = word.base, word.style.size
     rows = [_spans(level) for level in levels]
+    if tab_stops := _tab_stops(rows):
+        rows = [_spans(level, tab_stops) for level in levels]
     # Superscripts, subscripts and bullets stand a little off their line's baseline.
     for upper, lower in pairwise(rows):
         if upper and lower and lower[0].base - upper[0].base < 0.6 * max(span.size for span in upper + lower):
@@ -41,6 +46,13 @@ def rows_of(words: list[Word]) -> list[Row]:
     return group_spans([span for row in rows for span in row])
 
 
+def _tab_stops(rows: list[Row]) -> set[int]:
+    """Where several cells start. Elsewhere a narrow gap is only a space."""
+    clear = Counter(round(span.x0) for row in rows for span in row[1:])
+    placed = Counter(round(word.x0) for row in rows for span in row for word in span.words[1:] if word.placed)
+    return {x for x in clear + placed if clear[x] > 1 or clear[x] + placed[x] > 3}
+
+
 def _adopt(row: Row, neighbour: Row) -> None:
     """Move into `row` the neighbour's spans that touch a larger or longer one of its own."""
     for small in list(neighbour):
@@ -49,13 +61,22 @@ def _adopt(row: Row, neighbour: Row) -> None:
                 small.size < 1.1 * host.size and len(small.words) < len(host.words)
             )
             touches = small.x0 < host.x1 + GAP * host.size and host.x0 < small.x1 + GAP * host.size
-            if lesser and touches and abs(small.base - host.base) < 0.6 * host.size:
+            if lesser and touches and abs(small.base - host.base) < 0.6 * host.size and _is_part_of(small, host):
                 base = host.base
                 neighbour[:] = [span for span in neighbour if span is not small]
                 row[:] = _spans([word for span in (*row, small) for word in span.words])
                 for span in row:
                     span.base = base
                 break
+
+
+def _is_part_of(small: Span, host: Span) -> bool:
+    """And not a line of the next cell or column."""
+    if len(small.words) == 1 and _MARKER.fullmatch(small.words[0].text):
+        return True
+    if small.size < 0.9 * host.size:
+        return len(small.words) < 3 or _written_together(small.words, host.words)
+    return abs(small.base - host.base) < 0.35 * host.size or any(word.style.math for word in small.words)
 
 
 def group_spans(spans: list[Span]) -> list[Row]:
@@ -69,13 +90,13 @@ def group_spans(spans: list[Span]) -> list[Row]:
     return [sorted(row, key=_x0) for row in rows]
 
 
-def _spans(words: list[Word]) -> Row:
+def _spans(words: list[Word], tab_stops: Container[int] = ()) -> Row:
     words.sort(key=_x0)
     groups = [[words[0]]]
     for word in words[1:]:
         group = groups[-1]
         last, size = group[-1], word.style.size
-        if word.x0 - last.x1 < GAP * size:
+        if not _are_apart(last, word, tab_stops):
             # Shadows and imitation bold draw a word twice.
             if word.text != last.text or word.x0 - last.x0 > 0.3 * (last.x1 - last.x0):
                 group.append(word)
@@ -91,6 +112,21 @@ def _spans(words: list[Word]) -> Row:
             main = max(sized, key=lambda word: word.style.size)
         spans.append(Span(group, group[0].x0, group[-1].x1, main.base, main.style.size, group[0].order))
     return spans
+
+
+def _are_apart(last: Word, word: Word, tab_stops: Container[int]) -> bool:
+    gap = (word.x0 - last.x1) / word.style.size
+    if gap < 0.2 or word.style.math or word.style.mono:
+        return gap >= GAP
+    if gap < 0.45:
+        return word.placed and round(word.x0) in tab_stops
+    return gap >= GAP or word.placed or round(word.x0) in tab_stops or not _written_together([last], [word])
+
+
+def _written_together(one: list[Word], other: list[Word]) -> bool:
+    """Whether the file has the two runs of words next to each other, or one within the other."""
+    ends = [(min(w.order for w in run), max(w.order + len(w.text) for w in run)) for run in (one, other)]
+    return max(start for start, _ in ends) - min(end for _, end in ends) < _NEARBY
 
 
 def _leads_an_item(word: Word, starts_the_row: bool) -> bool:
@@ -121,7 +157,7 @@ def text_of(words: list[Word], right_to_left: bool = False) -> str:
 def _script(word: Word, main: Word) -> str:
     """Without a sign, ten cubed would be read as 103."""
     rise = (main.base - word.base) / main.style.size
-    if rise > 0.2 and (main.style.math or not _NOT_AN_EXPONENT.fullmatch(word.text)):
+    if rise > 0.2 and (main.style.math or word.style.math or not _NOT_AN_EXPONENT.fullmatch(word.text)):
         return "^"
     return "_" if rise < -0.08 and (word.style.math or main.style.math) else ""
 
@@ -148,7 +184,7 @@ def _in_logical_order(parts: list[str], right_to_left: bool) -> str:
             start = None
         elif found is (not right_to_left):
             start, end = index if start is None else start, index + 1
-    return "".join(parts)
+    return with_brackets_facing_in("".join(parts))
 
 
 def line_of(row: Row, right_to_left: bool) -> Line:
@@ -162,7 +198,7 @@ def line_of(row: Row, right_to_left: bool) -> Line:
     styles = {word.style for word in lettered}
     mono = all(style.mono for style in styles) and not (marked and first.text in BULLETS)
     text = _spaced_as_typed(words) if mono else text_of(words, right_to_left)
-    colours = {style.colour for style in styles}
+    colours = {_hue(style.colour) for style in styles}
     first_end = next((left.x1 for left, right in pairwise(words) if right.x0 - left.x1 > 1), words[-1].x1)
     return Line(
         text=text,
@@ -182,6 +218,11 @@ def line_of(row: Row, right_to_left: bool) -> Line:
         closes_marked=lettered[-1].style.bold or lettered[-1].underlined,
         tabbed=len(row) > 1 and any(right.x0 - left.x1 > 2 * main.size for left, right in pairwise(row)),
     )
+
+
+def _hue(colour: int) -> int:
+    """Pasted text is often dark grey, which nobody means as a colour."""
+    return 0 if max(colour.to_bytes(3, "big")) < 0x58 else colour
 
 
 def _spaced_as_typed(words: list[Word]) -> str:

@@ -1,10 +1,12 @@
-"""Rules that change the meaning of words: underlines, crossings-out and fraction bars."""
+"""Shapes that change the meaning of words: underlines, crossings-out, fraction bars and bullets."""
 
 import re
 from bisect import bisect_left
 
 from plugins.parsers.pdf.lines import text_of
 from plugins.parsers.pdf.model import Page, Rule, Word
+
+_MOST_BULLETS = 150  # more are the points of a chart
 
 
 def apply_marks(page: Page) -> None:
@@ -22,6 +24,19 @@ def apply_marks(page: Page) -> None:
             remaining.append(rule)
     page.across = remaining
     page.words = [word for word in page.words if word.text]
+
+
+def add_drawn_bullets(page: Page) -> None:
+    """Browsers draw a list's bullets as shapes."""
+    if len(page.dots) > _MOST_BULLETS:
+        return
+    for dot in page.dots:
+        middle = (dot.top + dot.bottom) / 2
+        level = [word for word in page.words if 0.1 < (word.base - middle) / word.style.size < 0.55]
+        near = [word for word in level if word.x1 > dot.x0 - word.style.size and word.x0 < dot.x1 + 2 * word.style.size]
+        first = min(near, key=lambda word: word.x0, default=None)
+        if first and first.x0 > dot.x1 and dot.x1 - dot.x0 < 0.5 * first.style.size:
+            page.words.append(Word("•", dot.x0, dot.x1, first.base, first.style, first.order - 1))
 
 
 def _meets_a_vertical(rule: Rule, page: Page) -> bool:

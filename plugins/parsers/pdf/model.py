@@ -46,6 +46,7 @@ class Word:
     order: int  # its place in the file, which is usually the order in which it was typed
     spaced: bool = True  # the file has a space before it
     unmapped: bool = False  # its font does not say which characters it shows
+    placed: bool = False  # no space was typed before it, in a file that types its spaces: it starts a cell
     underlined: bool = False
     struck: bool = False
 
@@ -67,7 +68,7 @@ class Table:
 
 @dataclass(slots=True)
 class Span:
-    """Words on one baseline with no wide gap between them, or a whole ruled table."""
+    """Words on one baseline with no wide gap between them, or a whole table."""
 
     words: list[Word]
     x0: float
@@ -76,6 +77,10 @@ class Span:
     size: float
     order: int
     table: Table | None = None
+
+    @classmethod
+    def holding(cls, table: Table) -> "Span":
+        return cls([], table.box.x0, table.box.x1, table.box.top + 8, 10, table.order, table)
 
 
 Row = list[Span]
@@ -104,6 +109,9 @@ class Line:
     left: float = 0  # the edges of that region
     right: float = 0
 
+    def is_centred_over(self, other: "Line") -> bool:
+        return abs(self.x0 + self.x1 - other.x0 - other.x1) < 0.7 * other.size and abs(self.x0 - other.x0) > 1
+
 
 @dataclass(slots=True)
 class Page:
@@ -114,6 +122,7 @@ class Page:
     across: list[Rule] = field(default_factory=list)
     down: list[Rule] = field(default_factory=list)
     fills: list[tuple[Box, int]] = field(default_factory=list)  # with their colours; white ones are left out
+    dots: list[Box] = field(default_factory=list)  # small shapes, which may be bullets
     pictures: list[Box] = field(default_factory=list)
     curves: int = 0  # shapes that are neither rules nor boxes, as letters turned into outlines are
     turn: int = 0  # the direction of most of its text

@@ -29,6 +29,7 @@ _PACKS = dict(
         "sq:sqi sr:srp sv:swe sw:swa ta:tam te:tel th:tha tl:fil tr:tur uk:ukr ur:urd uz:uzb vi:vie zh:chi_sim",
     )
 )
+_MISREAD_BULLETS = frozenset("¢©®«»°e")
 _LINE = re.compile(r"<span class='ocr_(?:line|header|caption|textfloat)'[^>]*title=\"bbox ([^;]+);([^\"]*)\"")
 _WORD = re.compile(r"<span class='ocrx_word'[^>]*title='bbox ([^;]+); x_wconf (\d+)[^>]*>(.*?)</span>", re.DOTALL)
 
@@ -112,6 +113,10 @@ class Tesseract:
         return done.stdout.decode("utf-8", "replace")
 
 
+def _starts_an_item(line: str) -> bool:
+    return any(markup[:1].isupper() for _, _, markup in _WORD.findall(line)[1:2])
+
+
 def _words(hocr: str, scale: float) -> tuple[list[Word], float]:
     pieces = _LINE.split(hocr)[1:]
     lines = []
@@ -129,8 +134,9 @@ def _words(hocr: str, scale: float) -> tuple[list[Word], float]:
     for left, base, _, size, content, level in lines:
         # Measured heights waver, and each would otherwise count as a font size of its own.
         style = Style(max(round((usual if 0.7 < size / usual < 1.3 else size) / scale), 2))
-        for box, confidence, markup in _WORD.findall(content):
+        for place, (box, confidence, markup) in enumerate(_WORD.findall(content)):
             if text := clean(html.unescape(re.sub("<[^>]*>", "", markup)).strip()):
+                text = "•" if place == 0 and text in _MISREAD_BULLETS and _starts_an_item(content) else text
                 x0, _, x1, _ = ((float(value) + skew * base) / scale for value in box.split())
                 words.append(Word(text, x0, x1, (base - skew * left) / scale, style, 6 * len(words)))
                 confidences.append(int(confidence) if level else 0)  # a sideways line has no baseline

@@ -60,7 +60,7 @@ class PageReader:
         if len(seen.words) <= (0 if replace_text else len(page.words) + 3 * bool(page.words)):
             return page
         self._recognised.append(page.number)
-        if not replace_text and abs(seen.width - page.width) < 2:
+        if abs(seen.width - page.width) < 2:
             typed = [Box(word.x0 - 2, word.base - word.style.size, word.x1 + 2, word.base + 2) for word in page.words]
             seen.words = [word for word in seen.words if not any(box.holds(*word.centre) for box in typed)]
             for word in page.words:

@@ -10,7 +10,7 @@ from plugins.parsers.pdf.model import Line, Table
 BULLET = re.compile(rf"[{BULLETS}]\s*(?=\S)|[*∗–—−-]\s+(?=\S)")
 NUMBERED = re.compile(rf"(?:{NUMBER})\s+(?=\S)")
 LABEL = re.compile(r"[^\W\d][^:.,;]{0,40}:(?:\s|$)")
-SENTENCE_END = re.compile(r"[.!?。！？؟।][\"'”’)\]]*$")
+DIVIDER = re.compile(r"(?:[-–—_=*~•] ?){4,}")
 _CLAUSE_END = re.compile(r"[.!?:。！？؟।][\"'”’)\]]*$")
 _LEADER = re.compile(r"(?:\. ?){5,}\s*\w+$")
 _ADDRESS = re.compile(r"https?:|www\.|\S+@")
@@ -86,6 +86,8 @@ def _wraps(paragraph: Paragraph, line: Line, spacing: Spacing) -> bool:
         return False
     if any(one.formula and one.x0 > one.left + 2 * size and not (full and runs_on) for one in (before, line)):
         return False
+    if DIVIDER.fullmatch(before.text) or DIVIDER.fullmatch(line.text):
+        return False
     if NUMBERED.match(line.text) and not _only_looks_numbered(paragraph, line, full and not ended):
         return False
     if (line.page, line.region) != (before.page, before.region):
@@ -105,9 +107,14 @@ def _wraps(paragraph: Paragraph, line: Line, spacing: Spacing) -> bool:
         return True
     if full:
         # Among short lines the longest looks full, though nothing wrapped.
-        return before.right - before.left > 22 * size or len(paragraph) > 1 or size > 15 or runs_on
+        return before.right - before.left > 22 * size or runs_on or _is_in_a_text_box(paragraph, line)
     own_edge = max(line.x1, *(one.x1 for one in paragraph[-5:]))
     return len(before.text) > 55 and _is_full(before, line, own_edge) and (len(paragraph) > 1 or not ended)
+
+
+def _is_in_a_text_box(paragraph: Paragraph, line: Line) -> bool:
+    first = paragraph[0]
+    return len(paragraph) > 1 or (first.size > 15 and (len(first.text) > 10 or first.is_centred_over(line)))
 
 
 def _is_prose_in(paragraph: Paragraph, line: Line) -> bool:
@@ -139,7 +146,9 @@ def _goes_on_after_a_break(before: Line, line: Line, unfinished: bool, runs_on: 
 
 
 def _changes_style(before: Line, line: Line, ended: bool) -> bool:
-    if before.bold and not line.opens_marked and (ended or len(before.text) < 60):
+    if before.bold and not line.opens_marked and (ended or len(before.text) < 60 or not _is_full(before, line)):
+        return True
+    if -1 != before.colour != line.colour != -1 and not (before.underlined or line.underlined):  # links are coloured
         return True
     starts_a_label = line.opens_marked and not before.closes_marked
     return (
@@ -151,8 +160,7 @@ def _changes_style(before: Line, line: Line, ended: bool) -> bool:
 
 def _changes_indent(paragraph: Paragraph, line: Line, ended: bool) -> bool:
     before, step = paragraph[-1], 0.7 * line.size
-    centred = abs(line.x0 + line.x1 - before.x0 - before.x1) < step and abs(line.x0 - before.x0) > 1
-    if centred or (before.page, before.region) != (paragraph[0].page, paragraph[0].region):
+    if before.is_centred_over(line) or (before.page, before.region) != (paragraph[0].page, paragraph[0].region):
         return False
     if len(paragraph) > 1:
         return abs(line.x0 - before.x0) > step and (ended or line.x0 < before.x0)

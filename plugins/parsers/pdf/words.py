@@ -9,11 +9,13 @@ from itertools import groupby, repeat
 import pypdfium2 as pdfium
 
 from plugins.parsers.pdf import native
-from plugins.parsers.pdf.characters import RIGHT_TO_LEFT, logical_order
+from plugins.parsers.pdf.characters import RIGHT_TO_LEFT, UNKNOWN, logical_order
 from plugins.parsers.pdf.fonts import Styles
 from plugins.parsers.pdf.model import Page, Style, Word
 
 _LINE_END_HYPHEN = "\x02"  # PDFium puts no line break after it
+_LAM_ALEF = ("لا", "لأ", "لإ", "لآ")
+_LETTERS_AND_DIGITS = re.compile(r"\d\W?[A-Za-z]|[A-Za-z]\W?\d")  # PDFium swaps them on a right-to-left line
 _TOKEN = re.compile("[^ \t\r\n\xa0\u2000-\u200a\u2028\u2029\u202f\u3000\x02]+\x02?|\x02")
 
 
@@ -26,7 +28,11 @@ def read_words(source: pdfium.PdfPage, number: int) -> tuple[Page, native.Matrix
         bounds = source.get_bbox()
         matrix = native.upright(bounds, turn)
         _, _, width, height = matrix.box(*bounds)
-        return Page(number, width, height, list(reader.words(matrix, turn)), turn=turn), matrix
+        words = list(reader.words(matrix, turn))
+        if 2 * sum(word.placed for word in words) > sum(word.spaced for word in words):  # TeX types no spaces at all
+            for word in words:
+                word.placed = False
+        return Page(number, width, height, words, turn=turn), matrix
     finally:
         text_page.close()
 
@@ -82,12 +88,15 @@ class _WordReader:
             if text[-1] == _LINE_END_HYPHEN and native.char_is_hyphen(handle, end - 1):
                 text = text[:-1] + "-"
             spaced = page_text[start - 1] in " \xa0\t"
-            word = Word(text, x0, x1, base, style, start, spaced, char_unmapped(handle, start) == 1)
+            placed = spaced and native.char_is_generated(handle, start - 1) == 1
+            word = Word(text, x0, x1, base, style, start, spaced, char_unmapped(handle, start) == 1, placed)
             if style.turn != turn:
                 word.x0, word.x1 = min(x0, x1), max(x0, x1)
                 yield word
             elif has_right_to_left and RIGHT_TO_LEFT.search(text):
-                yield self._right_to_left(word, matrix)
+                yield self._by_glyph_places(word, matrix)
+            elif has_right_to_left and _LETTERS_AND_DIGITS.search(text):
+                yield from (self._by_glyph_places(part, matrix) for part in self._split_at_jumps(word, matrix))
             elif end - start > 1 and not (0 < x1 - x0 < (0.75 * len(text) + 0.6) * size and -size < drift < size / 3):
                 yield from self._split_at_jumps(word, matrix)
             else:
@@ -113,13 +122,19 @@ class _WordReader:
                 part.x1 = max(part.x1, x1)
         yield part
 
-    def _right_to_left(self, word: Word, matrix: native.Matrix) -> Word:
+    def _by_glyph_places(self, word: Word, matrix: native.Matrix) -> Word:
         # Files store these scripts in either order, so only the glyphs' places can be trusted.
-        placed = [(self._place(index, matrix), letter) for index, letter in enumerate(word.text, word.order)]
+        placed = [
+            (self._place(index, matrix), UNKNOWN if native.char_unmapped(self._handle, index) == 1 else letter)
+            for index, letter in enumerate(word.text, word.order)
+        ]
         placed.sort(key=lambda item: item[0][0] + item[0][1])
         glyphs = ["".join(letter for _, letter in same) for _, same in groupby(placed, key=lambda item: item[0])]
-        # PDFium turns round the letters of a ligature too, unless it took the ligature apart itself.
-        word.text = logical_order([glyph if glyph in ("لا", "لأ", "لإ", "لآ") else glyph[::-1] for glyph in glyphs])
+        if RIGHT_TO_LEFT.search(word.text):
+            # PDFium turns round the letters of a ligature too, unless it took the ligature apart itself.
+            word.text = logical_order([glyph if glyph in _LAM_ALEF else glyph[::-1] for glyph in glyphs])
+        else:
+            word.text = "".join(glyphs)
         word.x0, word.x1 = min(place[0] for place, _ in placed), max(place[1] for place, _ in placed)
         word.spaced = False
         return word

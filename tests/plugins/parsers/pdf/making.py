@@ -1,0 +1,78 @@
+"""Makes small PDF files, and reads them as the application does."""
+
+import io
+from pathlib import Path
+
+import pypdfium2 as pdfium
+import reportlab
+from reportlab.lib.styles import getSampleStyleSheet
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import Paragraph, SimpleDocTemplate
+
+from plugins.parsers.pdf import PdfParser
+from ragcore import SourceFile
+from ragcore.reading import read_document
+
+pdfmetrics.registerFont(TTFont("Vera", Path(reportlab.__file__).parent / "fonts" / "Vera.ttf"))  # it has ligatures
+
+PROSE = (
+    "Students who need an extension must write to the office before the deadline, giving their reasons in full. "
+    "The committee considers every application on its own and sends its decision within five working days."
+)
+
+
+def drawn(*pages, **options):
+    """Each page is a function that draws on the canvas."""
+    file = io.BytesIO()
+    canvas = Canvas(file, invariant=True, **options)
+    for draw in pages:
+        draw(canvas)
+        canvas.showPage()
+    canvas.save()
+    return file.getvalue()
+
+
+def write(canvas, lines, x=72, y=700, font="Helvetica", size=11):
+    canvas.setFont(font, size)
+    for index, line in enumerate(lines):
+        canvas.drawString(x, y - 1.25 * size * index, line)
+
+
+def page_of(*lines, **options):
+    return lambda canvas: write(canvas, lines, **options)
+
+
+def scan_of(*lines, turn=0):
+    with pdfium.PdfDocument(drawn(page_of(*lines, size=14))) as document:
+        image = document[0].render(scale=2, rotation=turn, grayscale=True).to_pil().copy()
+
+    def draw(canvas):
+        canvas.setPageSize((image.width / 2, image.height / 2))
+        canvas.drawImage(ImageReader(image), 0, 0, image.width / 2, image.height / 2)
+
+    return draw
+
+
+def paragraph(text, style="BodyText", **options):
+    return Paragraph(text, getSampleStyleSheet()[style], **options)
+
+
+def flowed(*parts, **options):
+    file = io.BytesIO()
+    SimpleDocTemplate(file, invariant=True, **options).build(list(parts))
+    return file.getvalue()
+
+
+def read_file(path, name=None, **fields):
+    return read_document(SourceFile(path, name or path.name, **fields), [PdfParser()])
+
+
+def outline(document):
+    return [(block.kind.value, block.text) for block in document.blocks]
+
+
+def rows(document):
+    return [(block.columns, block.text) for block in document.blocks if block.kind == "table-row"]
