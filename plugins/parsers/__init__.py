@@ -21,6 +21,6 @@ def register_parsers() -> list[type[Parser]]:
         formats.EpubParser,
         formats.CaptionsParser,
         formats.CodeParser,
-        UnreadableParser,
         formats.TextParser,
+        UnreadableParser,  # after the text parser, with which it ties over an SVG or a shortcut
     ]

@@ -37,7 +37,7 @@ OTHER_SCRIPTS = {
 }
 # A right guess spells the accented letters of one language; a wrong one mixes several.
 ALPHABETS = {
-    "fr": "àâæçéèêëîïôœùûü",
+    "fr": "àâçéèêëîïôœùûü",
     "es": "áéíñóúü",
     "pt": "áàâãçéêíóôõú",
     "de": "äöüßé",
@@ -53,6 +53,7 @@ ALPHABETS = {
     "lv": "āčēģīķļņšūž",
 }
 COMMON_SIGNS = "‘’“”„«»–—…•·°±×÷µ€£§©®™½¼¾²³¿¡ºª≤≥\xa0"
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")  # comes along with text that is copied from a terminal
 SAMPLE_BYTES = 200_000
 
 
@@ -71,6 +72,7 @@ def decode(data: bytes, language: str = "", declared: str = "") -> Decoded:
     if not looks_like_text(data[:8192]):
         raise ParseError("This file holds binary data, not text. Save it again from the program that made it.")
     text, warning = _decode(data, language, declared)
+    text = COLOUR_CODE.sub("", text)
     text = re.sub("\r*\n|[\r\x85\u2028\u2029]", "\n", text).replace("\ufeff", "").replace("\0", "").rstrip("\x1a")
     return Decoded(text, (f"{warning} If letters look wrong, save the file as UTF-8.",) if warning else ())
 

@@ -53,8 +53,7 @@ class TextParser(FormatParser):
     suffixes = (".txt", ".text")
 
     def _match_name(self, source: SourceFile, content: str) -> Match:
-        last_resort = content == "text" and source.suffix != ".svg"
-        return super()._match_name(source, content) or (Match.LAST_RESORT if last_resort else Match.NO)
+        return super()._match_name(source, content) or (Match.LAST_RESORT if content == "text" else Match.NO)
 
 
 class CodeParser(FormatParser):

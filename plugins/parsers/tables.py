@@ -33,7 +33,7 @@ def table_blocks(
     locators = [locator] * len(grid) if isinstance(locator, Locator) else locator
     used = sorted({column for row in grid for column, cell in enumerate(row) if cell})
     grid = [[row[column] if column < len(row) else "" for column in used] for row in grid]
-    filled = [index for index, row in enumerate(grid) if any(row)]
+    filled = [index for index, row in enumerate(grid) if "".join(row).strip("-=_")]
     titles = _count_titles([grid[index] for index in filled])
     blocks = [Block(BlockKind.PARAGRAPH, "".join(grid[index]), locators[index]) for index in filled[:titles]]
     body = filled[titles:]

@@ -23,7 +23,9 @@ NUMBER = re.compile(r"\s*(?:\d{1,3}[.)]|[a-z][.)]|[A-Z]\)|\((?:\d{1,2}|[a-z]|[iv
 RULE = re.compile(r"\s*([-=_*~#])(?: ?\1){2,}\s*$")
 GRID_LINE = re.compile(r"[\s|+:]*[-=]{2}[-=\s|+:]*$")
 LEADER = re.compile(r" ?\.(?: ?\.){5,} ?")
-CODE_SIGN = re.compile(r"[{};]$|\w\(.*\)|\s[-+=]?=\s|^\s*(?:>>>|\$ |#|//|return\b|import\b)")
+CODE_SIGN = re.compile(
+    r"[{};]$|\w\(.*\)|\s[-+=]?=\s|^\s*(?:>>>|\$ |#|//|(?:return|import|else|try|except|finally|pass|break)\b|}$)"
+)
 DEFINITION = re.compile(r"(?:def \w+\(.*|class \w+.*|for \w.* in .*|(?:if|while) .*[=<>(].*):$|.*\) ?\{$")
 
 
@@ -72,13 +74,22 @@ class _Lines:
         indented = ("  ", "\t")
         if not (DEFINITION.match(opening) or (self.line().startswith(indented) and not self.line(-1))):
             return None
-        size = 1
-        while (self.line(size) or self.line(size + 1)).startswith(indented) or self.line(size) == "}":
-            size += 1
-        lines = [self.line(offset) for offset in range(size)]
-        signs = sum(bool(CODE_SIGN.search(line) or DEFINITION.match(line.strip())) for line in lines)
-        if signs < 0.6 * sum(map(bool, lines)) or _marker(opening) or opening.endswith("."):
+        if _marker(opening) or opening.endswith("."):
             return None
+        # Paragraph by paragraph, since prose can be indented too.
+        size = end = signs = filled = 0
+        while not end or self.line(end).startswith(indented):
+            start, end = end, end + 1
+            while self.line(end).startswith(indented) or self.line(end) == "}":
+                end += 1
+            found = sum(_is_code(self.line(offset)) for offset in range(start, end))
+            signs, filled = signs + found, filled + end - start
+            if signs < 0.6 * filled or (not found and self.line(end - 1).endswith(".")):
+                break
+            size, end = end, end + (not self.line(end))
+        if not size:
+            return None
+        lines = [self.line(offset) for offset in range(size)]
         self.at += size
         return [Block(BlockKind.CODE, textwrap.dedent("\n".join(lines)))]
 
@@ -99,12 +110,15 @@ class _Lines:
         ruled = GRID_LINE.match(self.line(1)) and size > 2 and not (len(rows) > 2 and GRID_LINE.match(self.line(3)))
         spaced = "\t" not in self.line() and "|" not in self.line()
         self.at += size
+        width = max(map(len, rows))
+        if spaced:  # two spaces after a full stop do end a cell, if that makes the row complete
+            cut = [re.split(" {2,}", line.strip()) for line in lines]
+            rows = [full if len(full) == width else row for row, full in zip(rows, cut, strict=True)]
         if not spaced or len(set(map(len, rows))) == 1:
             return table_blocks(rows, 1 if ruled else None)
         if aligned := _aligned_cells(lines):
             return table_blocks(aligned, 1 if ruled else None)
         # Spaces do not show which cell is empty, so only a full row can be given the column names.
-        width = max(map(len, rows))
         if len(rows[0]) == width - 1 and (lines[0][0] == " " or len(rows[1]) == width):  # the corner is empty
             rows[0].insert(0, "")
         named = len(rows[0]) == width and is_header(rows[0], [row for row in rows if len(row) == width])
@@ -180,6 +194,10 @@ class _Lines:
             return False
         next_word = 2 if re.match(f"[{UNSPACED}]", following) else len(following.split()[0])
         return self.width > 0 and 0.92 * self.width <= _columns(line) + 1 + next_word and len(line) <= self.width + 10
+
+
+def _is_code(line: str) -> bool:
+    return bool(CODE_SIGN.search(line) or DEFINITION.match(line.strip()))
 
 
 def _marker(line: str) -> str:

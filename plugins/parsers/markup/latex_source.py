@@ -205,5 +205,7 @@ class Tokens:
         arguments = [] if macro.default is None else [self.option() or macro.default]
         arguments += [self.argument() for _ in range(macro.parameters - len(arguments))]
         values = {f"#{number}": argument for number, argument in enumerate(arguments, 1)}
+        if any(argument and name not in macro.body for name, argument in values.items()):
+            self.findings.withhold("hidden text")
         self.push(part for written in macro.body for part in values.get(written, [written]))
         return True

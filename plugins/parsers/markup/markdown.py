@@ -46,7 +46,7 @@ def read(source: SourceFile) -> Document:
 
 
 def read_markdown(text: str, include_notes: bool = False) -> Document:
-    title = ""
+    title, text = "", _without_stray_spaces(text)
     if (front := FRONT_MATTER.match(text)) and _is_metadata(front[2]):
         title = named[2] if (named := TITLE.search(front[2])) else ""
         text = text[front.end() :]
@@ -61,6 +61,14 @@ def read_markdown(text: str, include_notes: bool = False) -> Document:
         withheld.append("comments")
     page = read_markup("<body>" + PARSER.renderer.render(tokens, PARSER.options, context), include_notes=include_notes)
     return Document(page.blocks, title, withheld=tuple(dict.fromkeys([*withheld, *page.withheld])))
+
+
+def _without_stray_spaces(text: str) -> str:
+    """Two spaces end a line in Markdown, but not where an editor has padded every line."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    if len(lines) > 10 and sum(line[-1] in " \t" for line in lines) > 0.9 * len(lines):
+        text = "\n".join(line.rstrip(" \t") for line in text.split("\n"))
+    return re.sub(r"(?m)^([ \t]*(?:#{1,6}|[-*+]|\d+\.))\xa0", r"\1 ", text)
 
 
 def _is_metadata(text: str) -> bool:
