@@ -92,10 +92,10 @@ def apply_outline(manifest: Element, resources: list[Resource], canvas: CanvasSe
         item, titles, access = pending.pop()
         title = title_of(item)
         access &= _marked_access(item, f'"{title}"') & canvas.item_access(item.get("identifier", ""))
-        if resource := by_identifier.get(item.get("identifierref", "")):
-            resource.access &= access
-            if not resource.in_outline:
-                resource.title, resource.headings, resource.in_outline = title, tuple(filter(None, titles[:-1])), True
+        if shown := by_identifier.get(item.get("identifierref", "")):
+            shown.access &= access
+            if not shown.in_outline:
+                shown.title, shown.headings, shown.in_outline = title, tuple(filter(None, titles[:-1])), True
         elif item.get("identifierref"):
             missing.append(tuple(filter(None, titles)))
         pending += [(child, (*titles, title_of(child)), access) for child in reversed(item.findall("item"))]

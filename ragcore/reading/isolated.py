@@ -65,7 +65,7 @@ class IsolatedReader:
                 self.close()  # after Ctrl-C too: its late reply must not pass for the next file's
                 raise
             # Memory that a large file left behind must not count against the next one.
-            if reply.get("spent") or child.memory_in_use() > limits.memory_bytes / 2:
+            if reply.get("spent") or child.memory_in_use(with_programs=False) > limits.memory_bytes / 2:
                 self.close()
         if "error" in reply:
             raise ParseError(clean_text(reply["error"]))

@@ -100,12 +100,12 @@ class ChildProcess:
         except ValueError:
             raise Crashed("a garbled reply") from None
 
-    def memory_in_use(self) -> int:
-        """Resident bytes of the child and of the programs that it runs."""
+    def memory_in_use(self, with_programs: bool = True) -> int:
+        """Resident bytes of the child and of the programs that it runs. Finding those scans every process."""
         total = 0
         with suppress(psutil.Error):
             child = psutil.Process(self._process.pid)
-            for process in [child, *child.children(recursive=True)]:
+            for process in [child, *child.children(recursive=True)] if with_programs else [child]:
                 with suppress(psutil.Error):
                     total += process.memory_info().rss
         return total
