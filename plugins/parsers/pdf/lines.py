@@ -17,7 +17,7 @@ GAP = 0.85  # in font sizes: wider than a space, and no wider than the gap betwe
 _MARKER = re.compile(rf"[{BULLETS}*∗o§–—−-]|{NUMBER}")
 _RELATION = re.compile("[=≠≈≡≤≥<>∑∫∏√→⇒⇔∈⊂⊆∝]")
 _PROSE_WORD = re.compile(r"\b(?!sin|cos|tan|log|exp|lim|max|min|det|mod)[^\W\d_]{3,}")
-_NOT_AN_EXPONENT = re.compile(r"(?:st|nd|rd|th|e|er|re|ème|o|a|TM)?\W*", re.I)
+_NOT_AN_EXPONENT = re.compile(r"(?:st|nd|rd|th|e|er|re|ème|o|a|TM)?[^\w−]*", re.I)
 _NEARBY = 8  # characters in the file
 _x0 = attrgetter("x0")
 

@@ -7,6 +7,7 @@ from plugins.parsers.pdf.joining import Joiner
 from plugins.parsers.pdf.model import Table
 from ragcore import Block, Locator
 
+_LONGEST_LABEL = 60
 _DIGIT = re.compile(r"\d")
 _QUANTITY = re.compile(r"[^\w]*\d[\d\W]*(?:\w{1,7}\W*)?")
 
@@ -18,6 +19,7 @@ class TableWriter:
         self._joiner = joiner
         self._last: Table | None = None
         self._columns: list[str] = []
+        self._label = ""  # the first cell of its last row, if every row has one
 
     def blocks(self, table: Table, follows_a_table: bool) -> Iterator[Block]:
         rows = [[self._joiner.join(cell) for cell in row] for row in table.rows]
@@ -34,6 +36,10 @@ class TableWriter:
                 rows, marked = rows[1:], marked[1:]
             if _is_header(rows, marked):
                 self._columns, rows = rows[0], rows[1:]
+        # The rest of a row that the page end cut would not say which week or item it is about.
+        if goes_on and rows and not rows[0][0]:
+            rows[0][0] = self._label
+        self._label = rows[-1][0] if rows and all(0 < len(row[0]) <= _LONGEST_LABEL for row in rows) else ""
         for row in rows:
             yield Block.table_row(row, self._columns, locator)
 
@@ -50,7 +56,7 @@ def _goes_on(last: Table, table: Table) -> bool:
 def _is_header(rows: list[list[str]], marked: list[bool]) -> bool:
     names, body = rows[0], rows[1:]
     named = [name for name in names if name]
-    if not body or len(named) < max(2, 0.6 * len(names)) - (not names[0]) or len(named) < 1:
+    if not body or len(named) < max(2, 0.6 * len(names)) - (not names[0]):
         return False
     if any(len(name) > 80 for name in named) or (named[0].endswith(":") and not named[-1].endswith(":")):
         return False

@@ -1,5 +1,5 @@
 import pytest
-from reportlab.platypus import Table
+from reportlab.platypus import PageBreak, Table
 
 from tests.plugins.parsers.pdf.making import PROSE, flowed, outline, paragraph, rows
 
@@ -54,3 +54,12 @@ def test_uprights_in_the_header_alone(read):
 
 def test_a_framed_paragraph_is_no_table(read):
     assert outline(read(flowed(Table([[paragraph(PROSE)]], style=RULES["grid"])))) == [("paragraph", PROSE)]
+
+
+def test_a_row_that_a_page_end_cuts_keeps_its_first_cell(read):
+    first = Table([NAMES, ["1", "Sorting", "Quiz"], ["2", "Graphs", "Essay"]], 90, style=[BOLD_HEADER, *RULES["grid"]])
+    rest = Table([["", "Trees", "Lab report"], ["3", "Flows", "Exam"]], 90, style=RULES["grid"])
+    assert rows(read(flowed(first, PageBreak(), rest)))[2:] == [
+        ("Week | Topic | Due", "2 | Trees | Lab report"),
+        ("Week | Topic | Due", "3 | Flows | Exam"),
+    ]
