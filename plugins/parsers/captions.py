@@ -64,7 +64,7 @@ def _sentences(cues: list[_Cue]) -> Iterator[tuple[int, str]]:
         # Rolling captions show the last line again above the new one.
         repeated = texts[:1] == on_screen[-1:] and cue.start <= last_end and (len(texts) > 1 or cue.end - cue.start < 1)
         for line, text in list(zip(cue.lines, texts, strict=True))[repeated:]:
-            voice = html.unescape(named[1]).strip() if (named := VOICE.search(line)) else speaker
+            voice = one_line(html.unescape(named[1])) if (named := VOICE.search(line)) else speaker
             if sentence and (
                 voice != speaker or cue.start - last_end > LONGEST_PAUSE or len(sentence) > LONGEST_SENTENCE
             ):

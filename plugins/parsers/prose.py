@@ -12,7 +12,7 @@ LABEL = re.compile(r"[A-Z][^:.,]{0,30}:\s")
 PART = re.compile(r"(?:section|chapter|part|unit|module|week|lecture|lesson)\s+[\dIVX]+\b", re.IGNORECASE)
 SENTENCE_END = re.compile(r"[.!?:。！？।][\"'”’)]*$")
 ADDRESS = re.compile(r"\S*(://|@|www\.)")
-DANGLING = re.compile(r"(?:,| (?:a|an|and|are|at|by|for|from|is|of|or|the|to|with|your))$")
+DANGLING = re.compile(r"(?:,| (?:a|an|and|are|at|by|for|from|is|of|or|the|to|with|your|(?:Dr|Mrs?|Ms|Prof)\.))$")
 FULL_LINE = 60  # a shorter line was ended on purpose
 
 
@@ -30,13 +30,13 @@ def runs_on(line: str, following: str) -> bool:
     end = line[-200:]
     if len(line) < FULL_LINE or not following or LABEL.match(following):
         return False
-    if re.search(r"\([^()]*$", end) and re.match(r"[^()]{0,80}\)", following):
+    if DANGLING.search(end) or (re.search(r"\([^()]*$", end) and re.match(r"[^()]{0,80}\)", following)):
         return True
     if SENTENCE_END.search(end) or ADDRESS.match(end.rpartition(" ")[2]):
         return False
     last_word = re.fullmatch(r"[^\W\d]+\.", following)
-    in_lower_case = re.match(r"[^\W\d]+(?:[-\s.,;?!)’'(]|$)", following) and following.split()[0].islower()
-    return bool(DANGLING.search(end) or last_word or (in_lower_case and not ADDRESS.match(following)))
+    in_lower_case = re.match(r"\(?[^\W\d]+(?:[-\s.,;?!)’'(]|$)", following) and following.split()[0].islower()
+    return bool(last_word or (in_lower_case and not ADDRESS.match(following)))
 
 
 def rejoin_sentences(blocks: Iterable[Block]) -> list[Block]:

@@ -8,6 +8,7 @@ from plugins.parsers.decoding import read_text
 from plugins.parsers.prose import (
     ADDRESS,
     BULLET,
+    FULL_LINE,
     LABEL,
     PART,
     SENTENCE_END,
@@ -20,12 +21,11 @@ from plugins.parsers.typography import UNSPACED, joint, one_line
 from ragcore import Block, BlockKind, Document, SourceFile
 
 NUMBER = re.compile(r"\s*(?:\d{1,3}[.)]|[a-z][.)]|[A-Z]\)|\((?:\d{1,2}|[a-z]|[ivx]+)\)|[ivx]{2,4}[.)])(?:\s+|$)")
-RULE = re.compile(r"\s*([-=_*~#])(?: ?\1){2,}\s*$")
+RULE = re.compile(r"\s*([-=_*~#—–─═])(?: ?\1){2,}\s*$")
 GRID_LINE = re.compile(r"[\s|+:]*[-=]{2}[-=\s|+:]*$")
 LEADER = re.compile(r" ?\.(?: ?\.){5,} ?")
-CODE_SIGN = re.compile(
-    r"[{};]$|\w\(.*\)|\s[-+=]?=\s|^\s*(?:>>>|\$ |#|//|(?:return|import|else|try|except|finally|pass|break)\b|}$)"
-)
+CODE_SIGN = re.compile(r"[{};]$|\w\(.*\)|\s[-+=]?=\s|^\s*(?:>>>|\$ |#|//|(?:else|try):|(?:return|import)\b)")
+LETTER_BULLET = re.compile(r"(?m)((?:^|[.:?!])[ \t]*\n[ \t]*)o(?=[ \t]+[A-Z])")  # Word's second level, as text
 DEFINITION = re.compile(r"(?:def \w+\(.*|class \w+.*|for \w.* in .*|(?:if|while) .*[=<>(].*):$|.*\) ?\{$")
 
 
@@ -46,7 +46,7 @@ class _Lines:
     """Each `_take_...` method returns the blocks that start at the current line and moves past them, or None."""
 
     def __init__(self, text: str) -> None:
-        self.lines = [line.rstrip() for line in re.split("[\n\f\v]", text)]
+        self.lines = [line.rstrip() for line in re.split("[\n\f\v]", LETTER_BULLET.sub(r"\1•", text))]
         self.at = 0
         self.has_text = False
         self.width = _wrap_width(self.lines)
@@ -128,24 +128,30 @@ class _Lines:
     def _take_heading(self) -> list[Block] | None:
         text, level = one_line(self.line()), 0
         apart = not self.line(-1) or RULE.match(self.line(-1))
-        after_sentence = re.search(r"[.!?>。][\"”)]?$", self.line(-1))
         if apart and (hashes := re.match(r"(#{1,6}) +(\S.*)", self.line())):
             text, level = one_line(hashes[2]), len(hashes[1])
         elif apart and len(text) < 100 and RULE.match(self.line(1)) and not text.endswith("."):
             level = 1 if "=" in self.line(1) else 2
-        elif (apart or after_sentence or PART.match(text)) and self._looks_like_heading(text):
+        elif (apart or self._starts_afresh(text)) and self._looks_like_heading(text):
             level = 2 if self.has_text else 1
         if not level:
             return None
         self.at += 1
         return [Block(BlockKind.HEADING, text, level=level)]
 
+    def _starts_afresh(self, text: str) -> bool:
+        """With no blank line above it: after a sentence or a page number, or plainly the opening of a section."""
+        opens_section = text.isupper() and (len(self.line(1)) > FULL_LINE or _marker(self.line(1)))
+        return bool(re.search(r"[.!?>。][\"”)]?$|^\s*\d+$", self.line(-1)) or opens_section or PART.match(text))
+
     def _looks_like_heading(self, text: str) -> bool:
         following, preceding = self.line(1) or self.line(2), self.line(-1) or self.line(-2)
         if not following or not could_be_heading(text) or self._wraps(self.line(), self.line(1)):
             return False
-        if text[0].isdigit() and (NUMBER.match(following) or NUMBER.match(preceding)):
-            return False
+        if number := re.match(r"\d+", text):
+            goes_on = any(self.line(-offset).startswith(f"{int(number[0]) - 1}. ") for offset in range(1, 5))
+            if NUMBER.match(following) or NUMBER.match(preceding) or (goes_on and self.line(-1)):
+                return False
         if PART.match(text):
             return not PART.match(following) and not PART.match(preceding)
         if text.isupper() and not following.isupper():
@@ -153,7 +159,9 @@ class _Lines:
         words = text.split()
         if any(word[0].islower() for word in words if len(word) > 4) and (len(words) > 4 or text.endswith(":")):
             return False
-        opens_text = len(following) > 60 or SENTENCE_END.search(following) or _marker(following) or _cells(following)
+        opens_text = (
+            len(following) > FULL_LINE or SENTENCE_END.search(following) or _marker(following) or _cells(following)
+        )
         return bool(opens_text or (not preceding and not self.line(1)))
 
     def _take_prose(self) -> list[Block]:
@@ -191,6 +199,8 @@ class _Lines:
         if runs_on(line, following) and not _marker(following):
             return True
         if LABEL.match(following) and (finished or LABEL.match(line)):
+            return False
+        if (finished or ADDRESS.match(line.rpartition(" ")[2])) and following.istitle() and could_be_heading(following):
             return False
         next_word = 2 if re.match(f"[{UNSPACED}]", following) else len(following.split()[0])
         return self.width > 0 and 0.92 * self.width <= _columns(line) + 1 + next_word and len(line) <= self.width + 10

@@ -113,6 +113,8 @@ class _Flow:
                 self._add(BlockKind.FORMULA, node.text())
             case _ if "-" in tag and SETTINGS.fullmatch(node.text()):
                 pass  # a publishing tool's instruction, left behind as a custom element
+            case "a" if "noteref" in f"{node.attributes.get('epub:type')} {node.attributes.get('role')}":
+                self.parts.append(f"[{node.text().strip().strip('[]')}]")  # room 2, note 1, is not room 21
             case "sup" | "q":
                 start = len(self.parts)
                 yield from children

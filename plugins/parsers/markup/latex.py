@@ -30,7 +30,7 @@ SETTINGS = {
     0: "centering noindent hline toprule midrule bottomrule hfill vfill smallskip medskip bigskip newpage clearpage "
     "pagebreak tableofcontents tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge bf it em rm "
     "sc sf tt bfseries itshape ttfamily raggedright pause today appendix protect relax xspace endhead endfirsthead "
-    "endfoot endlastfoot printanswers hrule - / @",
+    "endfoot endlastfoot printanswers phantomsection hrule - / @",
     1: "documentclass usepackage label index vspace hspace pagestyle thispagestyle includegraphics color textcolor "
     "colorbox cellcolor rowcolor bibliographystyle bibliography cline cmidrule parbox scalebox raisebox hypersetup "
     "lstset geometry usetheme pagenumbering hyperlink hypertarget linespread nocite rotatebox",
@@ -154,6 +154,8 @@ class _Writer:
         if name in LISTS:
             style = re.search(r"\\(alph|Alph|roman|Roman)|^\(?([aAiI])[.)]", "".join(option or ()))
             letter = (style[2] or {"alph": "a", "Alph": "A", "roman": "i", "Roman": "I"}[style[1]]) if style else ""
+            if not letter and name == "enumerate":
+                letter = "1aiA"[(self.environments.count(name) - 1) % 4]
             return f'<ol type="{letter}">' if letter else f"<{LISTS[name]}>"
         if (name == "frame" or name.endswith("block")) and self.tokens.peek() == "{":
             level = HEADINGS["frametitle"] + (name != "frame")
@@ -221,6 +223,9 @@ class _Writer:
                 return f"[{escape(tokens.name())}{f', {place}' if place else ''}]"
             case "ensuremath":
                 return escape(f"${tokens.name()}$")
+            case "texorpdfstring":
+                typeset, _ = self._argument(), tokens.argument()
+                return typeset
             case "href":
                 tokens.argument()
             case "fillin":

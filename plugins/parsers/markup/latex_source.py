@@ -78,7 +78,7 @@ class Tokens:
         return self.until("}", "{") if token == "{" else [token]
 
     def option(self, brackets: str = "[]") -> list[str] | None:
-        if self.peek() == " " and self._stack[-2:-1] == [brackets[0]]:
+        if self.peek().isspace() and self.peek().count("\n") < 2 and self._stack[-2:-1] == [brackets[0]]:
             self.take()
         if self.peek() != brackets[0]:
             return None

@@ -111,7 +111,8 @@ def _prepare_inline(tokens: list[Token], closed: set[str], closed_anywhere: set[
                 token.attrs.setdefault("title", caption[2])
         elif token.type == "softbreak":
             # "Office: ..." on a line of its own is meant as a line, though Markdown would run it on.
-            if LABEL.match("".join(part.content for part in tokens[index + 1 : index + 6]) + " "):
+            line = "".join(part.content for part in tokens[index + 1 : index + 6]) + " "
+            if LABEL.match(line) or re.match(r"\(?[a-h][.)] ", line):
                 token.type = "hardbreak"
             elif index and tokens[index - 1].content:
                 token.type, token.content = "text", joint(tokens[index - 1].content, following.content)

@@ -66,7 +66,7 @@ class Numbering:
             return ""
         entry = self._lists.get(list_id)
         definition = self._definitions.get(attribute(entry, "abstractNumId"))
-        if definition is None:
+        if entry is None or definition is None:
             return "-"
         definition = self._by_style.get(attribute(definition, "numStyleLink"), definition)
 

@@ -120,3 +120,13 @@ def test_no_word_is_lost_or_moved():
 def test_code_is_found_in_a_text_that_is_indented_throughout():
     prose = textwrap.indent(textwrap.fill(POLICY, 70), "   ")
     assert lines(f"{prose}\n\n      x = 1\n\n      y = f(x)\n\n{prose}") == [POLICY, "code: x = 1\n\ny = f(x)", POLICY]
+
+
+def test_headings_stand_out_in_text_that_has_no_blank_lines():
+    full = textwrap.fill(POLICY, 80)
+    text = f"Room 12\nLATE WORK\n{full}\n——————\nOffice Hours\n{full}\n2\nCourse Books\n{full}"
+    assert [line for line in lines(text) if line[0] == "#"] == ["## LATE WORK", "## Office Hours", "## Course Books"]
+
+
+def test_the_letter_o_can_be_a_bullet():
+    assert lines("Email rules:\no Be brief.\no Sign it.") == ["Email rules:", "- Be brief.", "- Sign it."]

@@ -20,3 +20,7 @@ def test_a_locked_book_says_so():
     lock = {"META-INF/encryption.xml": '<encryption><CipherReference URI="b/part%200.xhtml"/></encryption>'}
     with pytest.raises(ParseError, match="DRM"):
         read("book.epub", epub("<p>Text</p>", extra=lock))
+
+
+def test_the_number_of_a_note_does_not_join_the_text():
+    assert read("book.epub", epub('<p>Room 2<a epub:type="noteref" href="#n">1</a></p>')).text == "Room 2[1]"

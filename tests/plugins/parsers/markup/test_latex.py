@@ -57,3 +57,8 @@ def test_other_files_are_not_opened(tmp_path):
 def test_a_macro_without_end_is_stopped():
     with pytest.raises(ParseError, match="expands without end"):
         read_body(r"\def\a{\a" + " x" * 200 + r"}\a")
+
+
+def test_an_inner_list_is_lettered():
+    body = r"\begin{enumerate}\item Write \begin{enumerate}\item Draft\end{enumerate}\item Rest\end{enumerate}"
+    assert outline(read_body(body)) == ["1. Write", "a. Draft", "2. Rest"]
