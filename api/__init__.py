@@ -1,0 +1,1 @@
+"""The web face of askcourse, and its Django project."""

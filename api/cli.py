@@ -1,0 +1,34 @@
+"""The `askcourse` command."""
+
+import os
+import sys
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import CommandError, execute_from_command_line
+from django.db import DatabaseError, InterfaceError
+
+INTERRUPTED = 130
+
+
+def main() -> None:
+    # Not setdefault: a shell that was set up for another Django project must not redirect this one.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "api.settings"
+    try:
+        # Django would swallow a wrong setting here and report an unknown command.
+        import api.settings  # noqa: F401
+
+        execute_from_command_line(["askcourse", *sys.argv[1:]])
+    except (CommandError, ImproperlyConfigured) as error:
+        sys.exit(_one_line(error))
+    except (DatabaseError, InterfaceError) as error:
+        advice = "If it is new or askcourse was upgraded, run `askcourse migrate`."
+        sys.exit(f"The database cannot be used ({_one_line(error)}). {advice}")
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:  # the reader of our output, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+
+
+def _one_line(error: Exception) -> str:
+    return " ".join(str(error).split())

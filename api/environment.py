@@ -1,0 +1,118 @@
+"""Reads settings from the environment. A wrong value stops the program and names its variable."""
+
+import math
+import os
+import re
+import secrets
+import shlex
+import tempfile
+import zoneinfo
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+
+_Value = TypeVar("_Value")
+MODEL_ROLES = ("embedder", "reranker", "reader")
+
+
+def read(name: str, parse: Callable[[str], _Value], default: _Value) -> _Value:
+    if not (text := os.environ.get(name, "").strip()):
+        return default
+    try:
+        return parse(text)
+    except ValueError as error:
+        raise ImproperlyConfigured(f"{name} is not valid: {error}.") from None
+
+
+def count(text: str) -> int:
+    if not re.fullmatch(r"[0-9]+", text) or int(text) < 1:
+        raise ValueError(f"'{text}' is not a whole number above zero")
+    return int(text)
+
+
+def price(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    raise ValueError(f"'{text}' is not a number of dollars, such as 0.01")
+
+
+def matching(pattern: str, wanted: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"'{text}' is not {wanted}")
+        return text
+
+    return parse
+
+
+def address(text: str) -> str:
+    parts = urlsplit(text)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/") or parts.query:
+        raise ValueError(f"'{text}' is not an address with no path, such as https://ask.example.edu")
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+def time_zone(text: str) -> str:
+    if text not in zoneinfo.available_timezones():
+        raise ValueError(f"'{text}' is not a time zone such as Europe/Berlin")
+    return text
+
+
+def secret(text: str) -> str:
+    if len(text) < 32:
+        raise ValueError("it needs at least 32 characters")
+    return text
+
+
+def model_labels(text: str) -> dict[str, dict[str, str]]:
+    labels: dict[str, dict[str, str]] = {}
+    for item in shlex.split(text):
+        match = re.fullmatch(r"(\w+)\.([\w-]+)=(.+)", item)
+        if not match or match[1] not in MODEL_ROLES:
+            raise ValueError(f"'{item}' is not ROLE.LABEL=MODEL, where ROLE is one of {', '.join(MODEL_ROLES)}")
+        is_folder = match[3].startswith((".", "~", "/"))
+        labels.setdefault(match[1], {})[match[2]] = str(folder(match[3])) if is_folder else match[3]
+    return labels
+
+
+def folder(text: str) -> Path:
+    return Path(text).expanduser().resolve()
+
+
+def postgresql(text: str) -> dict[str, Any]:
+    import environ
+
+    if urlsplit(text).scheme not in ("postgres", "postgresql"):
+        raise ValueError("it must start with postgresql://")
+    return environ.Env.db_url_config(text)
+
+
+def prepare_home(home: Path) -> None:
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise _unusable(home, error) from None
+
+
+def stored_secret(home: Path) -> str:
+    """The secret key, made at first use. Processes that start together all end up with the same one."""
+    path = home / "secret-key"
+    try:
+        if not path.exists():
+            with tempfile.NamedTemporaryFile("w", dir=home) as draft, suppress(FileExistsError):
+                draft.write(secrets.token_urlsafe(50))
+                draft.flush()
+                os.fsync(draft.fileno())
+                os.link(draft.name, path)
+        return path.read_text().strip()
+    except OSError as error:
+        raise _unusable(home, error) from None
+
+
+def _unusable(home: Path, error: OSError) -> ImproperlyConfigured:
+    return ImproperlyConfigured(f"The data folder {home} cannot be used ({error.strerror}). Set ASKCOURSE_HOME.")

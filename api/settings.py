@@ -1,0 +1,152 @@
+"""Settings, all read from the environment. docs/operations.md lists them."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from platformdirs import user_data_path
+
+import templates
+from api import environment as env
+from api.environment import count, read
+
+_MEGABYTE = 1024 * 1024
+
+ASKCOURSE_HOME = read("ASKCOURSE_HOME", env.folder, user_data_path("askcourse"))
+ASKCOURSE_URL = read("ASKCOURSE_URL", env.address, "")
+ASKCOURSE_DEFAULTS: list[str] = read("ASKCOURSE_DEFAULTS", shlex.split, [])
+ASKCOURSE_MODELS: dict[str, dict[str, str]] = read("ASKCOURSE_MODELS", env.model_labels, {})
+ASKCOURSE_DEVICE = read("ASKCOURSE_DEVICE", env.matching(r"onnx|cpu|mps|cuda(:\d+)?", "onnx, cpu or cuda"), "onnx")
+ASKCOURSE_PRICES = {
+    "input": read("ASKCOURSE_PRICE_INPUT", env.price, 0.01),
+    "output": read("ASKCOURSE_PRICE_OUTPUT", env.price, 0.03),
+}
+ASKCOURSE_LIMITS = {
+    "file_bytes": read("ASKCOURSE_MAX_FILE_MB", count, 200) * _MEGABYTE,
+    "pages": read("ASKCOURSE_MAX_PAGES", count, 5_000),
+    "unpacked_bytes": read("ASKCOURSE_MAX_UNPACKED_MB", count, 2_048) * _MEGABYTE,
+    "archive_entries": read("ASKCOURSE_MAX_ARCHIVE_ENTRIES", count, 20_000),
+    "archive_depth": read("ASKCOURSE_MAX_ARCHIVE_DEPTH", count, 2),
+    "seconds": read("ASKCOURSE_MAX_READ_SECONDS", count, 900),
+    "memory_bytes": read("ASKCOURSE_MAX_READ_MEMORY_MB", count, 2_048) * _MEGABYTE,
+}
+ASKCOURSE_LINK_HOURS = read("ASKCOURSE_LINK_HOURS", count, 24)
+ASKCOURSE_OPEN_INDEXES = read("ASKCOURSE_OPEN_INDEXES", count, 32)
+ASKCOURSE_WEB_PROCESSES = read("ASKCOURSE_WEB_PROCESSES", count, 1)
+ASKCOURSE_WEB_THREADS = read("ASKCOURSE_WEB_THREADS", count, 8)
+
+env.prepare_home(ASKCOURSE_HOME)
+SECRET_KEY = read("ASKCOURSE_SECRET_KEY", env.secret, "") or env.stored_secret(ASKCOURSE_HOME)
+DEBUG = False
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *read("ASKCOURSE_HOSTS", str, "").replace(",", " ").split()]
+if ASKCOURSE_URL:
+    ALLOWED_HOSTS.append(urlsplit(ASKCOURSE_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [ASKCOURSE_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = ASKCOURSE_URL.startswith("https:")
+SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "askcourse_session", "askcourse_csrf"
+
+_SQLITE: dict[str, Any] = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": ASKCOURSE_HOME / "askcourse.sqlite3",
+    # A deferred transaction that meets another writer fails at once; an immediate one waits its turn.
+    "OPTIONS": {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+    },
+}
+DATABASES = {
+    "default": read("DATABASE_URL", env.postgresql, _SQLITE) | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "api",
+    "courses",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # api.urls loads the admin, so that commands start faster
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django_q",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "api.urls"
+WSGI_APPLICATION = "api.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [Path(templates.__file__).parent],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+TIME_ZONE = read("ASKCOURSE_TIME_ZONE", env.time_zone, "UTC")
+USE_TZ = True
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # served straight from the packages, so there is no collectstatic step
+MEDIA_ROOT = ASKCOURSE_HOME / "uploads"
+DATA_UPLOAD_MAX_NUMBER_FILES = 1_000
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["api.v1.authentication.KeyAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["api.v1.authentication.HasKey"],
+    "DEFAULT_PARSER_CLASSES": ["api.v1.parsers.BoundedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "EXCEPTION_HANDLER": "api.v1.problems.handle_exception",
+}
+
+_BUILD_SECONDS = read("ASKCOURSE_MAX_BUILD_SECONDS", count, 6 * 3600)
+# A task is only a nudge: the state of the work is in our own tables, from which lost tasks are queued again.
+Q_CLUSTER = {
+    "name": "askcourse",
+    "label": "Background tasks",
+    "orm": "default",
+    "broker_class": "courses.broker.WatchfulBroker",
+    "workers": read("ASKCOURSE_WORKERS", count, 1),
+    "queue_limit": 1,
+    "timeout": _BUILD_SECONDS,
+    "retry": 4 * _BUILD_SECONDS,
+    "max_attempts": 1,
+    "ack_failures": True,
+    "catch_up": False,
+    "log_level": "WARNING",
+}
+
+_LOG_LEVEL = read(
+    "ASKCOURSE_LOG_LEVEL", env.matching("DEBUG|INFO|WARNING|ERROR", "DEBUG, INFO, WARNING or ERROR"), "INFO"
+)
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        **{package: {"level": _LOG_LEVEL} for package in ("api", "courses", "plugins", "ragcore")},
+        "django": {"handlers": [], "level": "ERROR"},
+    },
+}

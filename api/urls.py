@@ -1,0 +1,19 @@
+from django.contrib import admin
+from django.urls import include, path, re_path
+from django.views.generic import RedirectView
+
+from api import views
+from api.v1.problems import no_such_route
+from courses.services.citations import PATH
+
+admin.autodiscover()
+
+urlpatterns = [
+    path("", RedirectView.as_view(pattern_name="admin:index")),
+    path("admin/", admin.site.urls),
+    path("api/v1/", include("api.v1.urls")),
+    re_path(r"^api/", no_such_route),
+    re_path(r"^healthz/?$", views.healthz),
+    path(f"{PATH}/<str:token>/", views.source, name="source"),
+    path(f"{PATH}/<str:token>/original", views.original, name="original"),
+]

@@ -1,0 +1,46 @@
+"""Errors as RFC 9457 problem details."""
+
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from django.db import OperationalError
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework.exceptions import ValidationError
+from rest_framework.views import exception_handler
+
+from courses.services.courses import UnknownCourse
+from ragcore import AskcourseError, InvalidInput
+
+logger = logging.getLogger(__name__)
+
+_TRY_AGAIN = {"Retry-After": "5"}
+
+
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None, **more: object) -> JsonResponse:
+    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "detail": detail, **more}
+    return JsonResponse(body, status=status, headers=headers, content_type="application/problem+json")
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> JsonResponse:
+    if isinstance(error, InvalidInput):
+        return problem(404 if isinstance(error, UnknownCourse) else 400, str(error))
+    if isinstance(error, AskcourseError):
+        return problem(503, str(error), _TRY_AGAIN)
+    if isinstance(error, ValidationError) and isinstance(error.detail, dict):
+        detail = " ".join(f"{field}: {' '.join(map(str, messages))}" for field, messages in error.detail.items())
+        return problem(400, detail, errors=error.detail)
+    if response := exception_handler(error, context):
+        headers = {name: value for name, value in response.items() if name != "Content-Type"}
+        return problem(response.status_code, str(getattr(error, "detail", error)), headers)
+    logger.error("A request failed.", exc_info=error)
+    if isinstance(error, OperationalError):
+        return problem(503, "The database cannot be used just now.", _TRY_AGAIN)
+    return problem(500, "Something went wrong on our side. The cause is in the server's log.")
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> JsonResponse:
+    return problem(404, "There is no such route.")

@@ -1,0 +1,1 @@
+"""The Django app: courses, their materials, and what was asked of them."""

@@ -1,0 +1,77 @@
+"""The one place that says who sees what."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from courses.models import ApiKey, Course, Material, MaterialVersion, Membership
+
+User = AbstractBaseUser | AnonymousUser
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Who asks. The default is an unnamed student, now."""
+
+    user: str = ""  # the LMS's own id for the student
+    staff: bool = False
+    at: datetime | None = None
+    trial: bool = False  # staff asking as a student would
+
+    @property
+    def is_trial(self) -> bool:
+        return self.trial or self.staff or self.at is not None
+
+
+STUDENT = Caller()
+
+
+def visible_materials(caller: Caller) -> QuerySet[Material]:
+    """Of every course: the materials whose current version may be cited to this caller."""
+    ready = Material.objects.filter(current__state=MaterialVersion.State.READY)
+    if caller.staff:
+        return ready
+    moment = caller.at or timezone.now()
+    return ready.filter(
+        Q(release_at=None) | Q(release_at__lte=moment),
+        Q(withdraw_at=None) | Q(withdraw_at__gt=moment),
+        staff_only=False,
+    )
+
+
+def why_hidden(material: Material) -> str:
+    """Why students may not see a material now, in words for staff; empty if they may."""
+    now, zone = timezone.now(), material.course.zone
+    if material.staff_only:
+        return "Staff only"
+    if material.withdraw_at and material.withdraw_at <= now:
+        return f"Withdrawn on {material.withdraw_at.astimezone(zone):%Y-%m-%d %H:%M %Z}"
+    if material.release_at and material.release_at > now:
+        return f"Not released until {material.release_at.astimezone(zone):%Y-%m-%d %H:%M %Z}"
+    return ""
+
+
+def may_download(version: MaterialVersion) -> bool:
+    """Whether someone who may read a version's text may have its file, which holds what was withheld too."""
+    return not version.withheld
+
+
+def is_operator(user: User) -> bool:
+    return user.is_active and getattr(user, "is_superuser", False)
+
+
+def staffed_courses(user: User) -> QuerySet[Course]:
+    """Operators are staff of every course."""
+    if is_operator(user):
+        return Course.objects.all()
+    if not user.is_active:
+        return Course.objects.none()
+    return Course.objects.filter(pk__in=Membership.objects.filter(user_id=user.pk).values("course"))
+
+
+def key_courses(key: ApiKey) -> QuerySet[Course]:
+    return key.courses.all()

@@ -1,0 +1,12 @@
+"""The admin. Its classes hold no logic: they show, and call courses.services."""
+
+from django.contrib import admin
+
+from courses.admin import course, keys, material, records
+
+__all__ = ["course", "keys", "material", "records"]
+
+admin.site.site_header = admin.site.site_title = "askcourse"
+admin.site.index_title = "Your courses"
+admin.site.site_url = None
+admin.site.index_template = "admin/courses/home.html"

@@ -1,0 +1,39 @@
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from courses import access
+from courses.admin.forms import KeyForm
+from courses.admin.scoping import ReadOnly
+from courses.models import ApiKey
+from courses.services import keys
+
+
+@admin.register(ApiKey)
+class ApiKeyAdmin(ReadOnly):
+    """For operators alone, since one key can span several courses."""
+
+    course_path = "courses"
+    list_display = ["name", "prefix", "manage", "created_at", "revoked_at"]
+    fields = [*list_display, "courses"]
+    actions = ["revoke"]
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return access.is_operator(request.user)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return access.is_operator(request.user)
+
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        form = KeyForm(request.POST if request.method == "POST" else None)
+        secret = keys.create_key(**form.cleaned_data) if form.is_valid() else ""
+        return self.page(request, "key", "Add API key", form=form, secret=secret)
+
+    @admin.action(description="Revoke selected API keys", permissions=["add"])
+    def revoke(self, request: HttpRequest, queryset: QuerySet[ApiKey]) -> None:
+        messages.success(request, f"Revoked: {keys.revoke(queryset)}.")

@@ -1,0 +1,26 @@
+"""django-q2's ORM broker, with a round of housekeeping that goes on while every worker is busy."""
+
+import math
+import time
+
+from django.db import close_old_connections
+from django_q.brokers.orm import ORM
+
+from courses.services import builds, health
+
+ROUND_SECONDS = 10
+
+
+class WatchfulBroker(ORM):
+    _last_round = -math.inf
+
+    def set_stat(self, key: str, value: str, timeout: int) -> None:
+        """The cluster's guard calls this twice a second, and logs whatever it raises."""
+        if time.monotonic() - self._last_round < ROUND_SECONDS:
+            return
+        self._last_round = time.monotonic()
+        close_old_connections()
+        health.note_worker()
+        builds.recover_stale()
+        if not self.queue_size():
+            builds.nudge_waiting()

@@ -1,0 +1,83 @@
+"""The components that serve a course, built once a process for each distinct set-up."""
+
+import functools
+import json
+from typing import Any
+
+from django.conf import settings
+
+from courses.models import Course
+from ragcore import ConfigurationError, Limits, Setup
+from ragcore.component import Kind
+from ragcore.components import Components
+from ragcore.configuration import Configuration, Layer, with_settings
+from ragcore.pipeline import Pipeline
+from ragcore.reading import IsolatedReader
+from ragcore.registry import Registry
+from ragcore.stages.run import Prices
+
+DEFAULT_LANGUAGE = "en"
+EMBEDDER_ROLE = "embedder"
+
+
+@functools.cache
+def registry() -> Registry:
+    return Registry.discover()
+
+
+def limits() -> Limits:
+    return Limits(**settings.ASKCOURSE_LIMITS)
+
+
+def prices() -> Prices:
+    return Prices(**settings.ASKCOURSE_PRICES)
+
+
+def site_layer() -> Layer:
+    return _site_layer(tuple(settings.ASKCOURSE_DEFAULTS))
+
+
+@functools.cache
+def _site_layer(defaults: tuple[str, ...]) -> Layer:
+    try:
+        return with_settings({}, defaults, registry()) if defaults else {}
+    except ConfigurationError as error:
+        raise ConfigurationError(f"ASKCOURSE_DEFAULTS is not valid: {error}") from None
+
+
+def configuration_of(course: Course) -> Configuration:
+    return Configuration.of(site_layer(), course.configuration)
+
+
+def components_for(course: Course, language: str) -> Components:
+    """As the course is configured now. A build uses these."""
+    return _components([site_layer(), course.configuration], language, settings.ASKCOURSE_MODELS)
+
+
+def pipeline_for(course: Course) -> Pipeline:
+    """As the course is configured now, but with the language and embedder that its active index was made with."""
+    if (build := course.active_build) is None:
+        return Pipeline(components_for(course, course.language or DEFAULT_LANGUAGE), prices())
+    layers = [site_layer(), course.configuration, {Kind.EMBEDDER.value: [build.embedder]}]
+    models = {**settings.ASKCOURSE_MODELS, EMBEDDER_ROLE: build.embedder_labels}
+    return Pipeline(_components(layers, build.language, models), prices())
+
+
+def _components(layers: list[Layer], language: str, models: dict[str, Any]) -> Components:
+    return _shared_components(json.dumps([layers, language, models, settings.ASKCOURSE_DEVICE]), registry())
+
+
+@functools.lru_cache(maxsize=64)
+def _shared_components(description: str, installed: Registry) -> Components:
+    layers, language, models, device = json.loads(description)
+    return Components(Configuration.of(*layers), installed, Setup(language, models, device))
+
+
+def parser_options(course: Course) -> dict[str, dict[str, Any]]:
+    return {choice.name: dict(choice.options) for choice in configuration_of(course).components[Kind.PARSER]}
+
+
+def reader_for(course: Course) -> IsolatedReader:
+    """Its child process starts only when a file is first read."""
+    setup = Setup(course.language or DEFAULT_LANGUAGE, settings.ASKCOURSE_MODELS, settings.ASKCOURSE_DEVICE)
+    return IsolatedReader(parser_options(course), setup)

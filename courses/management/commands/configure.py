@@ -1,0 +1,52 @@
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from django.core.management import CommandParser
+
+from courses.components import configuration_of, registry
+from courses.management import base
+from courses.management.progress import progress_bar
+from courses.services.building import build_now
+from courses.services.courses import configure, find_course
+
+
+class Command(base.Command):
+    help = "Chooses a course's components and options, and prints its configuration."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("course", metavar="COURSE")
+        parser.add_argument("changes", metavar="KIND=NAME[,NAME] or KIND.OPTION=VALUE", nargs="*")
+        parser.add_argument("--reset", action="store_true", help="Start again from the site's defaults.")
+        parser.add_argument("--json", action="store_true")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        course = find_course(options["course"])
+        if options["reset"]:
+            course.configuration = {}
+        if options["changes"] or options["reset"]:
+            configure(course, options["changes"])
+            with progress_bar() as progress:
+                build_now(course, progress)
+        described = configuration_of(course).describe(registry())
+        if options["json"]:
+            self.print_json(described, indent=2)
+        else:
+            self.stdout.write("\n".join(_as_settings(described)))
+
+
+def _as_settings(described: Mapping[str, Any]) -> Iterator[str]:
+    """In the form that this command takes."""
+    for group, value in described.items():
+        if isinstance(value, Mapping):
+            yield from (f"{group}.{option}={_shown(setting)}" for option, setting in value.items())
+            continue
+        if value and group != "parser":
+            yield f"{group}={','.join(choice['name'] for choice in value)}"
+        for choice in value:
+            owner = group if len(value) == 1 and group != "parser" else f"{group}.{choice['name']}"
+            yield from (f"{owner}.{option}={_shown(setting)}" for option, setting in choice["options"].items())
+
+
+def _shown(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,83 @@
+from argparse import BooleanOptionalAction
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+from django.db import transaction
+
+from courses.management import base
+from courses.management.progress import progress_bar
+from courses.models import Course
+from courses.services import builds, materials, reports
+from courses.services.building import build_now
+from courses.services.courses import ensure_course
+from courses.services.ingest import take_paths
+from courses.services.values import parse_pairs, parse_time
+
+
+class Command(base.Command):
+    help = "Takes files, folders and archives into a course, and returns when they are searchable."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("course", metavar="COURSE", help="The course's code. It is created if it is new.")
+        parser.add_argument("paths", metavar="PATH", nargs="+", type=Path)
+        parser.add_argument("--language", metavar="CODE", help="Such as en or de, or mul for mixed. Default: detected.")
+        parser.add_argument("--release", metavar="WHEN", help="Keep these from students until then (ISO 8601).")
+        parser.add_argument("--withdraw", metavar="WHEN", help="Keep these from students from then on.")
+        parser.add_argument("--staff-only", action=BooleanOptionalAction, help="Never use these to answer students.")
+        parser.add_argument("--notes", action=BooleanOptionalAction, help="Let students see speaker notes.")
+        parser.add_argument("--meta", metavar="KEY=VALUE", action="append", default=[], help="Metadata for filters.")
+        parser.add_argument("--read-again", action="store_true", help="Read even the files that have not changed.")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        paths = options["paths"]
+        if not any(path.exists() for path in paths):
+            raise CommandError(f"There is no file or folder called '{paths[0]}'.")
+        with transaction.atomic():  # a wrong option leaves no new course behind
+            course = ensure_course(options["course"], options["language"])
+            settings = _settings(course, options)
+        with progress_bar() as progress:
+            try:
+                receipts = take_paths(course, paths, settings, progress)
+                if options["read_again"]:
+                    receipts = [_read_again(course, receipt) for receipt in receipts]
+            finally:
+                builds.request_if_needed(course, notify_worker=False)
+            build_now(course, progress)
+        self._report(course, reports.report(course, receipts))
+
+    def _report(self, course: Course, lines: list[reports.Line]) -> None:
+        for line in lines:
+            text = f"{line.result:<9} {line.name}" + (f": {' '.join(line.notes)}" if line.notes else "")
+            (self.warn if line.result == reports.FAILED else self.stdout.write)(text)
+        build = course.active_build
+        for warning in build.warnings if build else ():
+            self.warn(f"Warning: {warning}")
+        index = f" Passages in the index: {build.passage_count:,}. Language: {build.language}." if build else ""
+        self.stdout.write(f"{course.code}: {reports.summary(lines)}.{index}")
+        if not any(line.material or line.result == reports.FAILED for line in lines):
+            raise CommandError("There was no file to read.")
+        if any(line.result == reports.FAILED for line in lines):
+            raise SystemExit(1)
+
+
+def _settings(course: Course, options: dict[str, Any]) -> materials.MaterialSettings:
+    release, withdraw = (
+        None if options[name] is None else parse_time(options[name], course.zone) for name in ("release", "withdraw")
+    )
+    if release and withdraw and withdraw <= release:
+        raise CommandError("The withdrawal time must be after the release time.")
+    return materials.MaterialSettings(
+        metadata=parse_pairs(options["meta"]),
+        staff_only=options["staff_only"],
+        release_at=release,
+        withdraw_at=withdraw,
+        include_notes=options["notes"],
+    )
+
+
+def _read_again(course: Course, receipt: reports.Receipt) -> reports.Receipt:
+    if receipt.action != materials.Change.UNCHANGED:
+        return receipt
+    materials.read_again(materials.find_material(course, receipt.name))
+    return reports.Receipt(receipt.name, materials.Change.REPLACED, receipt.reason)

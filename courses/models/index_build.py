@@ -1,0 +1,54 @@
+import uuid
+
+from django.db import models
+
+
+class IndexBuild(models.Model):
+    """One run that reads what is new in a course and makes its next index."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued", "Waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)  # also names its folder
+    course = models.ForeignKey("Course", on_delete=models.CASCADE, related_name="builds")
+    state = models.CharField(max_length=8, choices=State, default=State.QUEUED, db_index=True)
+    step = models.CharField(max_length=40, blank=True)
+    done = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+    warnings = models.JSONField(default=list)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    runner = models.CharField(max_length=300, blank=True)  # HOST:PID
+    created_at = models.DateTimeField(auto_now_add=True)
+    seen_at = models.DateTimeField("last sign of life", null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    # What it was made with. Questions are embedded the same way for as long as it is active.
+    recipe = models.CharField(max_length=64, blank=True)
+    language = models.CharField(max_length=3, blank=True)
+    embedder = models.JSONField(default=dict)  # {"name", "options"}
+    embedder_labels = models.JSONField(default=dict)  # the operator's, at that time
+    model = models.TextField("embedding model", blank=True)
+    chunking = models.CharField(max_length=64, blank=True)
+    passage_count = models.PositiveIntegerField("passages", default=0)
+    embedded_count = models.PositiveIntegerField("newly embedded", default=0)
+
+    class Meta:
+        ordering = ["-created_at"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["course", "state"],
+                condition=models.Q(state__in=["queued", "running"]),
+                name="one_queued_and_one_running_build",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Build of {self.created_at:%Y-%m-%d %H:%M} UTC"
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in (self.State.QUEUED, self.State.RUNNING)

@@ -1,0 +1,36 @@
+from django.core.exceptions import ValidationError
+from django.db import models
+
+NAME_LENGTH = 500
+TITLE_LENGTH = 300
+
+
+class Material(models.Model):
+    """A named file of a course, and who may see it. Its content is in its current version."""
+
+    course = models.ForeignKey("Course", on_delete=models.CASCADE, related_name="materials")
+    name = models.CharField(max_length=NAME_LENGTH, help_text="Uploading a file of this name replaces the material.")
+    title = models.CharField(
+        max_length=TITLE_LENGTH, blank=True, help_text="Shown in citations. If empty, the file's own title is used."
+    )
+    metadata = models.JSONField(default=dict, blank=True)
+    staff_only = models.BooleanField(default=False, help_text="Never used to answer students.")
+    release_at = models.DateTimeField("release time", null=True, blank=True, help_text="Not used before this time.")
+    withdraw_at = models.DateTimeField("withdrawal time", null=True, blank=True, help_text="Not used from this time.")
+    include_notes = models.BooleanField(
+        "include speaker notes", default=False, help_text="Let students see the notes under slides."
+    )
+    current = models.ForeignKey(
+        "MaterialVersion", null=True, editable=False, on_delete=models.SET_NULL, related_name="+"
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["course", "name"], name="one_material_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        if self.release_at and self.withdraw_at and self.withdraw_at <= self.release_at:
+            raise ValidationError({"withdraw_at": "The withdrawal time must be after the release time."})

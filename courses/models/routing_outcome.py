@@ -1,0 +1,81 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+
+OPERATIONS = ("retrieval", "reranking", "confidence", "generation")
+
+
+class RoutingOutcome(models.Model):
+    """One question and how it went. Rows are narrow, so that metrics scan a whole term quickly."""
+
+    class Label(models.TextChoices):
+        RIGHT = "right"
+        WRONG = "wrong"
+
+    answer_id = models.UUIDField(unique=True)
+    course = models.ForeignKey("Course", on_delete=models.CASCADE, related_name="outcomes")
+    created_at = models.DateTimeField("asked", default=timezone.now)
+    trial = models.BooleanField(default=False, help_text="Asked by staff; left out of metrics and history.")
+    student = models.CharField(max_length=32, blank=True, db_index=True)  # a keyed pseudonym
+    conversation = models.CharField(max_length=32, blank=True, db_index=True)  # keyed to the course and student
+
+    status = models.CharField(max_length=8)
+    action = models.CharField("route", max_length=24)
+    cache_hit = models.CharField(max_length=8, blank=True)
+    degraded = models.BooleanField(default=False)
+    query_confidence = models.FloatField()
+    confidence = models.FloatField("evidence confidence")
+    relevance = models.FloatField(default=0)  # the best passage's reranker score
+    k = models.PositiveSmallIntegerField()
+    rounds = models.PositiveSmallIntegerField()
+    total_ms = models.FloatField("time (ms)")
+
+    # Of paid models. A cache hit spends nothing.
+    input_tokens = models.PositiveIntegerField(default=0)
+    output_tokens = models.PositiveIntegerField(default=0)
+    usd = models.FloatField("cost (USD)", default=0)
+    # By operation: tokens that any model read or wrote, and what was paid for them.
+    retrieval_tokens = models.PositiveIntegerField(default=0)
+    retrieval_usd = models.FloatField(default=0)
+    reranking_tokens = models.PositiveIntegerField(default=0)
+    reranking_usd = models.FloatField(default=0)
+    confidence_tokens = models.PositiveIntegerField(default=0)
+    confidence_usd = models.FloatField(default=0)
+    generation_tokens = models.PositiveIntegerField(default=0)
+    generation_usd = models.FloatField(default=0)
+    context_tokens = models.PositiveIntegerField(default=0)
+    fixed_tokens = models.PositiveIntegerField("tokens in six whole passages", default=0)
+    saved_usd = models.FloatField(default=0)  # by the cache for a hit, else against six whole passages
+
+    label = models.CharField(max_length=16, choices=Label, blank=True)
+    rating = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(5)]
+    )
+    question = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["course", "created_at"], name="outcomes_by_time")]
+
+    def __str__(self) -> str:
+        return self.question
+
+
+class OutcomeDetail(models.Model):
+    """The bulky part of an outcome, which no total needs."""
+
+    outcome = models.OneToOneField(RoutingOutcome, primary_key=True, on_delete=models.CASCADE, related_name="detail")
+    model = models.CharField(max_length=64, blank=True)  # as in Embedding
+    sources = models.JSONField(default=list)  # the versions that the answer and its relevance rest on
+    vector = models.BinaryField(null=True)  # the question's
+    answer = models.TextField(blank=True)
+    citations = models.JSONField(default=list)  # by material name and quote, which outlast versions
+    reasons = models.JSONField(default=list)
+    query_features = models.JSONField(default=dict)
+    evidence_features = models.JSONField(default=dict)
+    degraded = models.JSONField(default=list)
+    timing_ms = models.JSONField(default=dict)
+    usage = models.JSONField(default=dict)  # paid, by operation
+    local_tokens = models.JSONField(default=dict)  # by operation
+
+    def __str__(self) -> str:
+        return self.answer

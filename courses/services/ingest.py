@@ -1,0 +1,136 @@
+"""Takes files, folders and archives into a course. The next build reads and indexes them."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from django.core.files.uploadedfile import UploadedFile
+from django.utils import timezone
+from pydantic import TypeAdapter
+
+from courses.components import limits, reader_for
+from courses.models import Archive, Course
+from courses.services import builds, files
+from courses.services.gathering import Gatherer, cannot_open
+from courses.services.materials import MaterialSettings, check_size, clean_name, put_material
+from courses.services.reports import FAILED, SKIPPED, Receipt
+from ragcore import InvalidInput, SourceFile
+from ragcore.archives import Entry, Skipped, looks_like_archive
+from ragcore.reading import IsolatedReader
+from ragcore.sealed import file_checksum
+
+Progress = Callable[[str, int, int], None]  # the step, how much of it is done, and how much there is
+
+_SETTINGS = TypeAdapter(MaterialSettings)
+
+
+def quietly(step: str, done: int, total: int) -> None:
+    """The Progress of a caller that shows none."""
+
+
+def take_paths(
+    course: Course, paths: Iterable[Path], settings: MaterialSettings, progress: Progress = quietly
+) -> list[Receipt]:
+    """Archives are unpacked here and now. The caller sees to the build."""
+    with reader_for(course) as reader:
+        return _take(course, [(path, "") for path in paths], settings, reader, progress)
+
+
+def take_uploads(course: Course, uploads: Iterable[UploadedFile], settings: MaterialSettings) -> list[Receipt]:
+    """Quick enough for a request: archives are left to the worker, which is told to start."""
+    intake, receipts = _Intake(course, settings), []
+    try:
+        for upload in uploads:
+            name = clean_name(upload.name or "")
+            with files.spooled(upload) as path:
+                is_archive = looks_like_archive(SourceFile(path, name, limits=limits()))
+                receipts += intake.defer(name, path) if is_archive else [intake.take(Entry(name, path))]
+    finally:
+        builds.request_if_needed(course)
+    return receipts
+
+
+def unpack_archives(course: Course, reader: IsolatedReader, progress: Progress) -> None:
+    """Take in the archives that were left for the worker, in the order in which they came."""
+    for archive in course.archives.filter(unpacked_at=None).order_by("pk"):
+        stored = str(archive.file)
+        with files.local_copy(stored) as path:
+            settings = _SETTINGS.validate_python(archive.settings)
+            receipts = _take(course, [(path, archive.name)], settings, reader, progress)
+        done = {"receipts": [asdict(receipt) for receipt in receipts], "unpacked_at": timezone.now(), "file": ""}
+        Archive.objects.filter(pk=archive.pk).update(**done)
+        files.discard([stored])
+
+
+def _take(
+    course: Course,
+    named_paths: Sequence[tuple[Path, str]],
+    settings: MaterialSettings,
+    reader: IsolatedReader,
+    progress: Progress,
+) -> list[Receipt]:
+    intake, receipts = _Intake(course, settings), []
+    with tempfile.TemporaryDirectory(prefix="askcourse-") as scratch:
+        progress("Finding files", 0, len(named_paths))
+        gatherer = Gatherer(reader, Path(scratch), course.language)
+        found = [item for path, name in named_paths for item in gatherer.gather(path, name)]
+        for number, item in enumerate(found):
+            progress("Storing files", number, len(found))
+            receipts.append(intake.take(item) if isinstance(item, Entry) else _passed_over(item))
+    return receipts
+
+
+def _passed_over(item: Skipped) -> Receipt:
+    return Receipt(clean_name(item.name), FAILED if item.failed else SKIPPED, item.reason)
+
+
+class _Intake:
+    """The files of one upload. One that fails stops none of the others."""
+
+    def __init__(self, course: Course, settings: MaterialSettings) -> None:
+        self._course, self._settings = course, settings
+        self._taken: set[str] = set()
+
+    def take(self, entry: Entry) -> Receipt:
+        name = clean_name(entry.name)
+        try:
+            if name in self._taken:
+                return self._duplicate(name, entry.path)
+            change = put_material(self._course, name, entry.path, _stricter(self._settings, entry))
+        except InvalidInput as error:
+            return Receipt(name, FAILED, str(error))
+        except OSError as error:
+            return _passed_over(cannot_open(name, error))
+        self._taken.add(name)
+        return Receipt(name, change, entry.reason)
+
+    def _duplicate(self, name: str, path: Path) -> Receipt:
+        if self._course.materials.filter(name=name, current__checksum=file_checksum(path)).exists():
+            return Receipt(name, SKIPPED, "The same file was given twice.")
+        return Receipt(name, FAILED, "Another file of this upload has the same name. Rename one of them.")
+
+    def defer(self, name: str, path: Path) -> list[Receipt]:
+        """Nothing, unless the archive is refused."""
+        try:
+            check_size(path, limits().unpacked_bytes)
+            stored = files.keep(self._course, path)
+        except InvalidInput as error:
+            return [Receipt(name, FAILED, str(error))]
+        except OSError as error:
+            return [_passed_over(cannot_open(name, error))]
+        settings = _SETTINGS.dump_python(self._settings, mode="json")
+        Archive.objects.create(course=self._course, name=name, file=stored, settings=settings)
+        return []
+
+
+def _stricter(given: MaterialSettings, entry: Entry) -> MaterialSettings:
+    """What the uploader gave, with whatever further limits the export puts on this file."""
+    return replace(
+        given,
+        title=given.title or entry.title or None,
+        metadata={**entry.metadata, **given.metadata},
+        staff_only=entry.staff_only or given.staff_only,
+        release_at=max(filter(None, [given.release_at, entry.release_at]), default=None),
+        withdraw_at=min(filter(None, [given.withdraw_at, entry.withdraw_at]), default=None),
+    )

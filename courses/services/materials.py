@@ -1,0 +1,164 @@
+"""Adding, replacing, changing and removing materials. What is replaced or removed stops being cited at once."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from courses.components import limits
+from courses.models import Course, Material, MaterialVersion
+from courses.models.material import NAME_LENGTH, TITLE_LENGTH
+from courses.services import builds, files
+from ragcore import InvalidInput
+from ragcore.archives.sizes import describe_size
+from ragcore.reading.cleaning import clean_text
+from ragcore.sealed import file_checksum
+
+State = MaterialVersion.State
+EDITABLE = ["title", "metadata", "staff_only", "release_at", "withdraw_at", "include_notes"]
+
+
+@dataclass(frozen=True)
+class MaterialSettings:
+    """What came with an upload. Whatever is None stays as the material had it, and metadata is added to its own."""
+
+    title: str | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    staff_only: bool | None = None
+    release_at: datetime | None = None
+    withdraw_at: datetime | None = None
+    include_notes: bool | None = None
+
+
+class Change(StrEnum):
+    ADDED = "added"
+    REPLACED = "replaced"
+    UNCHANGED = "unchanged"
+
+
+def clean_name(name: str) -> str:
+    return " ".join(clean_text(name).splitlines()).strip()
+
+
+def find_material(course: Course, name: str) -> Material:
+    if material := course.materials.filter(name=clean_name(name)).first():
+        return material
+    raise InvalidInput(f"{course.code} has no material called '{clean_name(name)}'.")
+
+
+def put_material(course: Course, name: str, path: Path, settings: MaterialSettings) -> Change:
+    """Store a file under a name. The caller then asks for a build, which reads it."""
+    name = clean_name(name)
+    _check(name, path)
+    checksum = file_checksum(path)
+    same = course.materials.filter(name=name, current__checksum=checksum).exclude(current__state=State.FAILED)
+    stored = "" if same.exists() else files.keep(course, path)
+    try:
+        with transaction.atomic():
+            material, created = Material.objects.select_for_update().get_or_create(course=course, name=name)
+            had_notes = material.include_notes
+            _apply(settings, material)
+            material.save(update_fields=EDITABLE)
+            if stored:
+                _add_version(material, stored, checksum)
+            elif created:
+                raise InvalidInput("The material was removed while it was being uploaded. Upload it again.")
+            elif material.include_notes != had_notes:
+                read_again(material)
+            else:
+                return Change.UNCHANGED
+    except BaseException:
+        files.discard([stored])
+        raise
+    return Change.ADDED if created else Change.REPLACED
+
+
+def _check(name: str, path: Path) -> None:
+    if not 0 < len(name) <= NAME_LENGTH:
+        raise InvalidInput(f"A material's name needs 1 to {NAME_LENGTH} characters. Rename the file.")
+    check_size(path, limits().file_bytes)
+
+
+def check_size(path: Path, limit: int) -> None:
+    if (size := path.stat().st_size) > limit:
+        raise InvalidInput(
+            f"The file is {describe_size(size)}, over the size limit of {describe_size(limit)}. "
+            "Split it into smaller files, or ask the operator to raise the limit."
+        )
+
+
+def _apply(settings: MaterialSettings, material: Material) -> None:
+    material.metadata = {**material.metadata, **settings.metadata}
+    if settings.title is not None:
+        material.title = clean_name(settings.title)[:TITLE_LENGTH]
+    for name in ("staff_only", "release_at", "withdraw_at", "include_notes"):
+        if (value := getattr(settings, name)) is not None:
+            setattr(material, name, value)
+
+
+def _add_version(material: Material, stored: str, checksum: str) -> None:
+    """Of the earlier versions, one that was ready is kept until the new one is."""
+    with transaction.atomic():
+        material.current = MaterialVersion.objects.create(material=material, file=stored, checksum=checksum)
+        material.save(update_fields=["current"])
+        delete_versions(material.versions.exclude(pk=material.current.pk).exclude(state=State.READY))
+
+
+def delete_versions(versions: QuerySet[MaterialVersion]) -> None:
+    stored = list(versions.values_list("file", flat=True))
+    versions.delete()
+    files.discard(stored)
+
+
+def read_again(material: Material) -> None:
+    """Give the current file a new version, which the next build reads."""
+    with transaction.atomic():
+        current = Material.objects.select_for_update(of=["self"]).filter(pk=material.pk, current__isnull=False)
+        for stored, checksum in current.values_list("current__file", "current__checksum"):
+            _add_version(material, stored, checksum)
+
+
+def restorable_version(material: Material) -> MaterialVersion | None:
+    """The version that a failed upload replaced."""
+    if material.current is None or material.current.state != State.FAILED:
+        return None
+    return material.versions.filter(state=State.READY).defer("document").order_by("-pk").first()
+
+
+def restore(material: Material) -> None:
+    if (earlier := restorable_version(material)) is None:
+        raise InvalidInput(f"{material.name} has no earlier version to restore.")
+    _add_version(material, str(earlier.file), earlier.checksum)
+    builds.request_build(material.course)
+
+
+def save_material(material: Material) -> None:
+    """Store a material's changed title, metadata, visibility or notes flag."""
+    with transaction.atomic():
+        notes_changed = not Material.objects.filter(pk=material.pk, include_notes=material.include_notes).exists()
+        material.save(update_fields=EDITABLE)
+        if notes_changed:
+            reread([material])
+
+
+def reread(materials: Iterable[Material]) -> None:
+    courses = set()
+    for material in materials:
+        read_again(material)
+        courses.add(material.course)
+    for course in courses:
+        builds.request_build(course)
+
+
+def remove_material(material: Material, *, notify_worker: bool = True) -> None:
+    """The build that this asks for erases its text from the index files and its vectors from the database."""
+    with transaction.atomic():
+        delete_versions(material.versions.all())
+        material.delete()
+        material.course.cache_entries.filter(is_claim=False).delete()
+    builds.request_build(material.course, notify_worker=notify_worker)

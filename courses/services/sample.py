@@ -1,0 +1,31 @@
+"""The sample course that ships with askcourse."""
+
+import re
+from pathlib import Path
+
+from courses.models import Course
+from courses.services.courses import UnknownCourse, find_course
+from courses.services.materials import MaterialSettings, put_material
+
+CODE = "CS101"
+FOLDER = Path(__file__).parents[1] / "sample"
+
+
+def sample_is_wanted() -> bool:
+    """A course that has the sample's code, or a sample that was loaded before, is left as staff have it."""
+    try:
+        course = find_course(CODE)
+    except UnknownCourse:
+        return True
+    return course.is_sample and course.active_build is None
+
+
+def store_sample() -> Course:
+    """The caller sees to the build."""
+    about = {"title": "Introduction to Algorithms and Data Structures", "language": "en"}
+    course, _ = Course.objects.get_or_create(code=CODE, is_sample=True, defaults=about)
+    for path in sorted(FOLDER.glob("*.md")):
+        week = re.match(r"week-(\d+)", path.name)
+        settings = MaterialSettings(metadata={"week": int(week[1])} if week else {}, staff_only="solution" in path.name)
+        put_material(course, path.name, path, settings)
+    return course

@@ -1,0 +1,86 @@
+"""A course's cached answers, as rows that every process shares."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.db import IntegrityError, transaction
+from django.db.models import F
+from django.utils import timezone
+from pydantic import TypeAdapter, ValidationError
+
+from courses.models import CacheEntry
+from courses.storage import vectors
+from ragcore import QueryConfidence
+from ragcore.answer import Reply
+from ragcore.storage import CachedAnswer
+
+CLAIM_LIFE = timedelta(seconds=30)  # how long others wait for a caller that died
+MOST_REWORDINGS = 20
+
+_REPLY = TypeAdapter(Reply)
+_CONFIDENCE = TypeAdapter(QueryConfidence)
+_CONTENT = ["signature", "question", "reply", "query_confidence", "vector"]
+
+
+class DatabaseCache:
+    def __init__(self, course_id: int) -> None:
+        self._course_id = course_id
+
+    def get(self, key: str) -> CachedAnswer | None:
+        return next(iter(self._live(key=key)), None)
+
+    def with_signature(self, signature: str) -> Sequence[CachedAnswer]:
+        return self._live(signature=signature)
+
+    def _live(self, **match: str) -> list[CachedAnswer]:
+        # Keys and signatures cover the course, and leaving it out keeps the database on their indexes.
+        rows = CacheEntry.objects.filter(is_claim=False, expires_at__gt=timezone.now(), **match)
+        entries = []
+        for key, signature, question, reply, confidence, vector in rows.values_list("key", *_CONTENT)[:MOST_REWORDINGS]:
+            try:
+                stored = _REPLY.validate_python(reply), _CONFIDENCE.validate_python(confidence)
+            except ValidationError:  # written by another release
+                CacheEntry.objects.filter(key=key).delete()
+                continue
+            entries.append(
+                CachedAnswer(key, signature, question, *stored, vectors.from_bytes(vector) if vector else None)
+            )
+        return entries
+
+    def count_hit(self, key: str) -> None:
+        CacheEntry.objects.filter(key=key).update(hits=F("hits") + 1, used_at=timezone.now())
+
+    def claim(self, key: str) -> bool:
+        now = timezone.now()
+        claim = {"is_claim": True, "used_at": now, "expires_at": now + CLAIM_LIFE}
+        try:
+            with transaction.atomic():
+                CacheEntry.objects.create(course_id=self._course_id, key=key, **claim)
+        except IntegrityError:
+            return bool(CacheEntry.objects.filter(key=key, expires_at__lte=now).update(**claim))
+        return True
+
+    def release(self, key: str) -> None:
+        CacheEntry.objects.filter(key=key, is_claim=True).delete()
+
+    def put(self, entry: CachedAnswer, hours: float, size: int) -> None:
+        now = timezone.now()
+        row = CacheEntry(
+            course_id=self._course_id,
+            key=entry.key,
+            signature=entry.signature,
+            status=entry.reply.status,
+            used_at=now,
+            expires_at=now + timedelta(hours=hours),
+            question=entry.question,
+            query_confidence=_CONFIDENCE.dump_python(entry.query_confidence, mode="json"),
+            reply=_REPLY.dump_python(entry.reply, mode="json"),
+            vector=None if entry.vector is None else vectors.to_bytes(entry.vector),
+        )
+        changed = [*_CONTENT, "is_claim", "status", "hits", "used_at", "expires_at"]
+        rows = CacheEntry.objects.filter(course_id=self._course_id)
+        CacheEntry.objects.bulk_create([row], update_conflicts=True, unique_fields=["key"], update_fields=changed)
+        if rows.count() > size:
+            rows.filter(expires_at__lte=now).delete()
+            surplus = rows.filter(is_claim=False).order_by("-used_at", "-pk").values("pk")[size:]
+            CacheEntry.objects.filter(pk__in=surplus).delete()

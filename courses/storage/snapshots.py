@@ -1,0 +1,88 @@
+"""Index snapshots on disk. The database holds all that is needed to make one again."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from django.conf import settings
+from django.db.models import F, Q, QuerySet
+
+import ragcore
+from courses.models import Course, Embedding, IndexBuild, MaterialVersion, Passage
+from courses.storage import vectors
+from courses.storage.recent import PerCourse
+from ragcore.snapshot import Snapshot
+
+open_snapshots: PerCourse[Snapshot] = PerCourse()
+
+
+class IndexReplaced(ragcore.Unavailable):
+    """The course changed under a question. Asking again will work."""
+
+    def __init__(self) -> None:
+        super().__init__("The course's index is being replaced. Please try again.")
+
+
+def course_folder(course_id: int) -> Path:
+    return settings.ASKCOURSE_HOME / "indexes" / str(course_id)
+
+
+def current_passages(build: IndexBuild, states: Sequence[str]) -> QuerySet[Passage]:
+    """The passages, as this build cuts them, of the course's current versions."""
+    return Passage.objects.filter(
+        version__material__course=build.course_id,
+        version__material__current=F("version"),
+        version__state__in=states,
+        chunking=build.chunking,
+    )
+
+
+def active_snapshot(build: IndexBuild) -> Snapshot:
+    def remake() -> ragcore.Corpus:
+        corpus = stored_corpus(build, [MaterialVersion.State.READY])
+        if corpus is None or not Course.objects.filter(active_build=build).exists():
+            raise IndexReplaced
+        drop_old_snapshots(build.course_id)  # on a machine that runs no builds, nothing else would
+        return corpus
+
+    def load() -> Snapshot:
+        try:
+            return Snapshot.open(snapshot_folder(build), build.model, remake)
+        except FileNotFoundError as error:
+            raise IndexReplaced from error
+        except OSError as error:
+            raise ragcore.Unavailable(f"The course's index cannot be opened: {error.strerror}.") from error
+
+    return open_snapshots.get(build.course_id, build.pk, load)
+
+
+def snapshot_folder(build: IndexBuild) -> Path:
+    return course_folder(build.course_id) / build.pk.hex
+
+
+def drop_snapshot(build: IndexBuild) -> None:
+    shutil.rmtree(snapshot_folder(build), ignore_errors=True)
+
+
+def stored_corpus(build: IndexBuild, states: Sequence[str]) -> ragcore.Corpus | None:
+    """None if there is no passage."""
+    columns = ("digest", "text", "layout", "trail", "kind", "version")
+    rows = list(current_passages(build, states).order_by("version__material__name", "number").values_list(*columns))
+    embeddings = Embedding.objects.filter(course=build.course_id, model=vectors.model_key(build.model))
+    stored = dict(embeddings.values_list("digest", "vector"))
+    if not rows:
+        return None
+    if any(row[0] not in stored for row in rows):
+        raise IndexReplaced
+    matrix = np.stack([vectors.from_bytes(stored[row[0]]) for row in rows])
+    return ragcore.Corpus.of([ragcore.Passage.from_stored(*row[1:]) for row in rows], matrix, build.language)
+
+
+def drop_old_snapshots(course_id: int) -> None:
+    folders = list(course_folder(course_id).glob("*"))  # listed first, so that a build that starts now is spared
+    needed = IndexBuild.objects.filter(Q(state=IndexBuild.State.RUNNING) | Q(course__active_build=F("pk")))
+    kept = {pk.hex for pk in needed.filter(course=course_id).values_list("pk", flat=True)}
+    for folder in folders:
+        if folder.name not in kept:
+            shutil.rmtree(folder, ignore_errors=True)
