@@ -18,12 +18,21 @@ class Candidate:
     material: Material
     retrieved: Mapping[str, float] = field(default_factory=dict)  # by retriever
     similarity: float = 0.0  # cosine with the question
+    sentence_similarities: tuple[float, ...] = ()  # the same for each sentence, if the embedder gives them
     coverage: float = 0.0  # share of the question's terms that it holds, by IDF
     fused: float = 0.0  # 1 for a passage that every retriever puts first
+    heading: float = 0.0  # share of the search terms that its headings hold
+    place: int = 0  # passages before it in its material
+    prior: float = 0.0  # the order before reranking, on a logit scale
     rerank: float | None = None  # None if the reranker did not read it
     focus: tuple[float, ...] = ()  # the reranker's weight on each sentence, if it gives any
     relevance: float | None = None  # the final order, on a logit scale
     share: float = 0.0  # the softmax of relevance: how likely it is to be the one that answers
+
+    @property
+    def closest(self) -> float:
+        """The cosine of its closest sentence. A passage on several subjects is far from each as a whole."""
+        return max(self.sentence_similarities, default=self.similarity)
 
 
 @dataclass(frozen=True)

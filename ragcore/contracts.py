@@ -13,6 +13,7 @@ from ragcore.component import Component
 from ragcore.corpus import Corpus
 from ragcore.course_view import CourseView
 from ragcore.documents import Locator
+from ragcore.passages import Passage
 from ragcore.query import Level, PastQuestion, Query, QueryConfidence, Route
 from ragcore.tokenizer import estimate_tokens
 
@@ -57,6 +58,11 @@ class EmbedRequest:
     questions: bool = False  # some models embed questions and passages differently
 
 
+@dataclass(frozen=True)
+class PassagesRequest:
+    passages: Sequence[Passage]
+
+
 class Embedder(Component, ABC):
     @property
     def model(self) -> str:
@@ -73,6 +79,12 @@ class Embedder(Component, ABC):
     @abstractmethod
     def embed(self, request: EmbedRequest) -> np.ndarray:
         """One row a text."""
+
+    def embed_passages(self, request: PassagesRequest) -> Sequence[np.ndarray]:
+        """For each passage, a row for its `search_text`. A further row for each sentence is optional, and ranks better."""
+        return [
+            vector[None] for vector in np.asarray(self.embed(EmbedRequest([p.search_text for p in request.passages])))
+        ]
 
 
 @dataclass(frozen=True, eq=False)

@@ -55,12 +55,29 @@ class Corpus:
     language: str
     terms: Postings
     words: Postings  # as they are spelt, to mend questions against
+    sentence_vectors: np.ndarray  # half precision: they are many, and only a few are read for a question
+    sentence_offsets: np.ndarray  # where each passage's rows start in them
 
     @classmethod
-    def of(cls, passages: Sequence[Passage], vectors: np.ndarray, language: str) -> "Corpus":
+    def of(cls, passages: Sequence[Passage], vectors: Iterable[np.ndarray], language: str) -> "Corpus":
+        """`vectors` holds, for each passage, its own vector and then perhaps one for each sentence."""
+        groups = [np.atleast_2d(rows) for rows in vectors] or [np.zeros((0, 1))]
         texts = [passage.search_text for passage in passages]
         spelt = ([word for word in words(text) if len(word) > 3 and word.isalpha()] for text in texts)
-        return cls(passages, vectors, language, Postings.of(terms(t, language) for t in texts), Postings.of(spelt))
+        return cls(
+            passages,
+            np.concatenate([rows[:1] for rows in groups], dtype=np.float32),
+            language,
+            Postings.of(terms(text, language) for text in texts),
+            Postings.of(spelt),
+            np.concatenate([rows[1:] for rows in groups], dtype=np.float16),
+            np.cumsum([0, *(len(rows[1:]) for rows in groups)]),
+        )
+
+    def sentence_similarities(self, position: int, vector: np.ndarray | None) -> tuple[float, ...]:
+        """The cosine of each of the passage's sentences, or nothing if the embedder gave no vectors for them."""
+        start, end = self.sentence_offsets[position : position + 2]
+        return () if vector is None else tuple((self.sentence_vectors[start:end].astype(np.float32) @ vector).tolist())
 
     def __len__(self) -> int:
         return len(self.passages)
@@ -76,14 +93,17 @@ class Corpus:
         return np.array([order.index(passage.kind) for passage in self.passages], dtype=np.int8)
 
     @functools.cached_property
-    def heading_terms(self) -> Mapping[str, set[int]]:
-        """The materials in whose headings each term stands."""
-        headings = {(s.locator.heading, passage.source) for passage in self.passages for s in passage.sentences}
-        found: dict[str, set[int]] = {}
-        for heading, source in headings:
-            for term in terms(heading or "", self.language):
-                found.setdefault(term, set()).add(source)
-        return found
+    def heading_terms(self) -> Postings:
+        """The terms of the headings that each passage's sentences stand under."""
+        terms_of = functools.cache(lambda heading: terms(heading or "", self.language))
+        headings = (dict.fromkeys(s.locator.heading for s in passage.sentences) for passage in self.passages)
+        return Postings.of([term for heading in own for term in terms_of(heading)] for own in headings)
+
+    @functools.cached_property
+    def places(self) -> np.ndarray:
+        """How many passages of its own material come before each."""
+        positions = np.arange(len(self))
+        return positions - np.maximum.accumulate(np.where(np.diff(self.sources, prepend=-1) != 0, positions, 0))
 
     @functools.cached_property
     def words_by_initial(self) -> Mapping[str, list[str]]:

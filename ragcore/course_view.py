@@ -48,7 +48,7 @@ class CourseView:
 
     def heads(self, term: str) -> bool:
         """Whether the term is in a heading of a visible material."""
-        return not self.materials.keys().isdisjoint(self._corpus.heading_terms.get(term, ()))
+        return bool(self.visible[self._corpus.heading_terms.positions_of(term)].any())
 
     def idf(self, term: str) -> float:
         """Positive even in a course of one passage."""

@@ -17,7 +17,7 @@ from ragcore.configuration import Configuration, with_settings
 from ragcore.corpus import Corpus
 from ragcore.course_view import CourseView
 from ragcore.documents import SourceFile
-from ragcore.embedding import unit_vectors
+from ragcore.embedding import passage_vectors
 from ragcore.passages import Material, Passage
 from ragcore.pipeline import Pipeline
 from ragcore.query import PastQuestion
@@ -31,7 +31,7 @@ from ragcore.storage import OpenCourse
 class _Held:
     material: Material
     passages: Sequence[Passage]
-    vectors: np.ndarray
+    vectors: Sequence[np.ndarray]
     hidden: bool
 
 
@@ -61,7 +61,7 @@ class MemoryCourse:
         embedder = components.get(Kind.EMBEDDER)
         chunker = Chunker(language, sizes.target, sizes.longest, embedder.max_tokens, embedder.count_tokens)
         passages = chunker.passages(document)
-        vectors = unit_vectors(embedder, [passage.search_text for passage in passages])
+        vectors = passage_vectors(embedder, passages)
         with self._lock:
             source = 1 + max((held.material.id for held in self._held.values()), default=0)
             material = Material(source, name, document.title, dict(metadata or {}))
@@ -81,7 +81,7 @@ class MemoryCourse:
             visible = {held.material.id: held.material for held in everything if not held.hidden}
             if visible and self._opened is None:
                 passages = [passage for held in everything for passage in held.passages]
-                vectors = np.concatenate([held.vectors for held in everything])
+                vectors = [rows for held in everything for rows in held.vectors]
                 corpus = Corpus.of(passages, vectors, self._components.setup.language)
                 snapshot = Snapshot(corpus, Path(tempfile.mkdtemp(dir=self._folder.name)))
                 view = CourseView(self.code, corpus, visible)

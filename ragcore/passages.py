@@ -54,6 +54,12 @@ class Passage:
         """What is embedded, indexed and reranked. It always ends with `text`."""
         return f"{self.trail}\n{self.text}" if self.trail else self.text
 
+    @property
+    def search_spans(self) -> list[tuple[int, int]]:
+        """Where each sentence starts and ends in `search_text`."""
+        shift = len(self.search_text) - len(self.text)
+        return [(sentence.start + shift, sentence.end + shift) for sentence in self.sentences]
+
     def sentence_text(self, index: int) -> str:
         return self.text[self.sentences[index].start : self.sentences[index].end]
 

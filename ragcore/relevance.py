@@ -30,6 +30,27 @@ def preference_match(query: Query, candidate: Candidate) -> int:
     return 0 if not agreements else 1 if all(agreements) else -1
 
 
+def first_signals(query: Query, candidate: Candidate) -> dict[str, float]:
+    return {
+        "fused": candidate.fused,
+        "closest": candidate.closest,
+        "similarity": candidate.similarity,
+        "coverage": candidate.coverage,
+        "heading": candidate.heading,
+        "length": math.log(len(candidate.passage.text)),
+        "place": math.log1p(candidate.place),
+    }
+
+
+FIRST = {"fused": 2.5, "closest": 16, "similarity": -5.5, "coverage": 4.8, "heading": 4.4, "length": 0.3, "place": -0.2}
+
+
+def in_first_order(query: Query, candidates: Sequence[Candidate], limit: int) -> list[Candidate]:
+    priors = [sum(FIRST[name] * value for name, value in first_signals(query, c).items()) for c in candidates]
+    best = sorted(zip(priors, candidates, strict=True), key=lambda pair: -pair[0])[:limit]
+    return [replace(candidate, prior=prior) for prior, candidate in best]
+
+
 def in_final_order(query: Query, candidates: Sequence[Candidate]) -> list[Candidate]:
     read = [logit(candidate.rerank) for candidate in candidates if candidate.rerank is not None]
     relevances = [_relevance(query, candidate, unread=min(read, default=0.0)) for candidate in candidates]

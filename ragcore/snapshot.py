@@ -71,7 +71,8 @@ def _save(corpus: Corpus, folder: Path, model: str) -> None:
     with sealing(folder, description) as draft:
         rows = [[p.text, p.layout(), p.trail, p.kind, p.source] for p in corpus.passages]
         (draft / "passages.json").write_text(json.dumps(rows))
-        np.save(draft / "vectors.npy", corpus.vectors)
+        for name in ("vectors", "sentence_vectors", "sentence_offsets"):
+            np.save(draft / f"{name}.npy", getattr(corpus, name))
         for name, postings in (("terms", corpus.terms), ("words", corpus.words)):
             (draft / f"{name}.json").write_text(json.dumps(list(postings.rows)))
             np.savez(draft / f"{name}.npz", **{array: getattr(postings, array) for array in _ARRAYS})
@@ -82,8 +83,15 @@ def _load(folder: Path, model: str) -> Corpus:
     if (manifest.get("format"), manifest.get("model")) != (SNAPSHOT_FORMAT, model):
         raise Damaged(f"{folder} was made by another release or model")
     passages = [Passage.from_stored(*row) for row in json.loads((folder / "passages.json").read_text())]
-    postings = [_load_postings(folder, name) for name in ("terms", "words")]
-    return Corpus(passages, np.load(folder / "vectors.npy"), manifest["language"], *postings)
+    return Corpus(
+        passages,
+        np.load(folder / "vectors.npy"),
+        manifest["language"],
+        _load_postings(folder, "terms"),
+        _load_postings(folder, "words"),
+        np.asarray(np.load(folder / "sentence_vectors.npy", mmap_mode="r")),
+        np.load(folder / "sentence_offsets.npy"),
+    )
 
 
 def _load_postings(folder: Path, name: str) -> Postings:

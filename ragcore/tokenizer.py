@@ -31,6 +31,13 @@ shall she should so some something such tell than that the their them then there
 we were what whats when whens where wheres which while who whom whos whose why will with would you your
 """
 
+# Schedules abbreviate what questions spell out. "Sat", "Sun" and "Mar" are left alone, being words too.
+_CALENDAR = """
+january february april june july august september october november december monday tuesday wednesday thursday friday
+"""
+_SPELT_OUT = {name[:length]: name for name in _CALENDAR.split() for length in (3, 4, 5)}
+_ORDINAL = regex.compile(r"(\d+)(?:st|nd|rd|th)")
+
 _stemmers = threading.local()  # a stemmer is not thread-safe
 
 
@@ -59,6 +66,8 @@ def _characters_and_pairs(run: str) -> list[str]:
 
 @functools.lru_cache(maxsize=100_000)
 def stem(word: str, language: str) -> str:
+    if language == "en":
+        word = ordinal[1] if (ordinal := _ORDINAL.fullmatch(word)) else _SPELT_OUT.get(word, word)
     stemmers = vars(_stemmers)
     if language not in stemmers:
         try:

@@ -1,13 +1,14 @@
 """Loads the neural models that components use: once a process, as int8 ONNX where that is faithful."""
 
 from plugins.models.catalog import AUTOMATIC, ModelOptions, Role, choose_model
-from plugins.models.interfaces import Encoder, PairScorer, SpanReader
+from plugins.models.interfaces import Encoder, PairScore, PairScorer, SpanReader
 from plugins.models.loading import load_encoder, load_pair_scorer, load_span_reader
 
 __all__ = [
     "AUTOMATIC",
     "Encoder",
     "ModelOptions",
+    "PairScore",
     "PairScorer",
     "Role",
     "SpanReader",

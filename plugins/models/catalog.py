@@ -24,7 +24,7 @@ DEFAULT_MODELS = {
         "english": "cross-encoder/ms-marco-MiniLM-L6-v2",
         "multilingual": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
     },
-    Role.READER: {"english": "deepset/roberta-base-squad2"},
+    Role.READER: {"english": "deepset/tinyroberta-squad2"},
 }
 
 

@@ -41,7 +41,7 @@ class _Graph(torch.nn.Module):
         super().__init__()
         self.original, self.weights = original, original.model
 
-    def forward(self, input_ids: torch.Tensor, token_type_ids: torch.Tensor) -> torch.Tensor:
+    def forward(self, input_ids: torch.Tensor, token_type_ids: torch.Tensor) -> tuple[torch.Tensor, ...]:
         inputs = {"input_ids": input_ids, "attention_mask": torch.ones_like(input_ids)}
         if "token_type_ids" in self.original.tokenizer.model_input_names:
             inputs["token_type_ids"] = token_type_ids
@@ -67,10 +67,11 @@ def export(role: Role, original: TorchModel, folder: Path) -> None:
     probes = [tokenizer.encode(text) if role is Role.EMBEDDER else tokenizer.encode(ask, text) for ask, text in PROBES]
     graph = _Graph(original).eval()
     with torch.no_grad():
-        expected = [graph(*_tensors(probe))[0].numpy() for probe in probes]
+        expected = [graph(*_tensors(probe))[0][0].numpy() for probe in probes]
+    original.trim()
 
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        exact = Path(scratch) / "model.onnx"
+        exact, small = Path(scratch) / "exact.onnx", Path(scratch) / "int8.onnx"
         names = ["input_ids", "token_type_ids"]
         axes = {name: {1: "tokens"} for name in names}
         torch.onnx.export(
@@ -79,14 +80,17 @@ def export(role: Role, original: TorchModel, folder: Path) -> None:
         # Seven-bit weights cannot saturate on a CPU without VNNI, so the export suits any machine that shares it.
         quantize_dynamic(
             exact,
-            folder / "model.onnx",
+            small,
             op_types_to_quantize=["MatMul"],
             per_channel=True,
             reduce_range=True,
             weight_type=QuantType.QInt8,
         )
-    if not _is_faithful(role, expected, OnnxModel(folder).run(probes)):
-        raise ValueError("its int8 results differ too much from the original's")
+        for attempt in (small, exact):  # some models have outlying activations that eight bits cannot hold
+            attempt.replace(folder / "model.onnx")
+            if _is_faithful(role, expected, [outputs[0] for outputs in OnnxModel(folder).run(probes)]):
+                return
+    raise ValueError("its exported results differ too much from the original's")
 
 
 def main(role: Role, name: str, folder: Path) -> None:

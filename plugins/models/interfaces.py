@@ -6,6 +6,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from tokenizers import Encoding
 
+Spans = Sequence[tuple[int, int]]
+
 
 class Encoder(Protocol):
     max_tokens: int
@@ -15,10 +17,33 @@ class Encoder(Protocol):
     def encode(self, texts: Sequence[str], *, questions: bool) -> np.ndarray:
         """One unit vector a row."""
 
+    def encode_parts(self, texts: Sequence[str], spans: Sequence[Spans]) -> list[np.ndarray]:
+        """For each passage, its own vector and then one for each span of characters in it."""
+
+
+def with_parts(vector: np.ndarray, tokens: np.ndarray, ends: Sequence[int], spans: Spans) -> np.ndarray:
+    """Pools the vectors of the tokens that end in each span, so that a part costs no further run of the model."""
+    if tokens.shape[1] != len(vector):  # the model projects after pooling, so its tokens lie in another space
+        return unit_rows(vector[None])
+    inside = np.array([[start < at <= end for at in ends] for start, end in spans], dtype=np.float32)
+    return unit_rows(np.vstack([vector, inside @ tokens]))
+
+
+class PairScore(NamedTuple):
+    logits: np.ndarray
+    ends: np.ndarray  # where each token of the second text ends, in characters
+    attention: np.ndarray  # that the first text pays to each of those tokens
+
 
 class PairScorer(Protocol):
-    def logits(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
-        """One row of raw logits a pair."""
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[PairScore]: ...
+
+
+def pair_score(encoding: Encoding, logits: np.ndarray, attention: np.ndarray) -> PairScore:
+    """`attention` has a row for each token that looks, and a column for each that is looked at."""
+    first, second = (np.flatnonzero([sequence == side for sequence in encoding.sequence_ids]) for side in (0, 1))
+    paid = attention[first][:, second].sum(axis=0) / max(1, len(first))
+    return PairScore(logits, np.array(encoding.offsets)[second, 1], paid)
 
 
 class Span(NamedTuple):
@@ -30,7 +55,7 @@ class Span(NamedTuple):
 
 
 class SpanReader(Protocol):
-    def read(self, question: str, texts: Sequence[str]) -> list[Span]: ...
+    def read(self, question: str, text: str) -> Span: ...
 
 
 LONGEST_SPAN_TOKENS = 40

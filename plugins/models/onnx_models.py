@@ -12,20 +12,25 @@ import onnxruntime
 from tokenizers import Encoding, Tokenizer
 
 from plugins.models.catalog import Role
-from plugins.models.interfaces import Span, best_span, unit_rows
+from plugins.models.interfaces import PairScore, Span, Spans, best_span, pair_score, unit_rows, with_parts
 
 onnxruntime.disable_telemetry_events()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @functools.cache
 def _pool(process_id: int) -> ThreadPoolExecutor:
     """Keyed by process, because threads do not survive a fork."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return ThreadPoolExecutor(cores, thread_name_prefix="onnx")
+    return ThreadPoolExecutor(_cores(), thread_name_prefix="onnx")
 
 
 class OnnxModel:
     """Runs one unpadded input a call on each core, which on a CPU beats padded batches."""
+
+    most_threads = 1  # for one input
 
     def __init__(self, folder: Path) -> None:
         self.manifest = json.loads((folder / "manifest.json").read_text())
@@ -35,13 +40,15 @@ class OnnxModel:
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(self.max_tokens)
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = min(self.most_threads, _cores())
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # idle threads must not hold a core
         options.enable_mem_pattern = False  # every input has another length
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
         self._takes_types = any(item.name == "token_type_ids" for item in self._session.get_inputs())
 
-    def run(self, encodings: Sequence[Encoding]) -> list[np.ndarray]:
+    def run(self, encodings: Sequence[Encoding]) -> list[list[np.ndarray]]:
+        """The model's outputs for each input."""
         if len(encodings) == 1:
             return [self._run_one(encodings[0])]
         # Longest first, so that the cores finish together.
@@ -49,11 +56,11 @@ class OnnxModel:
         futures = {index: _pool(os.getpid()).submit(self._run_one, encodings[index]) for index in order}
         return [futures[index].result() for index in range(len(encodings))]
 
-    def _run_one(self, encoding: Encoding) -> np.ndarray:
+    def _run_one(self, encoding: Encoding) -> list[np.ndarray]:
         inputs = {"input_ids": np.array([encoding.ids], dtype=np.int64)}
         if self._takes_types:
             inputs["token_type_ids"] = np.array([encoding.type_ids], dtype=np.int64)
-        return self._session.run(None, inputs)[0][0]
+        return [output[0] for output in self._session.run(None, inputs)]
 
 
 class OnnxEncoder(OnnxModel):
@@ -63,18 +70,30 @@ class OnnxEncoder(OnnxModel):
 
     def encode(self, texts: Sequence[str], *, questions: bool) -> np.ndarray:
         prefix = self.manifest["question_prefix" if questions else "passage_prefix"]
-        return unit_rows(np.array(self.run([self.tokenizer.encode(prefix + text) for text in texts])))
+        outputs = self.run([self.tokenizer.encode(prefix + text) for text in texts])
+        return unit_rows(np.array([output[0] for output in outputs]))
+
+    def encode_parts(self, texts: Sequence[str], spans: Sequence[Spans]) -> list[np.ndarray]:
+        prefix = self.manifest["passage_prefix"]
+        encodings = [self.tokenizer.encode(prefix + text) for text in texts]
+        return [
+            with_parts(vector, tokens, [end - len(prefix) for _, end in encoding.offsets], parts)
+            for encoding, (vector, tokens), parts in zip(encodings, self.run(encodings), spans, strict=True)
+        ]
 
 
 class OnnxPairScorer(OnnxModel):
-    def logits(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
-        return np.array(self.run([self.tokenizer.encode(*pair) for pair in pairs]))
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[PairScore]:
+        encodings = [self.tokenizer.encode(*pair) for pair in pairs]
+        return [pair_score(one, *outputs) for one, outputs in zip(encodings, self.run(encodings), strict=True)]
 
 
 class OnnxSpanReader(OnnxModel):
-    def read(self, question: str, texts: Sequence[str]) -> list[Span]:
-        encodings = [self.tokenizer.encode(question, text) for text in texts]
-        return list(map(best_span, encodings, self.run(encodings)))
+    most_threads = 4  # it is large, and reads one text a question
+
+    def read(self, question: str, text: str) -> Span:
+        encoding = self.tokenizer.encode(question, text)
+        return best_span(encoding, *self._run_one(encoding))
 
 
 ONNX_MODELS: dict[Role, type[OnnxModel]] = {

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import torch
 from sentence_transformers import CrossEncoder, SentenceTransformer
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from plugins.models.catalog import Role
-from plugins.models.interfaces import Span, best_span, unit_rows
+from plugins.models.interfaces import PairScore, Span, Spans, best_span, pair_score, unit_rows, with_parts
 from ragcore import Unavailable
 
 LONGEST_PAIR_TOKENS = 512
@@ -23,11 +23,11 @@ TRACEABLE = {"attn_implementation": "eager"}
 def _fetch(name: str, load: Callable[..., Any]) -> Any:
     """Prefer the cached copy, so that a model which is already here needs no network."""
     try:
-        return load(local_files_only=True)
+        return _whole(load(local_files_only=True))
     except Exception:
         pass
     try:
-        return load()
+        return _whole(load())
     except Exception as error:
         cause = str(error).strip().partition("\n")[0][:200]
         if Path(name).is_absolute():
@@ -38,6 +38,14 @@ def _fetch(name: str, load: Callable[..., Any]) -> Any:
         ) from error
 
 
+def _whole(loaded: Any) -> Any:
+    # When its files are missing, transformers makes a tokenizer of the special tokens alone and says nothing.
+    tokenizer = getattr(loaded, "tokenizer", loaded)
+    if hasattr(tokenizer, "all_special_ids") and len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+        raise OSError("its tokenizer has no vocabulary")
+    return loaded
+
+
 class TorchModel:
     tokenizer: Any
     max_tokens: int
@@ -46,9 +54,12 @@ class TorchModel:
     def __init__(self, name: str, device: str) -> None:
         self._lock = threading.Lock()  # a transformers tokenizer changes its own settings as it runs
 
-    def forward(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
+    def forward(self, inputs: dict[str, torch.Tensor]) -> tuple[torch.Tensor, ...]:
         """The computation that an export captures."""
         raise NotImplementedError
+
+    def trim(self) -> None:
+        """Drop work that `forward`'s results do not depend on, before an export."""
 
     def manifest(self) -> dict[str, Any]:
         return {"max_tokens": self.max_tokens}
@@ -58,7 +69,7 @@ class TorchEncoder(TorchModel):
     def __init__(self, name: str, device: str) -> None:
         super().__init__(name, device)
         self.model = _fetch(name, lambda **how: SentenceTransformer(name, device=device, model_kwargs=TRACEABLE, **how))
-        self.tokenizer = self.model.tokenizer
+        self.tokenizer = self.model.eval().tokenizer
         self.max_tokens = min(self.model.max_seq_length or LONGEST_PAIR_TOKENS, 8192)
         # E5 models need these prefixes but do not declare them.
         prompts = {"query": "query: ", "passage": "passage: "} if "e5-" in Path(name).name.lower() else {}
@@ -75,54 +86,75 @@ class TorchEncoder(TorchModel):
         with self._lock:
             return unit_rows(self.model.encode(list(texts), prompt=prefix, show_progress_bar=False))
 
-    def forward(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
-        return self.model(inputs)["sentence_embedding"]
+    def encode_parts(self, texts: Sequence[str], spans: Sequence[Spans]) -> list[np.ndarray]:
+        shape = {"padding": True, "truncation": True, "max_length": self.max_tokens, "return_tensors": "pt"}
+        with self._lock, torch.inference_mode():
+            inputs = self.tokenizer([self._passage_prefix + t for t in texts], return_offsets_mapping=True, **shape)
+            ends = inputs.pop("offset_mapping")[:, :, 1].numpy() - len(self._passage_prefix)
+            vectors, tokens = (out.float().cpu().numpy() for out in self.forward(dict(inputs.to(self.model.device))))
+        return list(map(with_parts, vectors, tokens, ends, spans))
+
+    def forward(self, inputs: dict[str, torch.Tensor]) -> tuple[torch.Tensor, ...]:
+        output = self.model(inputs)
+        return output["sentence_embedding"], output["token_embeddings"]
 
     def manifest(self) -> dict[str, Any]:
         return super().manifest() | {"question_prefix": self._question_prefix, "passage_prefix": self._passage_prefix}
 
 
-class TorchPairScorer(TorchModel):
-    def __init__(self, name: str, device: str) -> None:
-        super().__init__(name, device)
-        self.model = _fetch(name, lambda **how: CrossEncoder(name, device=device, model_kwargs=TRACEABLE, **how))
-        self.tokenizer = self.model.tokenizer
-        self.max_tokens = min(self.tokenizer.model_max_length, LONGEST_PAIR_TOKENS)
+class TorchPairModel(TorchModel):
+    """A model that reads two texts at once."""
 
-    def logits(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
-        with self._lock:
-            scores = self.model.predict(list(pairs), activation_fn=torch.nn.Identity(), show_progress_bar=False)
-        return np.asarray(scores).reshape(len(pairs), -1)
-
-    def forward(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
-        return self.model.model(**inputs).logits
-
-
-class TorchSpanReader(TorchModel):
-    def __init__(self, name: str, device: str) -> None:
-        super().__init__(name, device)
-        model = _fetch(name, lambda **how: AutoModelForQuestionAnswering.from_pretrained(name, **TRACEABLE, **how))
-        self.model = model.to(device).eval()
-        self.tokenizer = _fetch(name, lambda **how: AutoTokenizer.from_pretrained(name, **how))
-        self.max_tokens = min(self.tokenizer.model_max_length, LONGEST_PAIR_TOKENS)
-        self._pair_tokenizer = Tokenizer.from_str(self.tokenizer.backend_tokenizer.to_str())
+    def _take(self, model: Any, tokenizer: Any) -> None:
+        self.model, self.tokenizer = model.eval(), tokenizer
+        self.max_tokens = min(tokenizer.model_max_length, LONGEST_PAIR_TOKENS)
+        self._pair_tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
         self._pair_tokenizer.no_padding()
         self._pair_tokenizer.enable_truncation(self.max_tokens)
 
-    def read(self, question: str, texts: Sequence[str]) -> list[Span]:
-        spans = []
-        for text in texts:
-            encoding = self._pair_tokenizer.encode(question, text)
-            columns = {"input_ids": encoding.ids, "token_type_ids": encoding.type_ids}
-            inputs = {key: torch.tensor([column], device=self.model.device) for key, column in columns.items()}
-            with torch.inference_mode():
-                spans.append(best_span(encoding, self.forward(inputs)[0].cpu().numpy()))
-        return spans
+    def _run(self, first: str, second: str) -> tuple[Encoding, list[np.ndarray]]:
+        encoding = self._pair_tokenizer.encode(first, second)
+        columns = {"input_ids": encoding.ids, "token_type_ids": encoding.type_ids}
+        known = (key for key in columns if key in self.tokenizer.model_input_names)
+        inputs = {key: torch.tensor([columns[key]], device=self.model.device) for key in known}
+        with self._lock, torch.inference_mode():
+            return encoding, [output[0].float().cpu().numpy() for output in self.forward(inputs)]
 
-    def forward(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
-        known = {key: value for key, value in inputs.items() if key in self.tokenizer.model_input_names}
-        output = self.model(**known)
-        return torch.stack([output.start_logits, output.end_logits], dim=-1)
+
+class TorchPairScorer(TorchPairModel):
+    def __init__(self, name: str, device: str) -> None:
+        super().__init__(name, device)
+        loaded = _fetch(name, lambda **how: CrossEncoder(name, device=device, model_kwargs=TRACEABLE, **how))
+        self._take(loaded.model, loaded.tokenizer)
+
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[PairScore]:
+        return [pair_score(encoding, *outputs) for encoding, outputs in (self._run(*pair) for pair in pairs)]
+
+    def forward(self, inputs: dict[str, torch.Tensor]) -> tuple[torch.Tensor, ...]:
+        output = self.model(**inputs, output_attentions=True)
+        # In the last layer but one, the question's tokens look at the words that answer it.
+        return output.logits, output.attentions[-2:][0].mean(dim=1)
+
+    def trim(self) -> None:
+        if self.model.config.model_type in ("bert", "roberta", "xlm-roberta"):
+            # The score is read from the first token alone, so the last layer need not finish the others.
+            last = self.model.base_model.encoder.layer[-1].attention.output
+            last.register_forward_pre_hook(lambda _, states: tuple(state[:, :1] for state in states))
+
+
+class TorchSpanReader(TorchPairModel):
+    def __init__(self, name: str, device: str) -> None:
+        super().__init__(name, device)
+        model = _fetch(name, lambda **how: AutoModelForQuestionAnswering.from_pretrained(name, **TRACEABLE, **how))
+        self._take(model.to(device), _fetch(name, lambda **how: AutoTokenizer.from_pretrained(name, **how)))
+
+    def read(self, question: str, text: str) -> Span:
+        encoding, outputs = self._run(question, text)
+        return best_span(encoding, *outputs)
+
+    def forward(self, inputs: dict[str, torch.Tensor]) -> tuple[torch.Tensor, ...]:
+        output = self.model(**inputs)
+        return (torch.stack([output.start_logits, output.end_logits], dim=-1),)
 
 
 TORCH_MODELS: dict[Role, type[TorchModel]] = {

@@ -2,8 +2,8 @@
 
 import math
 
-from plugins.models import ModelOptions, PairScorer, Role, choose_model, load_pair_scorer
-from ragcore import Reranked, Reranker, RerankRequest
+from plugins.models import ModelOptions, PairScore, PairScorer, Role, choose_model, load_pair_scorer
+from ragcore import Passage, Reranked, Reranker, RerankRequest
 
 
 class CrossEncoderReranker(Reranker):
@@ -14,8 +14,17 @@ class CrossEncoderReranker(Reranker):
         self._model()
 
     def rerank(self, request: RerankRequest) -> list[Reranked]:
-        logits = self._model().logits([(request.question, found.passage.search_text) for found in request.candidates])
-        return [Reranked(1 / (1 + math.exp(-row[-1]))) for row in logits]
+        passages = [candidate.passage for candidate in request.candidates]
+        scores = self._model().score([(request.question, passage.search_text) for passage in passages])
+        return [
+            Reranked(1 / (1 + math.exp(-score.logits[-1])), _attention_by_sentence(passage, score))
+            for passage, score in zip(passages, scores, strict=True)
+        ]
 
     def _model(self) -> PairScorer:
         return load_pair_scorer(choose_model(self.setup, Role.RERANKER, self.options.model), self.setup.device)
+
+
+def _attention_by_sentence(passage: Passage, score: PairScore) -> list[float]:
+    spans = passage.search_spans
+    return [float(score.attention[(score.ends > start) & (score.ends <= end)].sum()) for start, end in spans]

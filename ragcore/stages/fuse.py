@@ -5,7 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from ragcore.candidates import Candidate
+from ragcore.corpus import Postings
 from ragcore.query import Query
+from ragcore.relevance import in_first_order
 from ragcore.stages.run import Run
 from ragcore.storage import OpenCourse
 
@@ -20,28 +22,34 @@ def fuse(
     """The best of `hits`. Their scores come from `scores` if that is given, so that they compare with its own."""
     with run.trace.step("fuse", run.options.ranking.fusion):
         scores = scores or hits
-        order, fused = (_fused(lists, run.options.ranking.fusion) for lists in (hits, scores))
-        positions = sorted(order, key=lambda position: (-order[position], position))[:limit]
-        corpus = course.snapshot.corpus
-        coverages = np.zeros(len(positions))
-        for term, weight in query.weights.items():
-            coverages += weight * _among(positions, corpus.terms.positions_of(term))
-        return [
+        fused = _fused(scores, run.options.ranking.fusion)
+        corpus, positions = course.snapshot.corpus, sorted(set().union(*hits.values()))
+        coverages = _coverages(positions, query.weights, corpus.terms)
+        headings = _coverages(positions, course.view.term_weights(query.search_terms), corpus.heading_terms)
+        candidates = [
             Candidate(
                 position,
                 corpus.passages[position],
                 course.view.materials[corpus.passages[position].source],
                 retrieved={name: found[position] for name, found in scores.items() if position in found},
                 similarity=0.0 if query.vector is None else float(corpus.vectors[position] @ query.vector),
-                coverage=float(coverage),
+                sentence_similarities=corpus.sentence_similarities(position, query.vector),
+                coverage=coverage,
                 fused=fused.get(position, 0.0),
+                heading=heading,
+                place=int(corpus.places[position]),
             )
-            for position, coverage in zip(positions, coverages, strict=True)
+            for position, coverage, heading in zip(positions, coverages, headings, strict=True)
         ]
+        return in_first_order(query, candidates, limit)
 
 
-def _among(positions: list[int], ordered: np.ndarray) -> np.ndarray:
-    return np.searchsorted(ordered, positions, "right") > np.searchsorted(ordered, positions, "left")
+def _coverages(positions: list[int], weights: Mapping[str, float], postings: Postings) -> list[float]:
+    coverages = np.zeros(len(positions))
+    for term, weight in weights.items():
+        holders = postings.positions_of(term)
+        coverages += weight * (np.searchsorted(holders, positions, "right") > np.searchsorted(holders, positions))
+    return coverages.tolist()
 
 
 def _fused(hits: Hits, method: str) -> dict[int, float]:

@@ -40,7 +40,7 @@ def retrieve(
     if not allowed.any():
         return []
     depth = max(SEARCH_DEPTH, route.limit)
-    request = SearchRequest(query.glossed, terms(query.glossed, course.view.language), query.vector, allowed, depth)
+    request = SearchRequest(query.glossed, query.search_terms, query.vector, allowed, depth)
     hits = _search(run, request, course)
     if not hits:
         raise Unavailable("The course cannot be searched just now. Please try again shortly.")

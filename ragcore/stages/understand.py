@@ -11,6 +11,7 @@ from ragcore.query import Query
 from ragcore.stages.run import Run
 from ragcore.stages.wording import glossed, mend_spelling
 from ragcore.storage import OpenCourse
+from ragcore.student_words import subject_of, syllabus_words
 from ragcore.tokenizer import estimate_tokens, terms
 
 _NUMBERED = re.compile(r"\b(week|chapter|lecture|module|unit)\s*#?(\d{1,3})\b", re.I)
@@ -22,11 +23,15 @@ def understand(run: Run, text: str, course: OpenCourse) -> Query:
         with run.guarded("reword", "expansion", "core") as details:
             mended = mend_spelling(text, course)
             reworded = details["question"] = glossed(mended, course, run.options.expansion.synonyms)
-    found = terms(mended, course.view.language)
+    language = course.view.language
+    found = terms(subject_of(mended), language) or terms(mended, language)
+    also = syllabus_words(mended) if run.options.expansion.enabled and language in ("en", "mul") else []
+    added = terms(" ".join([reworded.removeprefix(mended), *also]), language)
     return Query(
         text=mended,
         glossed=reworded,
         terms=found,
+        search_terms=[*found, *(term for term in dict.fromkeys(added) if term not in found)],
         weights=course.view.term_weights(found),
         intent=intent_of(mended),
         preferences={key.lower(): int(number) for key, number in _NUMBERED.findall(mended)},
