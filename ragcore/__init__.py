@@ -36,7 +36,7 @@ from ragcore.intent import Intent, intent_match
 from ragcore.parser import Match, Parser
 from ragcore.passages import Form, Material, Passage, PassageKind, Sentence
 from ragcore.query import Action, Level, PastQuestion, Query, QueryConfidence, Route
-from ragcore.relevance import logit, preference_match
+from ragcore.relevance import logit, preference_match, sigmoid
 from ragcore.tokenizer import estimate_tokens, terms, words
 
 __all__ = [
@@ -102,6 +102,7 @@ __all__ = [
     "intent_match",
     "logit",
     "preference_match",
+    "sigmoid",
     "terms",
     "words",
 ]

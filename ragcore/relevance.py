@@ -17,6 +17,10 @@ def logit(probability: float) -> float:
     return math.log(clipped / (1 - clipped))
 
 
+def sigmoid(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2
+
+
 def softmax(scores: Sequence[float]) -> list[float]:
     top = max(scores, default=0.0)
     powers = [math.exp(score - top) for score in scores]

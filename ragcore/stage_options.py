@@ -70,6 +70,7 @@ class ContextOptions(Options):
 class VerdictOptions(Options):
     answer: float = Field(0.8, ge=0, le=1, description="Evidence confidence from which an answer has no caveat.")
     caveat: float = Field(0.6, ge=0, le=1, description="Evidence confidence under which a question is refused.")
+    refit: dict[str, float] = Field({}, description="Weights that correct evidence confidence. Calibration sets them.")
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:

@@ -1,9 +1,7 @@
 """Reads the question and each passage together."""
 
-import math
-
 from plugins.models import ModelOptions, PairScore, PairScorer, Role, choose_model, load_pair_scorer
-from ragcore import Passage, Reranked, Reranker, RerankRequest
+from ragcore import Passage, Reranked, Reranker, RerankRequest, sigmoid
 
 
 class CrossEncoderReranker(Reranker):
@@ -17,7 +15,7 @@ class CrossEncoderReranker(Reranker):
         passages = [candidate.passage for candidate in request.candidates]
         scores = self._model().score([(request.question, passage.search_text) for passage in passages])
         return [
-            Reranked(1 / (1 + math.exp(-score.logits[-1])), _attention_by_sentence(passage, score))
+            Reranked(sigmoid(score.logits[-1]), _attention_by_sentence(passage, score))
             for passage, score in zip(passages, scores, strict=True)
         ]
 

@@ -8,6 +8,8 @@ from ragcore.component import Kind
 from ragcore.contracts import EvidenceConfidence, EvidenceRequest
 from ragcore.course_view import CourseView
 from ragcore.query import Query
+from ragcore.refit import UNFITTED, refitted
+from ragcore.relevance import logit
 from ragcore.stages.run import Run, checked_features, checked_number
 
 # With no scorer to ask, a passage is offered only if it is plainly on the question's subject.
@@ -22,11 +24,14 @@ def score_evidence(
         return EvidenceConfidence(0.0)
     if not run.failed(Kind.RERANKER):
         with run.guarded("evidence", Kind.EVIDENCE_SCORER) as details:
-            thresholds = (run.options.verdict.caveat, run.options.verdict.answer)
+            options = run.options.verdict
+            # After a refit, the scorer cannot tell where the verdict changes.
+            thresholds = () if options.refit else (options.caveat, options.answer)
             request = EvidenceRequest(query, view, ranked, context, thresholds)
             result = run.components.get(Kind.EVIDENCE_SCORER).score(request)
             probability = checked_number(result.probability, "the evidence confidence", 0, 1)
-            features = checked_features(result.features)
+            features = checked_features({**result.features, UNFITTED: logit(probability)})
+            probability = refitted(options.refit, features) if options.refit else probability
             run.spend("confidence", result.usage)
             run.trace.local_tokens["confidence"] += int(checked_number(result.tokens_read, "a token count", 0))
             details.update(confidence=round(probability, 3), features=features)
