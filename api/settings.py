@@ -57,7 +57,7 @@ _SQLITE: dict[str, Any] = {
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
     },
 }
-DATABASES = {
+DATABASES: dict[str, dict[str, Any]] = {
     "default": read("DATABASE_URL", env.postgresql, _SQLITE) | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -13,7 +13,7 @@ atexit.register(shutil.rmtree, os.environ["ASKCOURSE_HOME"], ignore_errors=True)
 from api import settings as real  # noqa: E402
 from api.settings import *  # noqa: E402, F403
 
-if real.DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+if real.DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
     # A file, so that threads meet the same locks as in service.
     real.DATABASES["default"]["TEST"] = {"NAME": real.ASKCOURSE_HOME / "test.sqlite3"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -16,6 +16,7 @@ from courses.admin.scoping import CourseScoped
 from courses.models import Course, Membership
 from courses.services import builds, courses, health, ingest, reports
 from courses.services.ask import ask
+from courses.services.materials import Change
 from ragcore import AskcourseError
 
 MATERIALS_A_PAGE = 100
@@ -106,12 +107,16 @@ class CourseAdmin(CourseScoped):
             if not form.is_valid():
                 return self.page(request, "upload", f"{course.code}: upload files", course=course, form=form).render()
         receipts = ingest.take_uploads(course, form.cleaned_data["files"], form.settings())
-        for line in reports.report(course, receipts):
-            if line.result == reports.FAILED and line.material is None:
-                messages.error(request, f"{line.name} was not taken. {' '.join(line.notes)}")
-            elif line.result == reports.UNCHANGED:
-                messages.info(request, f"{line.name} has not changed.")
-        return redirect("admin:courses_course_materials", course.pk)
+        refused = [receipt for receipt in receipts if receipt.action == reports.FAILED]
+        for receipt in refused:
+            messages.error(request, f"The file {receipt.name} was not taken. {receipt.reason}")
+        if stored := len(form.cleaned_data["files"]) - len(refused):
+            unchanged = sum(receipt.action == Change.UNCHANGED for receipt in receipts)
+            messages.success(
+                request, f"Files received: {stored}" + (f" ({unchanged} unchanged)." if unchanged else ".")
+            )
+        # The list of materials reloads itself during a build, which would wipe a refusal before it was read.
+        return redirect("admin:courses_course_upload" if refused else "admin:courses_course_materials", course.pk)
 
     def build_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
         course = self.get_or_404(request, object_id)

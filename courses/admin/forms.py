@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.utils.choices import CallableChoiceIterator
 
 from courses.models import Course, Material
 from courses.services.materials import MaterialSettings
@@ -56,7 +57,7 @@ class CourseForm(forms.ModelForm):
     class Meta:
         model = Course
         fields = ["code", "title", "language", "time_zone"]
-        widgets = {"time_zone": forms.Select(choices=_time_zones)}
+        widgets = {"time_zone": forms.Select(choices=CallableChoiceIterator(_time_zones))}
 
 
 class MaterialForm(forms.ModelForm):
@@ -69,7 +70,7 @@ class MaterialForm(forms.ModelForm):
 
 
 class UploadForm(forms.Form):
-    files = FilesField(
+    files = FilesField(  # type: ignore[assignment]
         allow_empty_file=True,  # it fails on its own, and the others go in
         help_text="Choose as many as you like: documents, slides, sheets, a ZIP, or a Canvas or Moodle export. "
         "A file replaces the material of the same name.",

@@ -17,8 +17,9 @@ class ApiKeyAdmin(ReadOnly):
     """For operators alone, since one key can span several courses."""
 
     course_path = "courses"
-    list_display = ["name", "prefix", "manage", "created_at", "revoked_at"]
-    fields = [*list_display, "courses"]
+    columns = ("name", "prefix", "manage", "created_at", "revoked_at")
+    list_display = columns
+    fields = [*columns, "courses"]
     actions = ["revoke"]
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:

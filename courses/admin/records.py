@@ -21,9 +21,10 @@ def _quotes(references: list[dict[str, Any]], text_key: str) -> str:
 
 @admin.register(IndexBuild)
 class IndexBuildAdmin(ReadOnly):
-    list_display = ["created_at", "course", "state", "progress", "passage_count", "embedded_count", "error"]
+    columns = ("created_at", "course", "state", "progress", "passage_count", "embedded_count", "error")
+    list_display = columns
     list_filter = [("course", OwnCourses), "state"]
-    fields = [*list_display, "notes", "language", "model", "attempts", "seen_at", "finished_at"]
+    fields = [*columns, "notes", "language", "model", "attempts", "seen_at", "finished_at"]
 
     def progress(self, build: IndexBuild) -> str:
         return f"{build.step}: {build.done} of {build.total}" if build.step else ""
@@ -36,11 +37,12 @@ class IndexBuildAdmin(ReadOnly):
 class CacheEntryAdmin(CourseScoped):
     """Deleting an entry invalidates it."""
 
-    list_display = ["question", "course", "status", "hits", "used_at", "expires_at"]
+    columns = ("question", "course", "status", "hits", "used_at", "expires_at")
+    list_display = columns
     list_filter = [("course", OwnCourses), "status"]
     search_fields = ["question"]
     ordering = ["-used_at"]
-    fields = [*list_display, "answer", "citations"]
+    fields = [*columns, "answer", "citations"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[CacheEntry]:
         return super().get_queryset(request).filter(is_claim=False)

@@ -42,7 +42,7 @@ class Migration(migrations.Migration):
                     "language",
                     models.CharField(
                         blank=True,
-                        help_text="Such as en or de, or mul for mixed. Leave it empty to have it detected from the materials.",
+                        help_text="Such as en or de, or mul for mixed. Leave it empty to have it detected.",
                         max_length=3,
                         validators=[
                             django.core.validators.RegexValidator(
@@ -76,7 +76,7 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="asked")),
                 (
                     "trial",
-                    models.BooleanField(default=False, help_text="Asked by staff; left out of metrics and history."),
+                    models.BooleanField(default=False, help_text="Asked by staff; left out of metrics."),
                 ),
                 ("student", models.CharField(blank=True, db_index=True, max_length=32)),
                 ("conversation", models.CharField(blank=True, db_index=True, max_length=32)),

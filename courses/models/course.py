@@ -40,7 +40,7 @@ class Course(models.Model):
         validators=[
             RegexValidator(r"\A([a-z]{2}|mul)\Z", "Give a two-letter code such as en or de, or mul for mixed.")
         ],
-        help_text="Such as en or de, or mul for mixed. Leave it empty to have it detected from the materials.",
+        help_text="Such as en or de, or mul for mixed. Leave it empty to have it detected.",
     )
     time_zone = models.CharField(
         max_length=64,

@@ -15,7 +15,7 @@ class RoutingOutcome(models.Model):
     answer_id = models.UUIDField(unique=True)
     course = models.ForeignKey("Course", on_delete=models.CASCADE, related_name="outcomes")
     created_at = models.DateTimeField("asked", default=timezone.now)
-    trial = models.BooleanField(default=False, help_text="Asked by staff; left out of metrics and history.")
+    trial = models.BooleanField(default=False, help_text="Asked by staff; left out of metrics.")
     student = models.CharField(max_length=32, blank=True, db_index=True)  # a keyed pseudonym
     conversation = models.CharField(max_length=32, blank=True, db_index=True)  # keyed to the course and student
 

@@ -47,7 +47,7 @@ def build_now(course: Course, progress: Progress = quietly) -> None:
             raise Unavailable(f"{course.code} was deleted while it was being indexed.") from None
     course.refresh_from_db()
     if wanted.state == IndexBuild.State.FAILED:
-        raise Unavailable(f"The files are stored, but {course.code} could not be indexed. {wanted.error}")
+        raise Unavailable(f"{course.code} could not be indexed, though its files are kept. {wanted.error}")
 
 
 def run(build: IndexBuild, progress: Progress = quietly) -> None:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
 
 from courses.models import Course, MaterialVersion
@@ -39,12 +39,8 @@ def discard(names: Iterable[str]) -> None:
 @contextmanager
 def local_copy(name: str) -> Iterator[Path]:
     """A path to a kept file, wherever the storage holds it."""
-    try:
-        path = default_storage.path(name)
-    except NotImplementedError:
-        path = ""
-    if path:
-        yield Path(path)
+    if isinstance(default_storage, FileSystemStorage):
+        yield Path(default_storage.path(name))
         return
     with default_storage.open(name) as stored, spooled(stored) as copy:
         yield copy

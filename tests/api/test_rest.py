@@ -69,7 +69,12 @@ def test_search_ranks_and_filters_and_records_nothing(post):
 @pytest.mark.parametrize("route", ["ask", "search"])
 def test_only_a_working_key_for_the_course_gets_in(post, bearer, make_course, route):
     route = f"courses/cs101/{route}/"
-    for header in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Basic abc"}, {"Authorization": "Bearer é"}):
+    for header in (
+        {},
+        {"Authorization": "Bearer wrong"},
+        {"Authorization": "Basic abc"},
+        {"Authorization": "Bearer é"},
+    ):
         response = post(QUESTION, route, header)
         assert "key" in problem(response, 401)
         assert response["WWW-Authenticate"] == "Bearer"

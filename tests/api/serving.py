@@ -1,0 +1,53 @@
+"""A real `askcourse serve` on a free loopback port, with a data folder of its own."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+
+def environment(home, **more):
+    inherited = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
+    return inherited | {"ASKCOURSE_HOME": str(home), **more}
+
+
+def askcourse(home, *words, **variables):
+    command = [sys.executable, "-m", "api", *map(str, words)]
+    return subprocess.run(command, env=environment(home, **variables), capture_output=True, text=True, check=False)
+
+
+def eventually(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.2)
+    return result
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    log: Path
+    url: str = ""
+    password: str = ""  # the administrator's, on a first start
+
+
+@contextmanager
+def serving(home, *options, **variables):
+    home.mkdir(exist_ok=True)
+    log = home / "serve.log"
+    with log.open("w") as output:
+        command = [sys.executable, "-m", "api", "serve", "--port", "0", *options]
+        process = subprocess.Popen(command, env=environment(home, **variables), stdout=output, stderr=output)
+    try:
+        eventually(lambda: process.poll() is not None or re.search(r"Password: \S+\n|changepassword", log.read_text()))
+        assert process.poll() is None, log.read_text()
+        password = re.search(r"Password: (\S+)", log.read_text())
+        yield Server(process, log, re.search(r"is at (\S+)/ ", log.read_text())[1], password[1] if password else "")
+    finally:
+        process.terminate()
+        process.wait(60)

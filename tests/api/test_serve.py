@@ -1,0 +1,90 @@
+"""The main job, through real processes."""
+
+import io
+import socket
+
+import httpx
+import psutil
+from reportlab.pdfgen import canvas
+
+from tests.api.serving import askcourse, eventually, serving
+
+
+def syllabus_pdf():
+    pages = [
+        ("Meeting times", "Lectures meet on Mondays at 10 am in the Science Building."),
+        ("Late policy", "Late work loses 15% of its points for each day that it is late."),
+    ]
+    pdf = canvas.Canvas(file := io.BytesIO())
+    for heading, text in pages:
+        pdf.setFont("Helvetica-Bold", 16)
+        pdf.drawString(72, 680, heading)
+        pdf.setFont("Helvetica", 11)
+        pdf.drawString(72, 650, text)
+        pdf.showPage()
+    pdf.save()
+    return file.getvalue()
+
+
+def submit(browser, url, fields, **more):
+    browser.get(url)
+    return browser.post(url, data={"csrfmiddlewaretoken": browser.cookies["askcourse_csrf"], **fields}, **more)
+
+
+def running(processes):
+    return [process for process in processes if process.is_running() and process.status() != psutil.STATUS_ZOMBIE]
+
+
+def test_a_pdf_uploaded_in_the_admin_is_cited_over_rest_and_sigterm_stops_everything(tmp_path):
+    with (
+        serving(tmp_path) as server,
+        httpx.Client(base_url=server.url, follow_redirects=True, timeout=300, trust_env=False) as browser,
+    ):
+        login = browser.get("/").url
+        assert "Add a course" in submit(browser, login, {"username": "admin", "password": server.password}).text
+        course = {"code": "BIO200", "time_zone": "UTC", "_save": "Save"}
+        no_staff = {"memberships-TOTAL_FORMS": 0, "memberships-INITIAL_FORMS": 0}
+        upload = submit(browser, "/admin/courses/course/add/", course | no_staff).url
+        materials = submit(browser, upload, {}, files={"files": ("syllabus.pdf", syllabus_pdf())}).url
+        eventually(lambda: "1 taken" in browser.get(materials).text)
+
+        key = askcourse(tmp_path, "apikey", "lms", "--course", "bio200").stdout.splitlines()[-1]
+        question, headers = {"question": "What is the late policy?"}, {"Authorization": f"Bearer {key}"}
+        answer = browser.post("/api/v1/courses/bio200/ask/", json=question, headers=headers).json()
+
+        assert "loses 15%" in answer["answer"]
+        citation = answer["citations"][0]
+        assert (citation["material"], citation["locator"]["page"]) == ("syllabus.pdf", 2)
+        assert '<mark id="quote">' in httpx.get(citation["url"], trust_env=False).text
+        assert browser.get("/healthz").json() == {"status": "ok", "worker": "alive"}
+        assert browser.get("/static/admin/css/base.css").status_code == 200
+        family = psutil.Process(server.process.pid).children(recursive=True)
+        assert not any("libtorch" in area.path for process in running(family) for area in process.memory_maps())
+
+        server.process.terminate()
+
+        assert server.process.wait(60) == 0
+        eventually(lambda: not running(family), seconds=10)
+        assert "Traceback" not in server.log.read_text()
+
+    with serving(tmp_path, "--no-worker") as again:
+        assert not again.password
+        health = httpx.get(f"{again.url}/healthz", timeout=60, trust_env=False)
+        assert (health.status_code, health.json()["worker"]) == (200, "dead")
+        family = psutil.Process(again.process.pid).children(recursive=True)
+        again.process.kill()
+        eventually(lambda: not running(family), seconds=10)
+
+
+def test_mistakes_in_the_shell_are_one_line(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        mistakes = [
+            (["ask", "CS999", "When is the exam?"], {}, "no course called 'CS999'"),
+            (["serve", "--port", busy.getsockname()[1]], {}, "already in use"),
+            (["ingest", "CS101"], {}, "required: PATH"),
+            (["plugins"], {"ASKCOURSE_MAX_PAGES": "many"}, "ASKCOURSE_MAX_PAGES is not valid"),
+        ]
+        for words, variables, cause in mistakes:
+            ran = askcourse(tmp_path / "new", *words, **variables)
+            assert ran.returncode and not ran.stdout, words
+            assert len(ran.stderr.splitlines()) == 1 and cause in ran.stderr, ran.stderr
