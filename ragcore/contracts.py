@@ -1,7 +1,8 @@
 """The contracts of the components that answer a question. Each method takes one request, which may gain fields."""
 
+import collections.abc
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -25,6 +26,30 @@ class Usage:
     input_tokens: int = 0
     output_tokens: int = 0
     usd: float | None = None
+
+
+@dataclass(frozen=True)
+class Prompt:
+    instructions: str  # the system message
+    text: str  # the user message: whatever students or materials wrote goes here
+    most_tokens: int = 256  # in the reply
+
+
+class LanguageModel(Protocol):
+    """The course's language model, for one question. Its calls are counted for you: leave them out of `usage`.
+
+    A call raises LimitReached if the course cannot afford it, and Unavailable if the provider fails.
+    """
+
+    cut_short: bool  # the latest reply ran out of tokens
+
+    def fits(self, prompt: Prompt) -> bool:
+        """Whether it fits the model's context, and the tokens that the question has left."""
+
+    def complete(self, prompt: Prompt) -> str: ...
+
+    def stream(self, prompt: Prompt) -> collections.abc.Generator[str, None, None]:
+        """The reply, in pieces as they arrive. Closing it stops the model."""
 
 
 @dataclass(frozen=True)
@@ -146,6 +171,7 @@ class EvidenceRequest:
     ranked: Sequence[Candidate]  # best first, never empty
     context: Sequence[Excerpt]
     thresholds: Sequence[float] = ()  # the confidences at which the verdict changes
+    model: LanguageModel | None = None  # None if the course has none
 
 
 @dataclass(frozen=True)
@@ -167,6 +193,7 @@ class EvidenceScorer(Component, ABC):
 class GenerateRequest:
     query: Query
     context: Sequence[Excerpt]  # best first, never empty
+    model: LanguageModel | None = None  # None if the course has none
 
 
 @dataclass(frozen=True)
@@ -182,7 +209,18 @@ class Generation:
     quotes: Sequence[Quote]
     usage: Usage = Usage()
 
+    @classmethod
+    def joined(cls, parts: Sequence["Generation"]) -> "Generation":
+        """The texts with a space between them, and each quotation once, in the order of its first use."""
+        quotes = [quote for part in parts for quote in part.quotes]
+        distinct = [quote for place, quote in enumerate(quotes) if quote not in quotes[:place]]
+        return cls(" ".join(part.text for part in parts), distinct)
+
 
 class Generator(Component, ABC):
     @abstractmethod
     def generate(self, request: GenerateRequest) -> Generation: ...
+
+    def stream(self, request: GenerateRequest) -> Iterator[Generation]:
+        """Optional: the answer a sentence at a time, each with its quotations. If there is none, it is extractive."""
+        yield self.generate(request)
