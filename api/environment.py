@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ImproperlyConfigured
 
 _Value = TypeVar("_Value")
-MODEL_ROLES = ("embedder", "reranker", "reader")
+MODEL_ROLES = ("embedder", "reranker", "reader", "entailment")
 
 
 def read(name: str, parse: Callable[[str], _Value], default: _Value) -> _Value:
@@ -78,6 +78,16 @@ def model_labels(text: str) -> dict[str, dict[str, str]]:
         is_folder = match[3].startswith((".", "~", "/"))
         labels.setdefault(match[1], {})[match[2]] = str(folder(match[3])) if is_folder else match[3]
     return labels
+
+
+def providers(text: str) -> dict[str, Any]:
+    from ragcore import ConfigurationError
+    from ragcore.llm.providers import parse_providers
+
+    try:
+        return parse_providers(shlex.split(text))
+    except ConfigurationError as error:
+        raise ValueError(str(error).removesuffix(".")) from None
 
 
 def folder(text: str) -> Path:

@@ -22,6 +22,8 @@ ASKCOURSE_PRICES = {
     "input": read("ASKCOURSE_PRICE_INPUT", env.price, 0.01),
     "output": read("ASKCOURSE_PRICE_OUTPUT", env.price, 0.03),
 }
+ASKCOURSE_PROVIDERS: dict[str, Any] = read("ASKCOURSE_PROVIDERS", env.providers, {})
+ASKCOURSE_LOCAL_ONLY = read("ASKCOURSE_LOCAL_ONLY", env.matching("true|false", "true or false"), "false") == "true"
 ASKCOURSE_LIMITS = {
     "file_bytes": read("ASKCOURSE_MAX_FILE_MB", count, 200) * _MEGABYTE,
     "pages": read("ASKCOURSE_MAX_PAGES", count, 5_000),

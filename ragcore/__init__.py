@@ -1,6 +1,7 @@
 """The public API for plugin authors. Only the names listed here are kept from release to release."""
 
 from ragcore.candidates import Candidate, Excerpt
+from ragcore.coherence import standing_alone
 from ragcore.component import Component, Options, Setup
 from ragcore.contracts import (
     Embedder,
@@ -13,7 +14,9 @@ from ragcore.contracts import (
     Generator,
     Hit,
     IndexRequest,
+    LanguageModel,
     PassagesRequest,
+    Prompt,
     QueryScorer,
     Quote,
     Reranked,
@@ -30,7 +33,7 @@ from ragcore.contracts import (
 from ragcore.corpus import Corpus
 from ragcore.course_view import CourseView, coverage
 from ragcore.documents import Block, BlockKind, Document, Limits, Locator, SourceFile
-from ragcore.errors import AskcourseError, ConfigurationError, InvalidInput, ParseError, Unavailable
+from ragcore.errors import AskcourseError, ConfigurationError, InvalidInput, LimitReached, ParseError, Unavailable
 from ragcore.hookspecs import API_VERSION, hookimpl
 from ragcore.intent import Intent, intent_match
 from ragcore.parser import Match, Parser
@@ -65,7 +68,9 @@ __all__ = [
     "IndexRequest",
     "Intent",
     "InvalidInput",
+    "LanguageModel",
     "Level",
+    "LimitReached",
     "Limits",
     "Locator",
     "Match",
@@ -77,6 +82,7 @@ __all__ = [
     "PassageKind",
     "PassagesRequest",
     "PastQuestion",
+    "Prompt",
     "Query",
     "QueryConfidence",
     "QueryScorer",
@@ -103,6 +109,7 @@ __all__ = [
     "logit",
     "preference_match",
     "sigmoid",
+    "standing_alone",
     "terms",
     "words",
 ]

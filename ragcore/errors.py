@@ -21,5 +21,9 @@ class Unavailable(AskcourseError):
     """A model or an index cannot be used now, though it may be later."""
 
 
+class LimitReached(Unavailable):
+    """A call to the language model would pass the question's token limit or the course's spending limit."""
+
+
 class PluginFault(AskcourseError):
     """A component returned something that its contract rules out."""

@@ -79,6 +79,14 @@ class VerdictOptions(Options):
         return self
 
 
+class LlmOptions(Options):
+    provider: str = Field("", description="The name of a language model that the operator offers. Empty: none.")
+    monthly_usd: float = Field(10, ge=0, le=1e6, description="The most US dollars that it may cost in a month.")
+    question_tokens: int = Field(4000, ge=100, description="The most tokens, in and out, for one question.")
+    follow_ups: bool = Field(True, description="Have it rewrite follow-up questions. Off: rules do.")
+    expansion: bool = Field(False, description="Have it suggest search words for unclear questions.")
+
+
 class StageOptions(Options):
     chunking: ChunkingOptions = ChunkingOptions()
     query: QueryOptions = QueryOptions()
@@ -87,3 +95,4 @@ class StageOptions(Options):
     ranking: RankingOptions = RankingOptions()
     context: ContextOptions = ContextOptions()
     verdict: VerdictOptions = VerdictOptions()
+    llm: LlmOptions = LlmOptions()

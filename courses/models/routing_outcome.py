@@ -22,6 +22,7 @@ class RoutingOutcome(models.Model):
     status = models.CharField(max_length=8)
     action = models.CharField("route", max_length=24)
     cache_hit = models.CharField(max_length=8, blank=True)
+    from_staff = models.BooleanField(default=False)  # an approved answer
     degraded = models.BooleanField(default=False)
     query_confidence = models.FloatField()
     confidence = models.FloatField("evidence confidence")
