@@ -34,6 +34,7 @@ ASKCOURSE_LIMITS = {
     "memory_bytes": read("ASKCOURSE_MAX_READ_MEMORY_MB", count, 2_048) * _MEGABYTE,
 }
 ASKCOURSE_LINK_HOURS = read("ASKCOURSE_LINK_HOURS", count, 24)
+ASKCOURSE_DEMO = read("ASKCOURSE_DEMO", env.matching("0|1", "0 or 1"), "0") == "1"
 ASKCOURSE_OPEN_INDEXES = read("ASKCOURSE_OPEN_INDEXES", count, 32)
 ASKCOURSE_WEB_PROCESSES = read("ASKCOURSE_WEB_PROCESSES", count, 1)
 ASKCOURSE_WEB_THREADS = read("ASKCOURSE_WEB_THREADS", count, 8)
@@ -108,6 +109,7 @@ AUTH_PASSWORD_VALIDATORS = [
 
 TIME_ZONE = read("ASKCOURSE_TIME_ZONE", env.time_zone, "UTC")
 USE_TZ = True
+LOCALE_PATHS = [ASKCOURSE_HOME / "locale"]
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # served straight from the packages, so there is no collectstatic step

@@ -11,6 +11,7 @@ admin.autodiscover()
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),
+    path("lti/", include("api.lti.urls")),
     path("api/v1/", include("api.v1.urls")),
     re_path(r"^api/", no_such_route),
     re_path(r"^healthz/?$", views.healthz),
