@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from ragcore.coherence import refers_back
 from ragcore.documents import Block, BlockKind, Document, Locator
 from ragcore.intent import labelled_kind, unlabelled_kind
 from ragcore.passages import Form, Passage, PassageKind, Sentence
@@ -107,7 +108,8 @@ class Chunker:
         count = max(count, math.ceil(self.count_tokens(self._passage(units).search_text) / (0.9 * self.max_tokens)))
         part: list[_Unit] = []
         for unit in units:
-            full = _length(part) + len(unit.text) / 2 > length / count
+            # A sentence that refers back stays with the one before it, for as long as they fit.
+            full = _length(part) + len(unit.text) / 2 > length / count and not refers_back(unit.text)
             if part and ((full and part[-1].form is not Form.HEADING) or not self._fits([*part, unit])):
                 yield part
                 part = []

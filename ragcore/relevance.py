@@ -1,15 +1,19 @@
-"""Combines a candidate's scores into the final order."""
+"""Combines a candidate's scores into an order: a first one before reranking, and the final one.
+
+The weights are those of a softmax fitted to pick the passage with the evidence; docs/quality.md has the method.
+"""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 from ragcore.candidates import Candidate
-from ragcore.intent import intent_match
+from ragcore.intent import Intent, intent_match
 from ragcore.query import Query
 
-# Each adds to the log-odds that a passage is the one that answers.
-WEIGHTS = {"rerank": 0.5, "similarity": 3.0, "fused": 1.5, "coverage": 0.5, "intent": 0.5, "preference": 1.5}
+PRIOR_WEIGHT = 0.45
+RERANK_WEIGHT = 0.37
+NEIGHBOUR_WEIGHT = 0.25
 
 
 def logit(probability: float) -> float:
@@ -24,7 +28,8 @@ def sigmoid(log_odds: float) -> float:
 def softmax(scores: Sequence[float]) -> list[float]:
     top = max(scores, default=0.0)
     powers = [math.exp(score - top) for score in scores]
-    return [power / sum(powers) for power in powers]
+    total = sum(powers)
+    return [power / total for power in powers]
 
 
 def preference_match(query: Query, candidate: Candidate) -> int:
@@ -34,42 +39,44 @@ def preference_match(query: Query, candidate: Candidate) -> int:
     return 0 if not agreements else 1 if all(agreements) else -1
 
 
-def first_signals(query: Query, candidate: Candidate) -> dict[str, float]:
-    return {
-        "fused": candidate.fused,
-        "closest": candidate.closest,
-        "similarity": candidate.similarity,
-        "coverage": candidate.coverage,
-        "heading": candidate.heading,
-        "length": math.log(len(candidate.passage.text)),
-        "place": math.log1p(candidate.place),
-    }
-
-
-FIRST = {"fused": 2.5, "closest": 16, "similarity": -5.5, "coverage": 4.8, "heading": 4.4, "length": 0.3, "place": -0.2}
-
-
 def in_first_order(query: Query, candidates: Sequence[Candidate], limit: int) -> list[Candidate]:
-    priors = [sum(FIRST[name] * value for name, value in first_signals(query, c).items()) for c in candidates]
-    best = sorted(zip(priors, candidates, strict=True), key=lambda pair: -pair[0])[:limit]
-    return [replace(candidate, prior=prior) for prior, candidate in best]
+    priors = [(_prior(query, candidate), candidate) for candidate in candidates]
+    return [replace(candidate, prior=prior) for prior, candidate in sorted(priors, key=lambda pair: -pair[0])[:limit]]
 
 
-def in_final_order(query: Query, candidates: Sequence[Candidate]) -> list[Candidate]:
-    read = [logit(candidate.rerank) for candidate in candidates if candidate.rerank is not None]
-    relevances = [_relevance(query, candidate, unread=min(read, default=0.0)) for candidate in candidates]
-    scored = zip(candidates, relevances, softmax(relevances), strict=True)
-    ranked = [replace(candidate, relevance=relevance, share=share) for candidate, relevance, share in scored]
-    return sorted(ranked, key=lambda candidate: -candidate.share)
+def _prior(query: Query, candidate: Candidate) -> float:
+    return (
+        2.5 * candidate.fused
+        + 10.5 * candidate.similarity
+        + 16 * (candidate.closest - candidate.similarity)  # one sentence that stands out says more than the whole
+        + 4.8 * candidate.coverage
+        + 4.4 * candidate.heading
+        + 0.3 * math.log(len(candidate.passage.text))
+        - 0.2 * math.log1p(candidate.place)
+        # The question sets hold too few such questions to fit these two.
+        + (2.0 if query.intent is Intent.EXAMPLE else 0.3) * intent_match(query.intent, candidate.passage.kind)
+        + 2.0 * preference_match(query, candidate)
+    )
 
 
-def _relevance(query: Query, candidate: Candidate, unread: float) -> float:
-    signals = {
-        "rerank": unread if candidate.rerank is None else logit(candidate.rerank),
-        "similarity": candidate.similarity,
-        "fused": candidate.fused,
-        "coverage": candidate.coverage,
-        "intent": intent_match(query.intent, candidate.passage.kind),
-        "preference": preference_match(query, candidate),
-    }
-    return sum(WEIGHTS[name] * value for name, value in signals.items())
+def relevance(candidate: Candidate, rerank: float) -> float:
+    return PRIOR_WEIGHT * candidate.prior + RERANK_WEIGHT * logit(rerank)
+
+
+def in_final_order(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """A candidate that the reranker did not read counts as the worst that it did read."""
+    unread = min((candidate.rerank for candidate in candidates if candidate.rerank is not None), default=0.5)
+    relevances = [
+        relevance(candidate, unread if candidate.rerank is None else candidate.rerank)
+        + NEIGHBOUR_WEIGHT * _support(candidate, candidates)
+        for candidate in candidates
+    ]
+    scored = sorted(zip(candidates, relevances, softmax(relevances), strict=True), key=lambda row: -row[1])
+    return [replace(candidate, relevance=score, share=share) for candidate, score, share in scored]
+
+
+def _support(candidate: Candidate, candidates: Sequence[Candidate]) -> float:
+    """Where the passages around one were found too, its subject is treated there, and not just mentioned."""
+    best = max(other.prior for other in candidates)
+    near = (c for c in candidates if c.material is candidate.material and 0 < abs(c.position - candidate.position) <= 2)
+    return math.log(0.2 + sum(math.exp((other.prior - best) / 3) for other in near))

@@ -1,6 +1,5 @@
 """The steps of one build: unpack, read, cut, embed, write the snapshot, switch to it, tidy up."""
 
-import hashlib
 import logging
 from dataclasses import asdict
 
@@ -17,7 +16,7 @@ from courses.storage import snapshots, vectors
 from ragcore.chunking import CHUNKER_VERSION, Chunker
 from ragcore.component import Kind
 from ragcore.components import Components
-from ragcore.embedding import unit_vectors
+from ragcore.embedding import passage_vectors
 from ragcore.reading import document_from_json
 from ragcore.sealed import digest
 from ragcore.snapshot import Snapshot
@@ -95,7 +94,7 @@ def _cut_version(version_id: int, chunker: Chunker, stamp: str) -> None:
             version_id=version_id,
             chunking=stamp,
             number=number,
-            digest=hashlib.sha256(passage.search_text.encode()).hexdigest(),
+            digest=digest([passage.search_text, passage.search_spans]),
             kind=passage.kind,
             trail=passage.trail,
             text=passage.text,
@@ -114,16 +113,16 @@ def _embed(build: IndexBuild, chosen: Components, progress: Progress) -> None:
     model = vectors.model_key(build.model)
     embedded = Embedding.objects.filter(course=build.course_id, model=model, digest=OuterRef("digest"))
     missing = snapshots.current_passages(build, INDEXED).exclude(Exists(embedded))
-    texts = list({passage.digest: passage.as_value().search_text for passage in missing.iterator()}.items())
-    for start in range(0, len(texts), EMBEDDING_BATCH):
-        progress("Embedding passages", start, len(texts))
-        digests, batch = zip(*texts[start : start + EMBEDDING_BATCH], strict=True)
-        rows = [
-            Embedding(course_id=build.course_id, model=model, digest=key, vector=vectors.to_bytes(vector))
-            for key, vector in zip(digests, unit_vectors(chosen.get(Kind.EMBEDDER), batch), strict=True)
+    waiting = list({passage.digest: passage.as_value() for passage in missing.iterator()}.items())
+    for start in range(0, len(waiting), EMBEDDING_BATCH):
+        progress("Embedding passages", start, len(waiting))
+        digests, batch = zip(*waiting[start : start + EMBEDDING_BATCH], strict=True)
+        embeddings = [
+            Embedding(course_id=build.course_id, model=model, digest=key, vector=vectors.rows_to_bytes(rows))
+            for key, rows in zip(digests, passage_vectors(chosen.get(Kind.EMBEDDER), batch), strict=True)
         ]
-        Embedding.objects.bulk_create(rows, ignore_conflicts=True)
-    build.embedded_count = len(texts)
+        Embedding.objects.bulk_create(embeddings, ignore_conflicts=True)
+    build.embedded_count = len(waiting)
 
 
 def _write_snapshot(build: IndexBuild, chosen: Components) -> None:

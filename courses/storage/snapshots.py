@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 from django.conf import settings
 from django.db.models import F, Q, QuerySet
 
@@ -75,7 +74,7 @@ def stored_corpus(build: IndexBuild, states: Sequence[str]) -> ragcore.Corpus | 
         return None
     if any(row[0] not in stored for row in rows):
         raise IndexReplaced
-    matrix = np.stack([vectors.from_bytes(stored[row[0]]) for row in rows])
+    matrix = [vectors.rows_from_bytes(stored[row[0]]) for row in rows]
     return ragcore.Corpus.of([ragcore.Passage.from_stored(*row[1:]) for row in rows], matrix, build.language)
 
 

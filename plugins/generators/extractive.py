@@ -1,11 +1,63 @@
-"""Answers with the material's own sentences."""
+"""Answers with the material's own sentences: those likeliest to hold the answer, for their length."""
 
-from ragcore import GenerateRequest, Generation, Generator, Quote
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from ragcore import Excerpt, GenerateRequest, Generation, Generator, Options, Quote, standing_alone
+
+ENOUGH = 0.95  # of the context's weight
+LEAST_GAIN = 0.025  # of the context's weight, for each 100 characters added
 
 
 class ExtractiveGenerator(Generator):
     name = "extractive"
 
+    class Options(Options):
+        longest: int = Field(900, ge=50, le=8000, description="Characters after which no further sentence is added.")
+
     def generate(self, request: GenerateRequest) -> Generation:
-        best = request.context[0]
-        return Generation(best.text, [Quote(best, text, locator) for text, locator in best.runs])
+        quotes, paragraphs = [], []
+        for excerpt, indexes in zip(request.context, self._choose(request.context), strict=True):
+            if runs := excerpt.candidate.passage.runs(indexes):
+                quotes += [Quote(excerpt, text, locator) for text, locator in runs]
+                paragraphs.append(Excerpt(excerpt.candidate, dict.fromkeys(indexes, 0.0)).text)
+        return Generation("\n\n".join(paragraphs), quotes)
+
+    def _choose(self, context: Sequence[Excerpt]) -> list[set[int]]:
+        total = sum(sum(excerpt.weights.values()) for excerpt in context)
+        thoughts = [(number, _thought(excerpt, i)) for number, excerpt in enumerate(context) for i in excerpt.weights]
+        chosen: list[set[int]] = [set() for _ in context]
+        chosen[0] = _thought(context[0], max(context[0].weights, key=context[0].weights.__getitem__))
+        weight, length = _weight(context[0], chosen[0]), _length(context[0], chosen[0])
+        while weight < ENOUGH * total:
+            additions = [
+                (_weight(context[number], new) / size, number, new, size)
+                for number, thought in thoughts
+                if (new := thought - chosen[number])
+                and length + (size := _length(context[number], new)) <= self.options.longest
+            ]
+            gain, number, new, size = max(additions, key=lambda addition: addition[0], default=(0.0, 0, set(), 0))
+            if not new or 100 * gain < LEAST_GAIN * total:
+                break
+            chosen[number] |= new
+            weight, length = weight + gain * size, length + size
+        return [_bridged(excerpt, indexes) for excerpt, indexes in zip(context, chosen, strict=True)]
+
+
+def _thought(excerpt: Excerpt, index: int) -> set[int]:
+    return standing_alone(excerpt.candidate.passage, [index]) & excerpt.weights.keys()
+
+
+def _weight(excerpt: Excerpt, indexes: set[int]) -> float:
+    return sum(excerpt.weights[index] for index in indexes)
+
+
+def _length(excerpt: Excerpt, indexes: set[int]) -> int:
+    return sum(len(excerpt.candidate.passage.sentence_text(index)) + 1 for index in indexes)
+
+
+def _bridged(excerpt: Excerpt, indexes: set[int]) -> set[int]:
+    """A short sentence between two chosen ones reads better than a mark of omission."""
+    between = (index for index in excerpt.weights if {index - 1, index + 1} <= indexes)
+    return indexes | {index for index in between if _length(excerpt, {index}) <= 80}

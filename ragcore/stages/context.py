@@ -1,14 +1,75 @@
 """Grows the context a few passages at a time, until it is sufficient."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from ragcore.candidates import Candidate, Excerpt
+from ragcore.coherence import standing_alone
+from ragcore.course_view import coverage
 from ragcore.query import Query
+from ragcore.sentence_weights import sentence_weights
+from ragcore.stage_options import ContextOptions
 from ragcore.stages.run import Run
+from ragcore.tokenizer import estimate_tokens, terms
+
+LEAST_WEIGHT = 0.008  # for 150 characters: a longer sentence has to be likelier to earn its place
+SHARE_POWER = 2  # sufficiency falls quickly with the chance that the answer is in a passage not yet taken
 
 
 def grow_context(run: Run, query: Query, ranked: Sequence[Candidate], language: str) -> tuple[list[Excerpt], int]:
     """The excerpts, best first, and the number of rounds that it took."""
-    with run.trace.step("context"):
-        count = len(ranked[0].passage.sentences)
-        return [Excerpt(ranked[0], dict.fromkeys(range(count), 1 / count))], 1
+    options = run.options.context
+    candidates = ranked[: options.most_passages]
+    step = options.step if options.adaptive else options.most_passages
+    with run.trace.step("context") as details:
+        context = _Context(query, language, options)
+        rounds = details["rounds"] = []
+        for start in range(0, len(candidates), step):
+            for candidate in candidates[start : start + step]:
+                context.take(candidate)
+            sufficiency = context.sufficiency(candidates[: start + step], candidates)
+            rounds.append({"k": len(context.excerpts), "tokens": context.tokens, "sufficiency": round(sufficiency, 3)})
+            if sufficiency >= options.sufficient or context.full:
+                break
+        return context.excerpts, len(rounds)
+
+
+@dataclass
+class _Context:
+    query: Query
+    language: str
+    options: ContextOptions
+    excerpts: list[Excerpt] = field(default_factory=list)
+    tokens: int = 0
+    full: bool = False
+    said: set[str] = field(default_factory=set)
+
+    def take(self, candidate: Candidate) -> None:
+        passage = candidate.passage
+        weights = [candidate.share * weight for weight in sentence_weights(self.query, candidate, self.language)]
+        wanted = sorted(range(len(weights)), key=lambda index: -weights[index])
+        if self.options.adaptive:
+            worthy = [index for index in wanted if self._is_worth(passage.sentence_text(index), weights[index])]
+            wanted = worthy or wanted[: 0 if self.excerpts else 1]
+        while wanted:
+            excerpt = Excerpt(candidate, {index: weights[index] for index in sorted(standing_alone(passage, wanted))})
+            tokens = estimate_tokens(excerpt.text)
+            # The best sentence goes in even if it alone is over the budget.
+            if self.tokens + tokens <= self.options.most_tokens or (len(wanted) == 1 and not self.excerpts):
+                self.excerpts.append(excerpt)
+                self.tokens += tokens
+                self.said.update(map(passage.sentence_text, excerpt.weights))
+                return
+            self.full = True
+            wanted.pop()
+
+    def _is_worth(self, text: str, weight: float) -> bool:
+        return weight >= LEAST_WEIGHT * max(len(text), 50) / 150 and text not in self.said
+
+    def sufficiency(self, taken: Sequence[Candidate], candidates: Sequence[Candidate]) -> float:
+        """Rises with the share of relevance taken, and with how much of the question the context covers."""
+        share = sum(found.share for found in taken) / sum(found.share for found in candidates)
+        text = " ".join(f"{excerpt.candidate.passage.trail} {excerpt.text}" for excerpt in self.excerpts)
+        covered = coverage(self.query.weights, set(terms(text, self.language)))
+        within_reach = max(covered, *(found.coverage for found in candidates))
+        return share**SHARE_POWER * (0.8 + 0.2 * covered / within_reach if within_reach else 1.0)

@@ -9,13 +9,12 @@ from ragcore.component import Kind
 from ragcore.contracts import Reranked, RerankRequest
 from ragcore.errors import PluginFault
 from ragcore.query import Query, Route
-from ragcore.relevance import in_final_order
+from ragcore.relevance import in_final_order, relevance
 from ragcore.stages.run import Run, checked_number
 from ragcore.tokenizer import estimate_tokens
 
-FIRST_READ = 2
-NEXT_READ = 2
-SETTLED_SCORE = 0.98
+BATCH = 2
+DOUBT = 0.4  # reading stops when the next batch is less likely than this to win, against the leader
 
 
 def rerank(
@@ -27,17 +26,22 @@ def rerank(
     waiting = [candidate for candidate in candidates[:depth] if candidate.position not in read]
     with run.guarded("rerank", Kind.RERANKER) as details:
         while waiting and not (run.options.ranking.stop_early and _settled(list(read.values()), waiting)):
-            count = (NEXT_READ if read else FIRST_READ) if run.options.ranking.stop_early else len(waiting)
+            count = BATCH if run.options.ranking.stop_early else len(waiting)
             batch, waiting = waiting[:count], waiting[count:]
             read |= {found.position: found for found in _read(run, query, batch, list(read.values()))}
         details["read"] = len(read)
     if run.failed(Kind.RERANKER):
         read = {}
-    return in_final_order(query, [*read.values(), *(found for found in candidates if found.position not in read)])
+    return in_final_order([*read.values(), *(found for found in candidates if found.position not in read)])
 
 
 def _settled(read: Sequence[Candidate], waiting: Sequence[Candidate]) -> bool:
-    return any(found.rerank is not None and found.rerank >= SETTLED_SCORE for found in read)
+    """Whether the next batch would lose even if the reranker liked it as much as the best that it has read."""
+    if not read:
+        return False
+    leader = max(relevance(found, found.rerank or 0.0) for found in read)
+    best_score = max(found.rerank or 0.0 for found in read)
+    return sum(math.exp(min(relevance(found, best_score) - leader, 0)) for found in waiting[:BATCH]) < DOUBT
 
 
 def _read(run: Run, query: Query, batch: Sequence[Candidate], earlier: Sequence[Candidate]) -> list[Candidate]:
