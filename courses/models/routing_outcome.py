@@ -10,7 +10,12 @@ class RoutingOutcome(models.Model):
 
     class Label(models.TextChoices):
         RIGHT = "right"
-        WRONG = "wrong"
+        WRONG = "wrong"  # of a refusal: the materials do answer it
+        SHOULD_REFUSE = "should-refuse", "Should have refused"
+
+    class LabelSource(models.TextChoices):
+        SAMPLE = "sample", "Drawn at random"  # the only kind that supports calibration's bound
+        REVIEW = "review", "Chosen by staff"
 
     answer_id = models.UUIDField(unique=True)
     course = models.ForeignKey("Course", on_delete=models.CASCADE, related_name="outcomes")
@@ -22,8 +27,10 @@ class RoutingOutcome(models.Model):
     status = models.CharField(max_length=8)
     action = models.CharField("route", max_length=24)
     cache_hit = models.CharField(max_length=8, blank=True)
-    from_staff = models.BooleanField(default=False)  # an approved answer
     degraded = models.BooleanField(default=False)
+    from_staff = models.BooleanField("approved answer", default=False)
+    arm = models.CharField(max_length=32, blank=True)  # of an A/B test
+    setup = models.CharField(max_length=64, blank=True)  # a digest of the models and components that answered
     query_confidence = models.FloatField()
     confidence = models.FloatField("evidence confidence")
     relevance = models.FloatField(default=0)  # the best passage's reranker score
@@ -49,13 +56,19 @@ class RoutingOutcome(models.Model):
     saved_usd = models.FloatField(default=0)  # by the cache for a hit, else against six whole passages
 
     label = models.CharField(max_length=16, choices=Label, blank=True)
+    label_source = models.CharField(max_length=8, choices=LabelSource, blank=True)
+    settled = models.BooleanField(default=False)  # taken off the review queue without a label
+    vote = models.BooleanField("student's vote", null=True, blank=True)
     rating = models.PositiveSmallIntegerField(
         null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(5)]
     )
     question = models.TextField(blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["course", "created_at"], name="outcomes_by_time")]
+        verbose_name, verbose_name_plural = "question asked", "questions asked"
+        indexes = [
+            models.Index(fields=["course", "created_at", "trial", "status"], name="outcomes_by_time"),
+        ]
 
     def __str__(self) -> str:
         return self.question
@@ -74,6 +87,8 @@ class OutcomeDetail(models.Model):
     query_features = models.JSONField(default=dict)
     evidence_features = models.JSONField(default=dict)
     degraded = models.JSONField(default=list)
+    errors = models.JSONField(default=list)  # the stage, component and error of each step that failed
+    comment = models.TextField("student's comment", blank=True)
     timing_ms = models.JSONField(default=dict)
     usage = models.JSONField(default=dict)  # paid, by operation
     local_tokens = models.JSONField(default=dict)  # by operation

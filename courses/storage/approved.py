@@ -1,0 +1,74 @@
+"""The approved answers that a caller may be given now. Nothing here waits for a job."""
+
+import functools
+import itertools
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from courses.access import Caller
+from courses.models import Course, MaterialVersion
+from courses.models.approved_answer import ApprovedAnswer, ApprovedSource
+from courses.storage.quotations import VersionText
+from ragcore import Locator
+from ragcore.answer import Reference
+from ragcore.approved import Approved
+
+_SOURCE = {
+    "source": F("sources"),
+    "version": F("sources__material__current"),
+    "title": F("sources__material__title"),
+    "own_title": F("sources__material__current__title"),
+    **{column: F(f"sources__{column}") for column in ("name", "quote", "locator", "checked_version", "found")},
+}
+
+
+def live_approved(course: Course, caller: Caller, visible_version_ids: Collection[int]) -> list[Approved]:
+    """The newest first. One query, but for the first call after a material that they rest on was replaced."""
+    rows = _rows(course, caller)
+    if any(row["version"] in visible_version_ids and row["version"] != row["checked_version"] for row in rows):
+        check_sources(course)
+        rows = _rows(course, caller)
+    live = []
+    for pk, group in itertools.groupby(rows, key=lambda row: row["pk"]):
+        own = list(group)
+        sources = [row for row in own if row["source"] is not None]
+        if all(_holds(source, visible_version_ids) for source in sources):
+            live.append(Approved(pk, tuple(own[0]["questions"]), own[0]["text"], tuple(map(_reference, sources))))
+    return live
+
+
+def _rows(course: Course, caller: Caller) -> list[Any]:
+    answers = ApprovedAnswer.objects.filter(course=course, copied=False)
+    if not caller.staff:
+        moment = caller.at or timezone.now()
+        answers = answers.filter(
+            Q(release_at=None) | Q(release_at__lte=moment), Q(withdraw_at=None) | Q(withdraw_at__gt=moment)
+        )
+    return list(answers.values("pk", "questions", "text", **_SOURCE).order_by("-updated_at", "pk", "source"))
+
+
+def _holds(source: dict[str, Any], visible: Collection[int]) -> bool:
+    return source["version"] in visible and source["version"] == source["checked_version"] and source["found"]
+
+
+def _reference(source: dict[str, Any]) -> Reference:
+    title = source["title"] or source["own_title"] or source["name"]
+    return Reference(source["version"], source["name"], title, source["quote"], Locator(**source["locator"]))
+
+
+def check_sources(course: Course) -> None:
+    """Look for each quotation in its material's current version, unless that has been done."""
+    text_of = functools.lru_cache(maxsize=1)(VersionText)
+    for pk, version, quote, locator in _unchecked(ApprovedSource.objects.filter(answer__course=course)):
+        found = text_of(version).unchanged(quote, locator.get("heading"))
+        fresh = {"quote": found.text, "locator": found.locator.as_dict()} if found else {}
+        ApprovedSource.objects.filter(pk=pk).update(checked_version=version, found=bool(found), **fresh)
+
+
+def _unchecked(sources: QuerySet[ApprovedSource]) -> Iterable[tuple[Any, ...]]:
+    ready = sources.filter(material__current__state=MaterialVersion.State.READY)
+    stale = ready.exclude(checked_version=F("material__current")).order_by("material")
+    return list(stale.values_list("pk", "material__current", "quote", "locator"))
