@@ -27,7 +27,7 @@ def score_evidence(
             options = run.options.verdict
             # After a refit, the scorer cannot tell where the verdict changes.
             thresholds = () if options.refit else (options.caveat, options.answer)
-            request = EvidenceRequest(query, view, ranked, context, thresholds)
+            request = EvidenceRequest(query, view, ranked, context, thresholds, run.model("confidence"))
             result = run.components.get(Kind.EVIDENCE_SCORER).score(request)
             probability = checked_number(result.probability, "the evidence confidence", 0, 1)
             features = checked_features({**result.features, UNFITTED: logit(probability)})

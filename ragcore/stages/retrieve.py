@@ -13,6 +13,7 @@ from ragcore.errors import PluginFault, Unavailable
 from ragcore.query import Query, Route
 from ragcore.stages.admit import Question
 from ragcore.stages.fuse import Hits, fuse
+from ragcore.stages.model_wording import model_wording
 from ragcore.stages.run import Run, checked_number
 from ragcore.stages.understand import embed_question
 from ragcore.storage import OpenCourse
@@ -51,11 +52,10 @@ def retrieve(
     widened = []
     with run.guarded("expand", "expansion", "core"):
         widened.append(_with_feedback(request, candidates[:FEEDBACK_PASSAGES], course))
-    if query.text != question.text:
-        as_typed = terms(question.text, course.view.language)
-        widened.append(
-            replace(request, text=question.text, terms=as_typed, vector=embed_question(run, question.text, course))
-        )
+    as_typed = question.text if query.text != question.text else ""
+    for text in filter(None, [as_typed, model_wording(run, query)]):
+        vector = embed_question(run, text, course)
+        widened.append(replace(request, text=text, terms=terms(text, course.view.language), vector=vector))
     for wider in widened:
         seen = {candidate.position for candidate in kept}
         found = fuse(run, _search(run, wider, course), query, course, route.limit, scores=hits)

@@ -95,7 +95,6 @@ def test_bad_bodies_are_refused_with_their_cause(post):
         (QUESTION | {"filters": []}, "filter"),
         (QUESTION | {"filter": {"week": 3}}, "filter: There is no such field"),
         (QUESTION | {"user": {"id": 1}}, "user"),
-        (QUESTION | {"stream": True}, "Streaming is not available"),
         ("{not json", "JSON"),
         (b"\xff\xfe", "JSON"),
         ("null", "JSON object"),

@@ -15,7 +15,7 @@ from courses.services import materials
 from courses.services.ask import ask
 from courses.services.building import build_now
 from courses.services.courses import configure
-from courses.storage.cache import CLAIM_LIFE, DatabaseCache
+from courses.storage.cache import DatabaseCache
 from courses.storage.store import DatabaseStore
 from ragcore import pipeline
 from ragcore.components import Components
@@ -200,9 +200,9 @@ def test_an_entry_in_another_format_is_a_miss(make_course):
 def test_the_claim_of_a_caller_that_died_runs_out(make_course):
     cache = DatabaseCache(make_course().pk)
 
-    assert [cache.claim("key"), cache.claim("key"), cache.get("key")] == [True, False, None]
-    with time_machine.travel(timezone.now() + CLAIM_LIFE):
-        assert [cache.claim("key"), cache.claim("key")] == [True, False]
+    assert [cache.claim("key", 3600), cache.claim("key", 3600), cache.get("key")] == [True, False, None]
+    with time_machine.travel(timezone.now() + timedelta(hours=1)):
+        assert [cache.claim("key", 3600), cache.claim("key", 3600)] == [True, False]
 
 
 @pytest.mark.django_db(transaction=True)
