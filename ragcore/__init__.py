@@ -1,5 +1,7 @@
 """The public API for plugin authors. Only the names listed here are kept from release to release."""
 
+from typing import TYPE_CHECKING
+
 from ragcore.candidates import Candidate, Excerpt
 from ragcore.coherence import standing_alone
 from ragcore.component import Component, Options, Setup
@@ -42,6 +44,9 @@ from ragcore.query import Action, Level, PastQuestion, Query, QueryConfidence, R
 from ragcore.relevance import logit, preference_match, sigmoid
 from ragcore.tokenizer import estimate_tokens, terms, words
 
+if TYPE_CHECKING:
+    from ragcore.memory import MemoryCourse
+
 __all__ = [
     "API_VERSION",
     "Action",
@@ -75,6 +80,7 @@ __all__ = [
     "Locator",
     "Match",
     "Material",
+    "MemoryCourse",
     "Options",
     "ParseError",
     "Parser",
@@ -113,3 +119,13 @@ __all__ = [
     "terms",
     "words",
 ]
+
+if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
+
+    def __getattr__(name: str) -> type["MemoryCourse"]:
+        # It brings the whole pipeline with it, which a plugin has no need to import.
+        if name != "MemoryCourse":
+            raise AttributeError(f"module 'ragcore' has no attribute '{name}'")
+        from ragcore.memory import MemoryCourse
+
+        return MemoryCourse

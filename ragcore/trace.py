@@ -11,6 +11,7 @@ class Trace:
     def __init__(self) -> None:
         self.steps: list[dict[str, Any]] = []
         self.degraded: list[str] = []
+        self.failures: dict[str, str] = {}  # why, for each part that raised or broke its contract
         self.local_tokens: Counter[str] = Counter()  # read by local models, by operation; an estimate
         self._started = time.perf_counter()
         self._finished: float | None = None
@@ -26,7 +27,9 @@ class Trace:
         finally:
             details["ms"] = round((time.perf_counter() - started) * 1000, 2)
 
-    def degrade(self, part: str) -> None:
+    def degrade(self, part: str, why: str = "") -> None:
+        if why:
+            self.failures[part] = why
         if part not in self.degraded:
             self.degraded.append(part)
 

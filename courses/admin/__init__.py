@@ -2,9 +2,9 @@
 
 from django.contrib import admin
 
-from courses.admin import course, keys, lti, material, records
+from courses.admin import course, keys, lti, material, plugins, records
 
-__all__ = ["course", "keys", "lti", "material", "records"]
+__all__ = ["course", "keys", "lti", "material", "plugins", "records"]
 
 admin.site.site_header = admin.site.site_title = "askcourse"
 admin.site.index_title = "Your courses"
