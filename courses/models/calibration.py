@@ -1,0 +1,53 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from courses.models.job import Job
+from ragcore.calibration.bound import Target
+
+
+class CalibrationPolicy(models.Model):
+    """What a course's calibration aims for. A course without a row has the defaults."""
+
+    course = models.OneToOneField("Course", primary_key=True, on_delete=models.CASCADE, related_name="+")
+    error_percent = models.FloatField(
+        "wrong answers, at most (%)",
+        default=10,
+        validators=[MinValueValidator(1), MaxValueValidator(50)],
+        help_text="Of the answers that carry no caveat. A stricter target answers fewer, and needs more labels.",
+    )
+    confidence_percent = models.FloatField(
+        "certainty (%)",
+        default=90,
+        validators=[MinValueValidator(50), MaxValueValidator(99.9)],
+        help_text="How sure you want to be that the target is kept. Labels are a sample, so it cannot be 100.",
+    )
+    automatic = models.BooleanField(
+        "calibrate by itself",
+        default=True,
+        help_text="Once a day, if there are a fifth more labels or the models or components have changed.",
+    )
+
+    def __str__(self) -> str:
+        return f"At most {self.error_percent:g}% wrong, with {self.confidence_percent:g}% certainty"
+
+    @property
+    def target(self) -> Target:
+        return Target(round(self.error_percent / 100, 6), round(self.confidence_percent / 100, 6))
+
+
+class Calibration(Job):
+    """One run. The newest that was applied and not undone is in force."""
+
+    course = models.ForeignKey("Course", on_delete=models.CASCADE, related_name="calibrations")
+    dry_run = models.BooleanField(default=False)
+    scheduled = models.BooleanField(default=False)
+    setup = models.CharField(max_length=64, blank=True)  # as in RoutingOutcome
+    label_count = models.PositiveIntegerField("labels", default=0)
+    # By GROUP.OPTION: what it sets, and what the course had set before (null where it had the default).
+    settings = models.JSONField(default=dict)
+    replaced = models.JSONField(default=dict)
+    applied_at = models.DateTimeField(null=True)
+    undone_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Calibration of {self.created_at:%Y-%m-%d %H:%M} UTC"

@@ -1,0 +1,1 @@
+"""Labelled questions, and the figures that compare two configurations."""

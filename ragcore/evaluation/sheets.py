@@ -1,0 +1,109 @@
+"""Reads the table out of a file, however a spreadsheet saved it."""
+
+import codecs
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date
+
+from ragcore.errors import InvalidInput
+
+SEPARATORS = ",;\t|"
+MOST_TITLE_ROWS = 50
+MOST_UNPACKED_BYTES = 200_000_000
+# What Excel's plain CSV is written in, by the language of the computer. For the others it is Windows-1252.
+CODE_PAGES = {
+    language: code_page
+    for code_page, languages in {
+        "cp1250": "cs hr hu pl ro sk sl",
+        "cp1251": "bg ru uk",
+        "cp1253": "el",
+        "cp1254": "tr",
+        "cp1255": "he",
+        "cp1256": "ar fa",
+        "cp1257": "et lt lv",
+        "cp874": "th",
+        "cp932": "ja",
+        "cp949": "ko",
+        "gb18030": "zh",
+    }.items()
+    for language in languages.split()
+}
+
+Row = tuple[int, list[str]]  # the line on which it starts, and its cells
+IsHeader = Callable[[Sequence[str]], bool]
+
+
+def decoded(data: bytes, language: str) -> tuple[str, str]:
+    """The text, with plain line ends, and the encoding if it had to be guessed."""
+    guessed = ""
+    try:
+        text = data.decode(_unicode_form(data))
+    except UnicodeDecodeError:
+        # A Mac's accented letters are bytes that Windows uses for signs, or not at all.
+        on_a_mac = re.search(rb"[\x81\x8d\x8f\x90\x9d]|[a-z][\x87-\x8a\x8e\x9f][a-z]", data) or b"\n" not in data
+        guessed = CODE_PAGES.get(language, "mac_roman" if on_a_mac else "cp1252")
+        text = data.decode(guessed, "replace")
+    return re.sub("\r*\n|\r", "\n", text).replace("\ufeff", "").replace("\0", "").rstrip("\x1a"), guessed
+
+
+def _unicode_form(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if data[:200].count(0) > len(data[:200]) / 4:
+        return "utf-16-be" if data[0] == 0 else "utf-16-le"
+    return "utf-8"
+
+
+def text_table(text: str, is_header: IsHeader) -> list[Row]:
+    """The header and the rows below it, or nothing. The separator is the one under which there is a header."""
+    lines = text.split("\n")
+    for start, line in enumerate(lines[:MOST_TITLE_ROWS]):
+        for separator in SEPARATORS:
+            if is_header(next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])):
+                return list(_records("\n".join(lines[start:]), separator, start))
+    return []
+
+
+def _records(text: str, separator: str, skipped: int) -> Iterator[Row]:
+    text = re.sub(rf'(?<=[^\s{re.escape(separator)}])" +(?={re.escape(separator)}|\n|\Z)', '"', text)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    line = skipped + 1
+    try:
+        for cells in reader:
+            yield line, [re.sub(r'\A="(.*)"\Z', r"\1", cell.strip()) for cell in cells]
+            line = skipped + reader.line_num + 1
+    except csv.Error:
+        raise InvalidInput(
+            f'Line {line}: a quotation mark is not closed. Put the whole cell in "…", and double any " inside it.'
+        ) from None
+
+
+def workbook_table(data: bytes, is_header: IsHeader) -> list[Row]:
+    """The same, from the first sheet of an XLSX file that has such a header."""
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
+                raise ValueError("too large")
+        sheets = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
+        tables = (_from_header(sheet.iter_rows(values_only=True), is_header) for sheet in sheets)
+        return next(filter(None, tables), [])
+    except Exception:  # openpyxl has no error of its own for a damaged file
+        raise InvalidInput("This is not an Excel workbook that can be read. Save it as XLSX or CSV.") from None
+
+
+def _from_header(values: Iterable[Sequence[object]], is_header: IsHeader) -> list[Row]:
+    rows = [(line, [_shown(cell) for cell in cells]) for line, cells in enumerate(values, 1)]
+    return next((rows[at:] for at, (_, cells) in enumerate(rows[:MOST_TITLE_ROWS]) if is_header(cells)), [])
+
+
+def _shown(cell: object) -> str:
+    if isinstance(cell, date):
+        return cell.isoformat().removesuffix("T00:00:00")
+    return "" if cell is None else str(cell).strip()
