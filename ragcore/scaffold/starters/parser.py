@@ -1,0 +1,30 @@
+"""A parser turns a file into blocks of text. It must leave out whatever students should not read."""
+
+from pydantic import Field
+
+from ragcore import Block, BlockKind, Document, Options, ParseError, Parser, SourceFile
+
+
+class StarterParser(Parser):
+    """Reads .faq files, whose lines start with "Q:" or "A:"."""
+
+    name = "starter"
+    suffixes = (".faq",)
+
+    class Options(Options):
+        private: str = Field("Staff:", min_length=1, description="Lines that start with this are kept from students.")
+
+    def parse(self, source: SourceFile) -> Document:
+        try:
+            text = source.path.read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError:
+            raise ParseError("This file is not UTF-8 text. Save it as UTF-8 and upload it again.") from None
+        blocks, withheld = [], []
+        for number, line in enumerate(map(str.strip, text.splitlines()), start=1):
+            if line.startswith(self.options.private):
+                withheld.append(f"line {number} (for staff)")
+            elif line.startswith("Q:"):
+                blocks.append(Block(BlockKind.HEADING, line.removeprefix("Q:").strip(), level=1))
+            elif line:
+                blocks.append(Block(BlockKind.PARAGRAPH, line.removeprefix("A:").strip()))
+        return Document(tuple(blocks), withheld=tuple(withheld))

@@ -1,0 +1,26 @@
+"""Contract tests for plugin authors. They need no model, no database and no Django.
+
+class TestMine(RerankerContract):
+    component = MyReranker
+"""
+
+from ragcore.testing.answering import (
+    EvidenceScorerContract,
+    GeneratorContract,
+    QueryScorerContract,
+    RerankerContract,
+    RouterContract,
+)
+from ragcore.testing.indexing import EmbedderContract, RetrieverContract
+from ragcore.testing.parsing import ParserContract
+
+__all__ = [
+    "EmbedderContract",
+    "EvidenceScorerContract",
+    "GeneratorContract",
+    "ParserContract",
+    "QueryScorerContract",
+    "RerankerContract",
+    "RetrieverContract",
+    "RouterContract",
+]

@@ -1,0 +1,123 @@
+"""The contracts of the components that work on one question."""
+
+import itertools
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ragcore.component import Kind
+from ragcore.contracts import EvidenceConfidence, Generation, Reranked, RouteRequest
+from ragcore.query import Action, Level, PastQuestion, QueryConfidence, Route
+from ragcore.testing import courses
+from ragcore.testing.contract import StageContract
+
+
+def _expect(result: object, wanted: type) -> Any:
+    assert isinstance(result, wanted), f"it returned {result!r:.100}, where a {wanted.__name__} is promised"
+    return result
+
+
+def _within(scores: list[float], most: float) -> np.ndarray:
+    assert all(0 <= score <= most for score in scores), f"scores must be from 0 to {most}, and it gave {scores}"
+    return np.array(scores, dtype=float)
+
+
+class QueryScorerContract(StageContract):
+    _kind = Kind.QUERY_SCORER
+
+    def _result(self, component: Any, request: Any) -> np.ndarray:
+        return _within([_expect(component.score(request), QueryConfidence).score], 100)
+
+    def test_a_clear_question_scores_above_a_vague_one(self) -> None:
+        clear, vague = (self._result(self.build(), self.request(text)) for text in (courses.CLEAR, courses.VAGUE))
+        assert clear > vague, f"{courses.CLEAR!r} got {clear}, and {courses.VAGUE!r} got {vague}"
+
+    def test_any_history_leaves_the_score_in_range(self) -> None:
+        component, request = self.build(), self.request(courses.CLEAR)
+        for past in (PastQuestion(1.0, 1.0, 1.0, True), PastQuestion(0.8, 0.0, 0.0, False)):
+            self._result(component, replace(request, history=[past] * 20))
+
+
+class RouterContract(StageContract):
+    _kind = Kind.ROUTER
+
+    def _result(self, component: Any, request: RouteRequest) -> Route:
+        route = _expect(component.route(request), Route)
+        assert request.cached or route.action != Action.USE_CACHE, "it chose the cache, which holds no answer"
+        assert not route.escalation or route.escalation.action != Action.USE_CACHE, "it escalates to the cache"
+        for step in filter(None, (route, route.escalation)):
+            assert isinstance(step.reason, str) and step.reason, "a route needs a reason"
+            assert step.action == Action.USE_CACHE or step.limit >= 1, "a search needs a limit of 1 or more"
+            assert step.cache_hours >= 0, "cache_hours may not be negative"
+            assert request.may_expand or not step.expand, "it expands in a course that has switched expansion off"
+        return route
+
+    def test_every_situation_gets_a_valid_route(self) -> None:
+        component, request = self.build(), self.request(courses.CLEAR)
+        scores = [(0, Level.LOW), (49.9, Level.LOW), (50, Level.MEDIUM), (80, Level.HIGH), (100, Level.HIGH)]
+        for (score, level), cached, expand in itertools.product(scores, (False, True), (False, True)):
+            confidence = QueryConfidence(score)
+            self._result(
+                component, replace(request, confidence=confidence, level=level, cached=cached, may_expand=expand)
+            )
+
+
+class RerankerContract(StageContract):
+    _kind = Kind.RERANKER
+
+    def _result(self, component: Any, request: Any) -> np.ndarray:
+        results, wanted = list(component.rerank(request)), len(request.candidates)
+        assert len(results) == wanted, f"it returned {len(results)} scores for {wanted} candidates"
+        return _within([result.score if isinstance(result, Reranked) else result for result in results], 1)
+
+    def test_scores_come_in_the_order_of_the_candidates(self) -> None:
+        component, request = self.build(), self.request(courses.CLEAR)
+        by_name = {candidate.material.name: candidate for candidate in request.candidates}
+        for names in (["exam", "sorting"], ["sorting", "exam"]):
+            result = self._result(component, replace(request, candidates=[by_name[name] for name in names]))
+            scores = dict(zip(names, result.tolist(), strict=True))
+            assert scores["exam"] > scores["sorting"], f"for {courses.CLEAR!r}, the passages were scored {scores}"
+
+    def test_candidates_may_come_a_few_at_a_time(self) -> None:
+        component, request = self.build(), self.request(courses.CLEAR)
+        earlier: list[Any] = []
+        for candidate in request.candidates:
+            (score,) = self._result(component, replace(request, candidates=[candidate], earlier=list(earlier)))
+            earlier.append(replace(candidate, rerank=float(score)))
+
+
+class EvidenceScorerContract(StageContract):
+    _kind = Kind.EVIDENCE_SCORER
+
+    def _result(self, component: Any, request: Any) -> np.ndarray:
+        return _within([_expect(component.score(request), EvidenceConfidence).probability], 1)
+
+    def test_evidence_scores_above_none(self) -> None:
+        found, none = (self._result(self.build(), self.request(text)) for text in (courses.CLEAR, courses.OFF_TOPIC))
+        assert found > none, f"{courses.CLEAR!r} got {found}, and {courses.OFF_TOPIC!r} got {none}"
+
+
+class GeneratorContract(StageContract):
+    _kind = Kind.GENERATOR
+
+    def _result(self, component: Any, request: Any) -> str:
+        return self._supported(component.generate(request), request)
+
+    def _supported(self, result: object, request: Any) -> str:
+        generation = _expect(result, Generation)
+        assert generation.text.strip() and generation.quotes, "an answer needs text, and a quotation to support it"
+        for quote in generation.quotes:
+            cited = quote.excerpt.candidate
+            assert cited in [excerpt.candidate for excerpt in request.context], "it quotes from outside the context"
+            assert quote.text.strip() and quote.text in cited.passage.text, f"{quote.text!r} is not word for word"
+        return generation.text
+
+    def test_the_answer_comes_from_the_context(self) -> None:
+        text = self._result(self.build(), self.request(courses.CLEAR))
+        assert "14" in text, f"the context says {courses.EXAM!r}, and the answer is {text!r}"
+
+    def test_each_streamed_part_is_supported(self) -> None:
+        request = self.request(courses.CLEAR)
+        parts = [self._supported(part, request) for part in self.build().stream(request)]
+        assert parts, "it streamed nothing"

@@ -1,0 +1,126 @@
+"""Runs the real pipeline on stand-ins, so that a component under test gets the very requests that it will in use."""
+
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from ragcore.component import Component, Kind
+from ragcore.contracts import Hit, IndexRequest, Retriever, SearchIndex, SearchRequest
+from ragcore.documents import Block, BlockKind, Document, SourceFile
+from ragcore.hookspecs import hookimpl
+from ragcore.memory import MemoryCourse
+from ragcore.parser import Match, Parser
+from ragcore.registry import Registry, hook_name
+from ragcore.scaffold.starters.embedder import StarterEmbedder
+from ragcore.scaffold.starters.evidence_scorer import StarterEvidenceScorer
+from ragcore.scaffold.starters.generator import StarterGenerator
+from ragcore.scaffold.starters.query_scorer import StarterQueryScorer
+from ragcore.scaffold.starters.reranker import StarterReranker
+from ragcore.scaffold.starters.router import StarterRouter
+from ragcore.testing.courses import Materials
+
+# One call of the reranker reads every candidate, and weak evidence still reaches the generator.
+_SETTINGS = ["ranking.stop_early=false", "ranking.rerank_share=1", "verdict.caveat=0"]
+_METHODS = {
+    Kind.QUERY_SCORER: "score",
+    Kind.ROUTER: "route",
+    Kind.EMBEDDER: "embed",
+    Kind.RETRIEVER: "open",
+    Kind.RERANKER: "rerank",
+    Kind.EVIDENCE_SCORER: "score",
+    Kind.GENERATOR: "generate",
+}
+
+
+class _Paragraphs(Parser):
+    name = "paragraphs"
+
+    def match(self, source: SourceFile) -> Match:
+        return Match.BY_CONTENT
+
+    def parse(self, source: SourceFile) -> Document:
+        paragraphs = source.path.read_text("utf-8").split("\n\n")
+        return Document(tuple(Block(BlockKind.PARAGRAPH, paragraph) for paragraph in paragraphs))
+
+
+class _Exact(Retriever):
+    name = "exact"
+
+    def open(self, request: IndexRequest) -> SearchIndex:
+        return _ExactIndex(request.corpus.vectors)
+
+
+@dataclass(frozen=True, eq=False)
+class _ExactIndex:
+    vectors: np.ndarray
+
+    def search(self, request: SearchRequest) -> list[Hit]:
+        scores = np.zeros(len(self.vectors)) if request.vector is None else self.vectors @ request.vector
+        order = [position for position in np.argsort(-scores, kind="stable") if request.allowed[position]]
+        return [Hit(int(position), float(scores[position])) for position in order[: request.limit]]
+
+
+_STAND_INS: dict[Kind, type[Component]] = {
+    Kind.QUERY_SCORER: StarterQueryScorer,
+    Kind.ROUTER: StarterRouter,
+    Kind.EMBEDDER: StarterEmbedder,
+    Kind.RETRIEVER: _Exact,
+    Kind.RERANKER: StarterReranker,
+    Kind.EVIDENCE_SCORER: StarterEvidenceScorer,
+    Kind.GENERATOR: StarterGenerator,
+    Kind.PARSER: _Paragraphs,
+}
+
+
+@dataclass
+class Bench:
+    """A course that is served by these components, and by a stand-in for each other kind."""
+
+    materials: Materials
+    components: Mapping[Kind, Component] = field(default_factory=dict)
+    hidden: Materials = field(default_factory=dict)
+
+    def ask(self, question: str) -> dict[str, Any]:
+        registry, settings = Registry(), list(_SETTINGS)
+        for kind, stand_in in _STAND_INS.items():
+            component = _class_of(self.components[kind]) if kind in self.components else stand_in
+            registry.add(plugin_with(kind, component), "test")
+            if kind is not Kind.PARSER:
+                settings.append(f"{kind}={component.name}")
+        course = MemoryCourse(settings=settings, registry=registry)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "material"
+            for name, text in {**self.hidden, **self.materials}.items():
+                path.write_text(text, "utf-8")
+                course.add(path, name=name, hidden=name in self.hidden)
+        return course.ask(question, explain=True)
+
+
+def first_request(kind: Kind, question: str, materials: Materials, hidden: Materials | None = None) -> Any:
+    """What a component of this kind is given for the question. For a retriever, that is its IndexRequest."""
+    stand_in, seen = _STAND_INS[kind](), []
+    method = getattr(stand_in, _METHODS[kind])
+
+    def recording(request: object) -> object:
+        seen.append(request)
+        return method(request)
+
+    setattr(stand_in, _METHODS[kind], recording)
+    Bench(materials, {kind: stand_in}, hidden or {}).ask(question)
+    if not seen:
+        raise LookupError(f"No {kind} is called for {question!r} on these materials.")
+    return seen[0]
+
+
+def plugin_with(kind: Kind, *components: object) -> object:
+    return SimpleNamespace(**{hook_name(kind): hookimpl(lambda: components)})
+
+
+def _class_of(component: Component) -> type[Component]:
+    """The registry holds classes. Calling this one gives the instance that the test has built."""
+    return type(type(component).__name__, (type(component),), {"__new__": lambda *arguments: component})
