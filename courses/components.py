@@ -11,6 +11,7 @@ from ragcore import ConfigurationError, Limits, Setup
 from ragcore.component import Kind
 from ragcore.components import Components
 from ragcore.configuration import Configuration, Layer, with_settings
+from ragcore.llm.providers import Providers
 from ragcore.pipeline import Pipeline
 from ragcore.reading import IsolatedReader
 from ragcore.registry import Registry
@@ -31,6 +32,15 @@ def limits() -> Limits:
 
 def prices() -> Prices:
     return Prices(**settings.ASKCOURSE_PRICES)
+
+
+def providers() -> Providers:
+    return Providers(settings.ASKCOURSE_PROVIDERS, settings.ASKCOURSE_LOCAL_ONLY)
+
+
+def prices_for(course: Course) -> Prices:
+    provider = providers().offered.get(configuration_of(course).stages.llm.provider)
+    return prices().of(provider) if provider else prices()
 
 
 def site_layer() -> Layer:
@@ -57,10 +67,10 @@ def components_for(course: Course, language: str) -> Components:
 def pipeline_for(course: Course) -> Pipeline:
     """As the course is configured now, but with the language and embedder that its active index was made with."""
     if (build := course.active_build) is None:
-        return Pipeline(components_for(course, course.language or DEFAULT_LANGUAGE), prices())
+        return Pipeline(components_for(course, course.language or DEFAULT_LANGUAGE), prices(), providers())
     layers = [site_layer(), course.configuration, {Kind.EMBEDDER.value: [build.embedder]}]
     models = {**settings.ASKCOURSE_MODELS, EMBEDDER_ROLE: build.embedder_labels}
-    return Pipeline(_components(layers, build.language, models), prices())
+    return Pipeline(_components(layers, build.language, models), prices(), providers())
 
 
 def _components(layers: list[Layer], language: str, models: dict[str, Any]) -> Components:

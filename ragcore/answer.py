@@ -116,11 +116,8 @@ class Answer:
     cache_hit: str = ""  # "exact" or "near"
     vector: np.ndarray | None = None
     id: uuid.UUID = field(default_factory=uuid.uuid4)
-
-    @property
-    def usage(self) -> Mapping[str, Usage]:
-        """Paid tokens spent on this answer."""
-        return {} if self.cache_hit else self.reply.usage
+    from_staff: bool = False  # an approved answer
+    usage: Mapping[str, Usage] = field(default_factory=dict)  # paid tokens spent on this answer, by operation
 
     def as_dict(self, *, explain: bool = False, link: Link = lambda reference: "") -> dict[str, Any]:
         reply, spent = self.reply, self.usage.values()
@@ -139,6 +136,7 @@ class Answer:
                 "reasons": [*self.query_confidence.reasons, self.route.reason],
             },
             "cached": bool(self.cache_hit),
+            "from_staff": self.from_staff,
             "k": len(reply.context),
             "iterations": 0 if self.cache_hit else reply.rounds,
             "degraded": list(self.trace.degraded),

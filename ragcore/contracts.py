@@ -106,7 +106,7 @@ class Embedder(Component, ABC):
         """One row a text."""
 
     def embed_passages(self, request: PassagesRequest) -> Sequence[np.ndarray]:
-        """For each passage, a row for its `search_text`. A further row for each sentence is optional, and ranks better."""
+        """For each passage, a row for its `search_text`. A further row a sentence is optional, and ranks better."""
         return [
             vector[None] for vector in np.asarray(self.embed(EmbedRequest([p.search_text for p in request.passages])))
         ]

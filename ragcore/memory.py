@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ragcore.answer import Answer
+from ragcore.approved import Approved
 from ragcore.chunking import Chunker
 from ragcore.component import Kind, Setup
 from ragcore.components import Components
@@ -18,6 +19,8 @@ from ragcore.corpus import Corpus
 from ragcore.course_view import CourseView
 from ragcore.documents import SourceFile
 from ragcore.embedding import passage_vectors
+from ragcore.llm.providers import Providers, parse_providers
+from ragcore.llm.wallet import MemoryWallet
 from ragcore.passages import Material, Passage
 from ragcore.pipeline import Pipeline
 from ragcore.query import PastQuestion
@@ -36,15 +39,25 @@ class _Held:
 
 
 class MemoryCourse:
-    """`settings` are as for the `configure` command, such as ["reranker=mine"]."""
+    """`settings` are as for the `configure` command, such as ["reranker=mine"].
+
+    `providers` are as in ASKCOURSE_PROVIDERS, such as ["own.url=…", "own.model=…"].
+    """
 
     def __init__(
-        self, code: str = "course", language: str = "en", settings: Iterable[str] = (), registry: Registry | None = None
+        self,
+        code: str = "course",
+        language: str = "en",
+        settings: Iterable[str] = (),
+        registry: Registry | None = None,
+        providers: Iterable[str] = (),
     ) -> None:
         self.code = code
         registry = registry or Registry.discover()
         configuration = Configuration.of(with_settings({}, settings, registry))
         self._components = Components(configuration, registry, Setup(language))
+        self._pipeline = Pipeline(self._components, providers=Providers(parse_providers(providers)))
+        self._wallet = MemoryWallet()
         self._held: dict[str, _Held] = {}
         self._opened: OpenCourse | None = None
         self._folder = tempfile.TemporaryDirectory(prefix="askcourse-")
@@ -70,10 +83,10 @@ class MemoryCourse:
 
     def ask(self, question: str, *, filters: Mapping[str, Any] | None = None, explain: bool = False) -> dict[str, Any]:
         """The answer, with the fields that the REST API gives."""
-        return Pipeline(self._components).ask(question, _Store(self._open()), filters).as_dict(explain=explain)
+        return self._pipeline.ask(question, _Store(self._open(), self._wallet), filters).as_dict(explain=explain)
 
     def search(self, question: str, *, filters: Mapping[str, Any] | None = None, limit: int = 5) -> dict[str, Any]:
-        return Pipeline(self._components).search(question, _Store(self._open()), filters, limit).as_dict()
+        return self._pipeline.search(question, _Store(self._open(), self._wallet), filters, limit).as_dict()
 
     def _open(self) -> OpenCourse | None:
         with self._lock:
@@ -92,8 +105,15 @@ class MemoryCourse:
 @dataclass(frozen=True)
 class _Store:
     course: OpenCourse | None
+    wallet: MemoryWallet
     fingerprint = ""
     cache = None
+
+    def earlier_questions(self, most: int) -> Sequence[str]:
+        return ()
+
+    def approved(self) -> Sequence[Approved]:
+        return ()
 
     def open(self) -> OpenCourse | None:
         return self.course

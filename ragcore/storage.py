@@ -7,8 +7,10 @@ from typing import Protocol
 import numpy as np
 
 from ragcore.answer import Answer, Reply
+from ragcore.approved import Approved
 from ragcore.contracts import Embedder
 from ragcore.course_view import CourseView
+from ragcore.llm.wallet import Wallet
 from ragcore.query import PastQuestion, QueryConfidence
 from ragcore.snapshot import Snapshot
 
@@ -37,8 +39,8 @@ class AnswerCache(Protocol):
 
     def count_hit(self, key: str) -> None: ...
 
-    def claim(self, key: str) -> bool:
-        """Say that this caller is working the answer out. False while another is."""
+    def claim(self, key: str, seconds: float) -> bool:
+        """Say that this caller is working the answer out, for so long at most. False while another is."""
 
     def release(self, key: str) -> None:
         """Drop a claim that did not end in `put`."""
@@ -56,6 +58,15 @@ class CourseStore(Protocol):
 
     @property
     def cache(self) -> AnswerCache | None: ...
+
+    @property
+    def wallet(self) -> Wallet: ...
+
+    def earlier_questions(self, most: int) -> Sequence[str]:
+        """The latest that this caller asked in this conversation, as they were resolved, oldest first."""
+
+    def approved(self) -> Sequence[Approved]:
+        """Those that the caller may be given now, the newest first."""
 
     def open(self) -> OpenCourse | None:
         """None if the caller can see no passage."""

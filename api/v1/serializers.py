@@ -36,11 +36,6 @@ class AskBody(QuestionBody):
     conversation = serializers.CharField(default="", allow_blank=True, max_length=255)
     stream = serializers.BooleanField(default=False)
 
-    def validate_stream(self, stream: bool) -> bool:
-        if stream:
-            raise serializers.ValidationError("Streaming is not available. Leave this out to get the whole answer.")
-        return stream
-
 
 class SearchBody(QuestionBody):
     limit = serializers.IntegerField(default=5)

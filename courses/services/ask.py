@@ -1,6 +1,7 @@
 """Asking and searching a course. Every way in comes through here."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Generator
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -13,6 +14,8 @@ from courses.services.citations import linker
 from courses.services.courses import find_course
 from courses.storage.snapshots import IndexReplaced
 from courses.storage.store import DatabaseStore
+from ragcore.answer import Answer
+from ragcore.answering import Answering
 from ragcore.component import Kind
 from ragcore.pipeline import Filters
 from ragcore.trace import Trace
@@ -41,13 +44,58 @@ def ask(
 
     def attempt() -> dict[str, Any]:
         course = find_course(code, among)
-        pipeline = pipeline_for(course)
-        store = DatabaseStore(course, pipeline.components, caller, conversation, use_cache)
-        answer = pipeline.ask(question, store, filters, trace)
-        registry().announce_outcome(course.code, answer.as_dict(link=linker(origin)))
-        return answer.as_dict(explain=explain, link=linker(origin))
+        answer = _answering(course, question, caller, filters, conversation, use_cache, trace).finish()
+        return _announced(course, answer, origin, explain=explain)
 
     return _on_the_active_index(attempt)
+
+
+def ask_stream(
+    code: str,
+    question: object,
+    caller: Caller = STUDENT,
+    *,
+    among: QuerySet[Course] | None = None,
+    filters: Filters = None,
+    conversation: str = "",
+    use_cache: bool = True,
+    origin: str = "",
+) -> Generator[tuple[str, dict[str, Any]], None, None]:
+    """One or more "sentence" events, and then the "answer", which replaces them: a model can fail part-way.
+
+    Closing this stops the writing, and records the outcome with what it cost.
+    """
+    trace = Trace()
+
+    def begin() -> tuple[Course, Answering, str | None]:
+        course = find_course(code, among)
+        answering = _answering(course, question, caller, filters, conversation, use_cache, trace)
+        return course, answering, next(iter(answering), None)
+
+    course, answering, first = _on_the_active_index(begin)
+    try:
+        for sentence in () if first is None else itertools.chain([first], answering):
+            yield "sentence", {"text": sentence}
+    except GeneratorExit:
+        _announced(course, answering.stop(), origin)
+        raise
+    answer = _announced(course, answering.finish(), origin)
+    if first is None:
+        yield "sentence", {"text": answer["answer"]}
+    yield "answer", answer
+
+
+def _answering(
+    course: Course, question: object, caller: Caller, filters: Filters, conversation: str, use_cache: bool, trace: Trace
+) -> Answering:
+    pipeline = pipeline_for(course)
+    store = DatabaseStore(course, pipeline.components, caller, conversation, use_cache)
+    return pipeline.stream(question, store, filters, trace)
+
+
+def _announced(course: Course, answer: Answer, origin: str, *, explain: bool = False) -> dict[str, Any]:
+    registry().announce_outcome(course.code, answer.as_dict(link=linker(origin)))
+    return answer.as_dict(explain=explain, link=linker(origin))
 
 
 def search(

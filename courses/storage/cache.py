@@ -14,7 +14,6 @@ from ragcore import QueryConfidence
 from ragcore.answer import Reply
 from ragcore.storage import CachedAnswer
 
-CLAIM_LIFE = timedelta(seconds=30)  # how long others wait for a caller that died
 MOST_REWORDINGS = 20
 
 _REPLY = TypeAdapter(Reply)
@@ -50,9 +49,9 @@ class DatabaseCache:
     def count_hit(self, key: str) -> None:
         CacheEntry.objects.filter(key=key).update(hits=F("hits") + 1, used_at=timezone.now())
 
-    def claim(self, key: str) -> bool:
+    def claim(self, key: str, seconds: float) -> bool:
         now = timezone.now()
-        claim = {"is_claim": True, "used_at": now, "expires_at": now + CLAIM_LIFE}
+        claim = {"is_claim": True, "used_at": now, "expires_at": now + timedelta(seconds=seconds)}
         try:
             with transaction.atomic():
                 CacheEntry.objects.create(course_id=self._course_id, key=key, **claim)

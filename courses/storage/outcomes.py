@@ -6,13 +6,17 @@ from typing import Any
 from django.db import transaction
 from django.utils.crypto import salted_hmac
 
-from courses.components import prices
+from courses.components import prices_for
 from courses.models import Course, OutcomeDetail, RoutingOutcome
 from courses.models.routing_outcome import OPERATIONS
 from courses.storage import vectors
 from ragcore import Usage
 from ragcore.answer import Answer
 from ragcore.sealed import digest
+from ragcore.stages.follow_up import FOLLOW_UP
+from ragcore.stages.model_wording import EXPANSION
+
+_BOOKED_AS = {FOLLOW_UP: "retrieval", EXPANSION: "retrieval"}
 
 
 def pseudonym(course: Course, user: str) -> str:
@@ -40,6 +44,7 @@ def record(answer: Answer, course: Course, model: str, *, student: str, conversa
         status=reply.status,
         action=answer.route.action,
         cache_hit=answer.cache_hit,
+        from_staff=answer.from_staff,
         degraded=bool(answer.trace.degraded),
         query_confidence=answer.query_confidence.score,
         confidence=reply.confidence,
@@ -47,7 +52,7 @@ def record(answer: Answer, course: Course, model: str, *, student: str, conversa
         k=len(reply.context),
         rounds=0 if answer.cache_hit else reply.rounds,
         total_ms=timing["total"],
-        **_accounts(answer),
+        **_accounts(answer, course),
     )
     detail = OutcomeDetail(
         outcome=outcome,
@@ -69,7 +74,7 @@ def record(answer: Answer, course: Course, model: str, *, student: str, conversa
         detail.save(force_insert=True)
 
 
-def _accounts(answer: Answer) -> dict[str, Any]:
+def _accounts(answer: Answer, course: Course) -> dict[str, Any]:
     reply, spent = answer.reply, answer.usage.values()
     accounts = {
         "input_tokens": sum(usage.input_tokens for usage in spent),
@@ -77,19 +82,20 @@ def _accounts(answer: Answer) -> dict[str, Any]:
         "usd": sum(usage.usd or 0.0 for usage in spent),
         "context_tokens": reply.context_tokens,
         "fixed_tokens": reply.fixed_tokens,
-        "saved_usd": _saved_usd(answer),
+        "saved_usd": _saved_usd(answer, course),
     }
     for operation in OPERATIONS:
-        paid = answer.usage.get(operation, Usage())
-        accounts[f"{operation}_tokens"] = answer.trace.local_tokens[operation] + paid.input_tokens + paid.output_tokens
-        accounts[f"{operation}_usd"] = paid.usd or 0.0
+        paid = [usage for name, usage in answer.usage.items() if _BOOKED_AS.get(name, name) == operation]
+        tokens = sum(usage.input_tokens + usage.output_tokens for usage in paid)
+        accounts[f"{operation}_tokens"] = answer.trace.local_tokens[operation] + tokens
+        accounts[f"{operation}_usd"] = sum(usage.usd or 0.0 for usage in paid)
     return accounts
 
 
-def _saved_usd(answer: Answer) -> float:
+def _saved_usd(answer: Answer, course: Course) -> float:
     reply = answer.reply
     if answer.cache_hit:
         return sum(usage.usd or 0.0 for usage in reply.usage.values())
     if not reply.usage.get("generation", Usage()).usd:
         return 0.0
-    return (reply.fixed_tokens - reply.context_tokens) * prices().input / 1000
+    return (reply.fixed_tokens - reply.context_tokens) * prices_for(course).input / 1000

@@ -5,14 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from django.db.models import Exists
 
 import ragcore
 from courses import access
 from courses.models import Course
+from courses.models.approved_answer import ApprovedAnswer
 from courses.storage import history, outcomes, vectors
+from courses.storage.approved import live_approved
 from courses.storage.cache import DatabaseCache
 from courses.storage.snapshots import active_snapshot
+from courses.storage.wallet import DatabaseWallet
 from ragcore.answer import Answer
+from ragcore.approved import Approved
 from ragcore.component import Kind
 from ragcore.components import Components
 from ragcore.sealed import digest
@@ -28,9 +33,15 @@ class DatabaseStore:
     use_cache: bool = True
 
     @functools.cached_property
-    def _visible_rows(self) -> list[tuple[int, str, str, str, dict]]:
+    def _rows(self) -> list[tuple]:
+        """Each ends with whether the course has approved answers, which spares most courses a query for them."""
         materials = access.visible_materials(self.caller).filter(course=self.course).order_by("pk")
-        return list(materials.values_list("current", "name", "title", "current__title", "metadata"))
+        any_approved = Exists(ApprovedAnswer.objects.filter(course=self.course))
+        return list(materials.values_list("current", "name", "title", "current__title", "metadata", any_approved))
+
+    @functools.cached_property
+    def _visible_rows(self) -> list[tuple[int, str, str, str, dict]]:
+        return [row[:-1] for row in self._rows]
 
     @functools.cached_property
     def _materials(self) -> dict[int, ragcore.Material]:
@@ -46,6 +57,21 @@ class DatabaseStore:
     @property
     def cache(self) -> DatabaseCache | None:
         return DatabaseCache(self.course.pk) if self.use_cache else None
+
+    @property
+    def wallet(self) -> DatabaseWallet:
+        return DatabaseWallet(self.course)
+
+    def earlier_questions(self, most: int) -> Sequence[str]:
+        if not self.conversation:
+            return ()
+        turns = self.course.outcomes.filter(conversation=self._conversation, trial=self.caller.is_trial)
+        return list(turns.exclude(question="").order_by("-pk").values_list("question", flat=True)[:most])[::-1]
+
+    def approved(self) -> Sequence[Approved]:
+        if self._rows and not self._rows[0][-1]:
+            return ()
+        return live_approved(self.course, self.caller, self._materials)
 
     def open(self) -> OpenCourse | None:
         build = self.course.active_build
@@ -65,15 +91,18 @@ class DatabaseStore:
         return history.similar_questions(self.course, self._model, vector, self._materials, self._student)
 
     def record(self, answer: Answer) -> None:
-        conversation = outcomes.conversation_key(self.course, self.caller.user, self.conversation)
         outcomes.record(
             answer,
             self.course,
             self._model,
             student=self._student,
-            conversation=conversation,
+            conversation=self._conversation,
             trial=self.caller.is_trial,
         )
+
+    @property
+    def _conversation(self) -> str:
+        return outcomes.conversation_key(self.course, self.caller.user, self.conversation)
 
     @property
     def _model(self) -> str:

@@ -1,12 +1,13 @@
 """Loads the neural models that components use: once a process, as int8 ONNX where that is faithful."""
 
 from plugins.models.catalog import AUTOMATIC, ModelOptions, Role, choose_model
-from plugins.models.interfaces import Encoder, PairScore, PairScorer, SpanReader
-from plugins.models.loading import load_encoder, load_pair_scorer, load_span_reader
+from plugins.models.interfaces import Encoder, Entailer, PairScore, PairScorer, SpanReader
+from plugins.models.loading import load_encoder, load_entailer, load_pair_scorer, load_span_reader
 
 __all__ = [
     "AUTOMATIC",
     "Encoder",
+    "Entailer",
     "ModelOptions",
     "PairScore",
     "PairScorer",
@@ -14,6 +15,7 @@ __all__ = [
     "SpanReader",
     "choose_model",
     "load_encoder",
+    "load_entailer",
     "load_pair_scorer",
     "load_span_reader",
 ]

@@ -13,6 +13,7 @@ class Role(StrEnum):
     EMBEDDER = "embedder"
     RERANKER = "reranker"
     READER = "reader"
+    ENTAILMENT = "entailment"
 
 
 DEFAULT_MODELS = {
@@ -25,6 +26,7 @@ DEFAULT_MODELS = {
         "multilingual": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
     },
     Role.READER: {"english": "deepset/tinyroberta-squad2"},
+    Role.ENTAILMENT: {"english": "cross-encoder/nli-MiniLM2-L6-H768"},
 }
 
 

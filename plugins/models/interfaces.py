@@ -46,6 +46,15 @@ def pair_score(encoding: Encoding, logits: np.ndarray, attention: np.ndarray) ->
     return PairScore(logits, np.array(encoding.offsets)[second, 1], paid)
 
 
+class Entailer(Protocol):
+    def entails(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """For each pair, the chance that the second text follows from the first."""
+
+
+def chance_of(label: int, logits: np.ndarray) -> float:
+    return float(1 / np.exp(logits - logits[label]).sum())
+
+
 class Span(NamedTuple):
     """A reader's best answer, in characters of the text, and its lead over "no answer"."""
 

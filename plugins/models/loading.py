@@ -15,7 +15,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from plugins.models.catalog import Role
-from plugins.models.interfaces import Encoder, PairScorer, SpanReader
+from plugins.models.interfaces import Encoder, Entailer, PairScorer, SpanReader
 from ragcore import Unavailable
 
 logger = logging.getLogger(__name__)
@@ -40,6 +40,10 @@ def load_pair_scorer(name: str, device: str) -> PairScorer:
 
 def load_span_reader(name: str, device: str) -> SpanReader:
     return _load_once(Role.READER, name, device)
+
+
+def load_entailer(name: str, device: str) -> Entailer:
+    return _load_once(Role.ENTAILMENT, name, device)
 
 
 def _load_once(role: Role, name: str, device: str) -> Any:

@@ -12,7 +12,7 @@ import onnxruntime
 from tokenizers import Encoding, Tokenizer
 
 from plugins.models.catalog import Role
-from plugins.models.interfaces import PairScore, Span, Spans, best_span, pair_score, unit_rows, with_parts
+from plugins.models.interfaces import PairScore, Span, Spans, best_span, chance_of, pair_score, unit_rows, with_parts
 
 onnxruntime.disable_telemetry_events()
 
@@ -96,8 +96,15 @@ class OnnxSpanReader(OnnxModel):
         return best_span(encoding, *self._run_one(encoding))
 
 
+class OnnxEntailer(OnnxModel):
+    def entails(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        outputs = self.run([self.tokenizer.encode(*pair) for pair in pairs])
+        return [chance_of(self.manifest["entailment_label"], logits) for (logits,) in outputs]
+
+
 ONNX_MODELS: dict[Role, type[OnnxModel]] = {
     Role.EMBEDDER: OnnxEncoder,
     Role.RERANKER: OnnxPairScorer,
     Role.READER: OnnxSpanReader,
+    Role.ENTAILMENT: OnnxEntailer,
 }

@@ -12,7 +12,7 @@ from tokenizers import Encoding, Tokenizer
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from plugins.models.catalog import Role
-from plugins.models.interfaces import PairScore, Span, Spans, best_span, pair_score, unit_rows, with_parts
+from plugins.models.interfaces import PairScore, Span, Spans, best_span, chance_of, pair_score, unit_rows, with_parts
 from ragcore import Unavailable
 
 LONGEST_PAIR_TOKENS = 512
@@ -157,8 +157,29 @@ class TorchSpanReader(TorchPairModel):
         return (torch.stack([output.start_logits, output.end_logits], dim=-1),)
 
 
+class TorchEntailer(TorchPairModel):
+    def __init__(self, name: str, device: str) -> None:
+        super().__init__(name, device)
+        loaded = _fetch(name, lambda **how: CrossEncoder(name, device=device, model_kwargs=TRACEABLE, **how))
+        self._take(loaded.model, loaded.tokenizer)
+        labels = {label.lower(): int(place) for place, label in self.model.config.id2label.items()}
+        if "entailment" not in labels:
+            raise Unavailable(f"The model {name} cannot check sentences: none of its labels is 'entailment'.")
+        self._label = labels["entailment"]
+
+    def entails(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        return [chance_of(self._label, self._run(*pair)[1][0]) for pair in pairs]
+
+    def forward(self, inputs: dict[str, torch.Tensor]) -> tuple[torch.Tensor, ...]:
+        return (self.model(**inputs).logits,)
+
+    def manifest(self) -> dict[str, Any]:
+        return super().manifest() | {"entailment_label": self._label}
+
+
 TORCH_MODELS: dict[Role, type[TorchModel]] = {
     Role.EMBEDDER: TorchEncoder,
     Role.RERANKER: TorchPairScorer,
     Role.READER: TorchSpanReader,
+    Role.ENTAILMENT: TorchEntailer,
 }

@@ -25,13 +25,17 @@ def admit(run: Run, text: object, filters: Mapping[str, Any] | None) -> Question
     with run.trace.step("admit"):
         if not isinstance(text, str):
             raise InvalidInput("The question must be text.")
-        text = " ".join(_UNPRINTABLE.sub("", text).split())
+        text = tidied(text)
         if not text:
             raise InvalidInput("The question is blank.")
         if not SHORTEST <= len(text) <= LONGEST:
             fault = "too short" if len(text) < SHORTEST else "too long"
             raise InvalidInput(f"The question is {fault}: it needs {SHORTEST} to {LONGEST:,} characters.")
         return Question(text, filters or {}, None if filters in (None, {}) else compile_filter(filters))
+
+
+def tidied(text: str) -> str:
+    return " ".join(_UNPRINTABLE.sub("", text).split())
 
 
 def admit_limit(limit: object) -> int:

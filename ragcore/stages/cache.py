@@ -16,6 +16,8 @@ from ragcore.stages.same_meaning import meaning, normalised, same_meaning
 from ragcore.storage import CachedAnswer, CourseStore, OpenCourse
 
 POLL_SECONDS = 0.03
+PATIENCE_SECONDS = 30  # with a caller that is slow, or has died
+MODEL_CALLS = 3  # to expand, to judge and to write
 
 
 class CacheStage:
@@ -26,6 +28,10 @@ class CacheStage:
         self._cache = store.cache if self._options.size else None
         self._language = run.components.setup.language
         self._scope = [store.fingerprint, run.components.identity, question.filters] if self._cache else []
+        self._patience: float = PATIENCE_SECONDS
+        if provider := run.provider:
+            self._scope += [provider.url, provider.model]
+            self._patience += MODEL_CALLS * provider.timeout
         self._key = digest([*self._scope, normalised(question.text)])
         self._claimed = False
 
@@ -35,7 +41,9 @@ class CacheStage:
         entry = None
         if self._cache:
             with self._run.trace.step("cache") as details:
-                while not (entry := self._cache.get(self._key)) and not self._claim():
+                # Without an end to the wait, callers would queue up to time out one by one on a stalled provider.
+                until = time.monotonic() + self._patience
+                while not (entry := self._cache.get(self._key)) and not self._claim() and time.monotonic() < until:
                     time.sleep(POLL_SECONDS)
                 if entry and not self._servable(entry.query_confidence):
                     entry = None
@@ -47,7 +55,7 @@ class CacheStage:
                 self._cache.release(self._key)
 
     def _claim(self) -> bool:
-        self._claimed = bool(self._cache and self._cache.claim(self._key))
+        self._claimed = bool(self._cache and self._cache.claim(self._key, self._patience))
         return self._claimed
 
     def near(self, query: Query, confidence: QueryConfidence) -> CachedAnswer | None:
@@ -70,7 +78,8 @@ class CacheStage:
     def serve(self, entry: CachedAnswer, route: Route, confidence: QueryConfidence, hit: str) -> Answer:
         if self._cache:
             self._cache.count_hit(entry.key)
-        return Answer(self._question, entry.reply, route, confidence, self._run.trace, hit, entry.vector)
+        run = self._run
+        return Answer(self._question, entry.reply, route, confidence, run.trace, hit, entry.vector, usage=run.usage)
 
     def keep(self, answer: Answer, query: Query) -> None:
         confidence = answer.query_confidence

@@ -1,28 +1,52 @@
 """Has the generator word the answer, and holds its quotations to the materials."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
+from ragcore.answering import Stopped, Writing
 from ragcore.candidates import Excerpt
 from ragcore.component import Kind
 from ragcore.configuration import DEFAULT_COMPONENTS
-from ragcore.contracts import GenerateRequest, Generation, Quote
+from ragcore.contracts import GenerateRequest, Generation, Generator, Quote
 from ragcore.errors import PluginFault
 from ragcore.query import Query
 from ragcore.stages.run import Run
 
+STOPPED = "stopped"
 
-def generate(run: Run, query: Query, context: Sequence[Excerpt]) -> Generation:
-    request = GenerateRequest(query, context)
+
+def generate(run: Run, query: Query, context: Sequence[Excerpt]) -> Writing[Generation]:
+    """If the course's generator fails, even part-way, or has nothing to say, the extractive one answers."""
+    request = GenerateRequest(query, context, run.model("generation"))
     for name in dict.fromkeys([*run.components.names(Kind.GENERATOR), *DEFAULT_COMPONENTS[Kind.GENERATOR]]):
-        with run.guarded("generate", Kind.GENERATOR, name):
-            generation = run.components.get(Kind.GENERATOR, name).generate(request)
-            run.spend("generation", generation.usage)
-            _check(generation, context)
-            return generation
+        with run.guarded("generate", Kind.GENERATOR, name) as details:
+            generator = run.components.get(Kind.GENERATOR, name)
+            if type(generator).stream is Generator.stream:
+                return _checked(run, generator.generate(request), context)
+            if parts := (yield from _streamed(run, generator.stream(request), context, details)):
+                return Generation.joined(parts)
     return Generation(context[0].text, [Quote(context[0], text, at) for text, at in context[0].runs])
 
 
-def _check(generation: Generation, context: Sequence[Excerpt]) -> None:
+def _streamed(
+    run: Run, stream: Iterator[Generation], context: Sequence[Excerpt], details: dict[str, Any]
+) -> Writing[list[Generation]]:
+    parts = []
+    try:
+        for part in stream:
+            parts.append(_checked(run, part, context))
+            yield part.text
+    except Stopped:
+        run.trace.degrade(STOPPED)
+    finally:
+        details["sentences"] = len(parts)
+        if close := getattr(stream, "close", None):
+            close()
+    return parts
+
+
+def _checked(run: Run, generation: Generation, context: Sequence[Excerpt]) -> Generation:
+    run.spend("generation", generation.usage)
     if not isinstance(generation.text, str) or not generation.text.strip() or not generation.quotes:
         raise PluginFault("it returned no text, or no quotation to support it")
     passages = [excerpt.candidate for excerpt in context]
@@ -30,3 +54,4 @@ def _check(generation: Generation, context: Sequence[Excerpt]) -> None:
         cited = quote.excerpt.candidate
         if cited not in passages or not quote.text.strip() or quote.text not in cited.passage.text:
             raise PluginFault("it returned a quotation that is not word for word from the context")
+    return generation

@@ -10,8 +10,10 @@ from typing import Any
 
 from ragcore.component import Kind
 from ragcore.components import Components
-from ragcore.contracts import Usage
-from ragcore.errors import AskcourseError, PluginFault
+from ragcore.contracts import LanguageModel, Usage
+from ragcore.errors import AskcourseError, LimitReached, PluginFault
+from ragcore.llm.providers import Provider, Providers
+from ragcore.llm.wallet import MemoryWallet, Wallet
 from ragcore.stage_options import StageOptions
 from ragcore.trace import Trace
 
@@ -25,6 +27,17 @@ class Prices:
     input: float = 0.01
     output: float = 0.03
 
+    def of(self, provider: Provider) -> "Prices":
+        """A provider that names no price is free if it is local, and else has the site's."""
+        usual = Prices(0.0, 0.0) if provider.local else self
+        return Prices(
+            usual.input if provider.price_input is None else provider.price_input,
+            usual.output if provider.price_output is None else provider.price_output,
+        )
+
+    def usd(self, input_tokens: int, output_tokens: int) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1000
+
 
 @dataclass
 class Run:
@@ -32,10 +45,25 @@ class Run:
     prices: Prices
     trace: Trace
     usage: dict[str, Usage] = field(default_factory=dict)
+    providers: Providers = field(default_factory=Providers)
+    wallet: Wallet = field(default_factory=MemoryWallet)
+    model_wording: str | None = None  # what the language model made of the question, once it has been asked
 
     @property
     def options(self) -> StageOptions:
         return self.components.configuration.stages
+
+    @property
+    def provider(self) -> Provider | None:
+        return self.providers.offered.get(self.options.llm.provider)
+
+    def model(self, operation: str) -> LanguageModel | None:
+        """The course's language model, which books what it spends to this operation."""
+        if not self.options.llm.provider:
+            return None
+        from ragcore.llm.metered import MeteredModel  # only now is the HTTP client imported
+
+        return MeteredModel(self, operation)
 
     @contextmanager
     def guarded(self, stage: str, part: str, name: str = "") -> Iterator[dict[str, Any]]:
@@ -44,21 +72,24 @@ class Run:
         with self.trace.step(stage, name) as details:
             try:
                 yield details
+            except LimitReached as error:  # no fault of this part, and `degraded` names the limit already
+                details["error"] = str(error)
             except Exception as error:
                 expected = isinstance(error, AskcourseError)
                 details["error"] = str(error) if expected else f"{type(error).__name__}: {error}"
                 logger.warning("The %s '%s' failed: %s", part, name, details["error"], exc_info=not expected)
-                self.trace.degrade(part if name == "core" else f"{part}:{name}")
+                self.trace.degrade(part if name == "core" else f"{part}:{name}", details["error"])
 
     def failed(self, kind: Kind) -> bool:
         return any(part.startswith(f"{kind}:") for part in self.trace.degraded)
 
-    def spend(self, operation: str, usage: Usage) -> None:
+    def spend(self, operation: str, usage: Usage, reserved: float = 0.0) -> None:
         if usage == Usage():
             return
         tokens = [int(checked_number(n, "a token count", 0)) for n in (usage.input_tokens, usage.output_tokens)]
-        priced = (tokens[0] * self.prices.input + tokens[1] * self.prices.output) / 1000
-        usd = priced if usage.usd is None else checked_number(usage.usd, "a cost", 0)
+        usd = self.prices.usd(*tokens) if usage.usd is None else checked_number(usage.usd, "a cost", 0)
+        if usd != reserved:
+            self.wallet.add(usd - reserved)
         before = self.usage.get(operation, Usage())
         totals = (before.input_tokens + tokens[0], before.output_tokens + tokens[1], (before.usd or 0.0) + usd)
         self.usage[operation] = Usage(*totals)

@@ -39,13 +39,13 @@ def _singular(token: str) -> str:
 
 
 def same_meaning(one: str, other: str, language: str) -> bool:
-    return any(order in _orders(other, language) for order in _orders(one, language))
+    return bool(readings(one, language) & readings(other, language))
 
 
-def _orders(question: str, language: str) -> list[list[str]]:
-    """As asked, and with a lead-in such as "In week 2," moved to the end."""
+def readings(question: str, language: str) -> frozenset[tuple[str, ...]]:
+    """Its meaning as asked, and with a lead-in such as "In week 2," moved to the end."""
     lead_in, comma, rest = question.partition(", ")
     orders = [meaning(question, language)]
     if comma and regex.match(r"(?i)(in|for|during|on) ", lead_in):
         orders.append(meaning(rest, language) + meaning(lead_in, language))
-    return orders
+    return frozenset(tuple(order) for order in orders if order)

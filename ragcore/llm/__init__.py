@@ -1,0 +1,1 @@
+"""A course's language model: who provides it, how it is called, and what a question may spend on it."""
