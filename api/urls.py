@@ -4,6 +4,7 @@ from django.views.generic import RedirectView
 
 from api import views
 from api.v1.problems import no_such_route
+from courses.admin.signin import WelcomeView
 from courses.services.citations import PATH
 
 admin.autodiscover()
@@ -11,6 +12,7 @@ admin.autodiscover()
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),
+    path("welcome/<uidb64>/<token>/", WelcomeView.as_view(), name="welcome"),
     path("lti/", include("api.lti.urls")),
     path("api/v1/", include("api.v1.urls")),
     re_path(r"^api/", no_such_route),

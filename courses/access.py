@@ -1,7 +1,7 @@
 """The one place that says who sees what."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser
@@ -45,13 +45,17 @@ def visible_materials(caller: Caller) -> QuerySet[Material]:
 
 def why_hidden(material: Material) -> str:
     """Why students may not see a material now, in words for staff; empty if they may."""
-    now, zone = timezone.now(), material.course.zone
     if material.staff_only:
         return "Staff only"
-    if material.withdraw_at and material.withdraw_at <= now:
-        return f"Withdrawn on {material.withdraw_at.astimezone(zone):%Y-%m-%d %H:%M %Z}"
-    if material.release_at and material.release_at > now:
-        return f"Not released until {material.release_at.astimezone(zone):%Y-%m-%d %H:%M %Z}"
+    return why_untimely(material.release_at, material.withdraw_at, material.course.zone)
+
+
+def why_untimely(release_at: datetime | None, withdraw_at: datetime | None, zone: tzinfo) -> str:
+    now = timezone.now()
+    if withdraw_at and withdraw_at <= now:
+        return f"Withdrawn on {withdraw_at.astimezone(zone):%Y-%m-%d %H:%M %Z}"
+    if release_at and release_at > now:
+        return f"Not released until {release_at.astimezone(zone):%Y-%m-%d %H:%M %Z}"
     return ""
 
 
@@ -71,6 +75,13 @@ def staffed_courses(user: User) -> QuerySet[Course]:
     if not user.is_active:
         return Course.objects.none()
     return Course.objects.filter(pk__in=Membership.objects.filter(user_id=user.pk).values("course"))
+
+
+def instructed_courses(user: User) -> QuerySet[Course]:
+    """Those whose staff the user may change, and which the user may copy."""
+    if is_operator(user):
+        return Course.objects.all()
+    return staffed_courses(user).filter(memberships__user=user.pk, memberships__role=Membership.Role.INSTRUCTOR)
 
 
 def key_courses(key: ApiKey) -> QuerySet[Course]:

@@ -2,11 +2,12 @@
 
 from django.contrib import admin
 
-from courses.admin import course, keys, lti, material, plugins, records
+from courses.admin import course, keys, lti, material, outcomes, plugins, records, signin
 
-__all__ = ["course", "keys", "lti", "material", "plugins", "records"]
+__all__ = ["course", "keys", "lti", "material", "outcomes", "plugins", "records"]
 
 admin.site.site_header = admin.site.site_title = "askcourse"
 admin.site.index_title = "Your courses"
 admin.site.site_url = None
 admin.site.index_template = "admin/courses/home.html"
+admin.site.login_form = signin.LimitedLoginForm
