@@ -6,7 +6,7 @@ import time
 from django.db import close_old_connections
 from django_q.brokers.orm import ORM
 
-from courses.services import builds, health
+from courses.services import builds, calibrations, health, jobs
 
 ROUND_SECONDS = 10
 
@@ -22,5 +22,8 @@ class WatchfulBroker(ORM):
         close_old_connections()
         health.note_worker()
         builds.recover_stale()
+        jobs.fail_silent()
+        calibrations.ensure_schedule()
         if not self.queue_size():
             builds.nudge_waiting()
+            jobs.nudge_waiting()

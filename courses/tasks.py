@@ -1,7 +1,20 @@
 """django-q2 tasks. Each takes only ids, and may safely run twice."""
 
-from courses.services import building
+from courses.models import Calibration, Evaluation
+from courses.services import building, calibrating, calibrations, evaluating, jobs
 
 
 def build_index(course_id: int) -> None:
     building.run_queued(course_id)
+
+
+def calibrate(calibration_id: int) -> None:
+    jobs.run_queued(Calibration, calibration_id, calibrating.calibrate)
+
+
+def calibrate_due() -> None:
+    calibrations.request_due()
+
+
+def evaluate(evaluation_id: int) -> None:
+    jobs.run_queued(Evaluation, evaluation_id, evaluating.run)
