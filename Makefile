@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run setup test lint pins
+.PHONY: run setup test test-postgresql lint pins
 
 # Serves the sample course. More options: make run ARGS="--port 8080"
 run: setup
@@ -19,6 +19,10 @@ $(INSTALLED): pyproject.toml requirements.txt requirements-dev.txt
 
 test: setup
 	$(BIN)/pytest $(ARGS)
+
+# The tests that use Django's database, again on a throwaway PostgreSQL server.
+test-postgresql: setup
+	$(BIN)/python -m tests.postgres $(BIN)/pytest -m database $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check

@@ -12,6 +12,7 @@ from courses.models import Course, Membership
 from courses.services import building, courses, ingest, keys, materials, sample
 from courses.storage.snapshots import open_snapshots
 from ragcore.reading import IsolatedReader
+from tests.postgres import postgres  # noqa: F401
 
 
 @pytest.fixture(scope="session")
@@ -123,3 +124,10 @@ def command(home):
         return Ran(status, out.getvalue(), err.getvalue())
 
     return run
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"db", "transactional_db", "live_server"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+            item.add_marker("database")
