@@ -13,6 +13,7 @@ urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),
     path("welcome/<uidb64>/<token>/", WelcomeView.as_view(), name="welcome"),
+    path("", include("api.student.urls")),
     path("lti/", include("api.lti.urls")),
     path("api/v1/", include("api.v1.urls")),
     re_path(r"^api/", no_such_route),
