@@ -1,23 +1,27 @@
 """Signed, expiring links to a quotation. A link gives no rights: visibility is checked when it is opened."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.core import signing
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
+from django.utils.translation import gettext as _
 
+import ragcore
 from courses import access
-from courses.models import Material, MaterialVersion, Passage
+from courses.models import Course, Material, MaterialVersion, Passage
+from courses.services.links import site_origin
 from ragcore import AskcourseError
 from ragcore.answer import Link, Reference
 
 PATH = "sources"
-LOCAL_ORIGIN = "http://127.0.0.1:8000"
 SURROUNDING_PASSAGES = 10
 _OPENING = 12  # characters by which a quote is looked for; its length and checksum then confirm it
+_MOST_QUOTED = 50
 _SALT = "askcourse.citation"
 
 
@@ -27,12 +31,8 @@ class SourceGone(AskcourseError):
 
 @dataclass(frozen=True)
 class Shown:
-    """A passage, split around the quote if it holds it."""
-
-    place: str
-    before: str
-    quote: str = ""
-    after: str = ""
+    passage: ragcore.Passage
+    quote: tuple[int, int]  # where the quote starts and ends in it; an empty span if it is elsewhere
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Source:
 
 
 def linker(origin: str = "") -> Link:
-    start = settings.ASKCOURSE_URL or origin.rstrip("/") or LOCAL_ORIGIN
+    start = site_origin(origin)
 
     def link(reference: Reference) -> str:
         text = reference.text
@@ -64,9 +64,9 @@ def open_source(token: str, user: access.User) -> Source:
     try:
         version_id, *quote = signing.loads(token, salt=_SALT, max_age=timedelta(hours=settings.ASKCOURSE_LINK_HOURS))
     except signing.SignatureExpired:
-        raise SourceGone("This link has expired. Ask the question again for a new one.") from None
+        raise SourceGone(_("This link has expired. Ask the question again for a new one.")) from None
     except signing.BadSignature:
-        raise SourceGone("This link is not valid. Check that all of it was copied.") from None
+        raise SourceGone(_("This link is not valid. Check that all of it was copied.")) from None
     as_staff = access.visible_materials(access.Caller(staff=True)).filter(course__in=access.staffed_courses(user))
     for visible in (access.visible_materials(access.STUDENT), as_staff):
         material = (
@@ -74,7 +74,7 @@ def open_source(token: str, user: access.User) -> Source:
         )
         if material and material.current:
             return Source(material, material.current, *quote)
-    raise SourceGone("This material has been changed or is no longer available. Ask the question again.")
+    raise SourceGone(_("This material has been changed or is no longer available. Ask the question again."))
 
 
 def indexed_passages() -> QuerySet[Passage]:
@@ -94,13 +94,20 @@ def surroundings(source: Source) -> Sequence[Shown]:
     ]
     quoted, start = next((m for m in matches if _on_page(m[0], source.page)), matches[0] if matches else (None, 0))
     centre = quoted or next((passage for passage in passages.iterator() if _on_page(passage, source.page)), None)
-    middle, end = centre.number if centre else 0, start + source.length
-    shown = []
-    for passage in passages.filter(number__range=(middle - SURROUNDING_PASSAGES, middle + SURROUNDING_PASSAGES)):
-        text = passage.text
-        parts = (text[:start], text[start:end], text[end:]) if passage == quoted else (text,)
-        shown.append(Shown(passage.places, *parts))
-    return shown
+    middle = centre.number if centre else 0
+    around = passages.filter(number__range=(middle - SURROUNDING_PASSAGES, middle + SURROUNDING_PASSAGES))
+    return [Shown(near.as_value(), (start, start + source.length) if near == quoted else (0, 0)) for near in around]
+
+
+def quoted_passages(course: Course, cited: Sequence[Mapping[str, Any]]) -> list[ragcore.Passage]:
+    """The passages that an answer's citations were taken from."""
+    if not cited:
+        return []
+    holds_one = Q()
+    for citation in cited:
+        holds_one |= Q(version__material__name=citation["material"], text__contains=citation["quote"])
+    passages = indexed_passages().filter(holds_one, version__material__course=course).order_by("pk")
+    return [passage.as_value() for passage in passages[:_MOST_QUOTED]]
 
 
 def _on_page(passage: Passage, page: int | None) -> bool:

@@ -9,6 +9,13 @@ from courses.services.materials import MaterialSettings, put_material
 
 CODE = "CS101"
 FOLDER = Path(__file__).parents[1] / "sample"
+QUESTIONS = (
+    "When is the midterm?",
+    "What happens if I hand in homework late?",
+    "How does binary search work?",
+    "Show me merge sort in Python",
+    "Where can I park on campus?",  # the materials do not say, which shows a refusal
+)
 
 
 def sample_is_wanted() -> bool:

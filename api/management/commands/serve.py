@@ -10,12 +10,14 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import CommandError, CommandParser
 from django.db import connection
+from django.urls import reverse
 
 from api.processes import ProcessTree
 from courses.components import site_layer
 from courses.management import base
 from courses.models import Course
 from courses.services import builds, health, sample
+from courses.services.links import site_origin
 
 GRACE_SECONDS = 5
 RESTART_SECONDS = 5
@@ -31,12 +33,14 @@ class Command(base.Command):
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000, help="0 takes any free port.")
         parser.add_argument("--no-worker", action="store_true", help="Leave indexing to a separate `qcluster`.")
-        parser.add_argument("--demo", action="store_true", help=f"Load the sample course, {sample.CODE}.")
+        parser.add_argument(
+            "--demo", action="store_true", help=f"Load the sample course, {sample.CODE}, and let anyone ask it."
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         host = options["host"].strip("[]")
         self._stopping = threading.Event()
-        self._environment = _child_environment(host)
+        self._environment = _child_environment(host) | {"ASKCOURSE_DEMO": "1" if options["demo"] else "0"}
         site_layer()  # a mistake in the site's defaults should stop us now, and not each question later
         base.migrate()
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -50,7 +54,7 @@ class Command(base.Command):
             for course in Course.objects.all():
                 builds.request_if_needed(course)  # the site's defaults or models may have changed
             listener.listen(socket.SOMAXCONN)
-            self._announce(host, listener.getsockname()[1])
+            self._announce(host, listener.getsockname()[1], options["demo"])
             connection.close()
             self._supervise(listener, with_worker=not options["no_worker"])
 
@@ -65,9 +69,12 @@ class Command(base.Command):
         if loader.status and not self._stopping.is_set():
             self.warn("The sample course could not be loaded. The server starts without it.")
 
-    def _announce(self, host: str, port: int) -> None:
+    def _announce(self, host: str, port: int, demo: bool) -> None:
         shown = "127.0.0.1" if host in EVERY_ADDRESS else _in_url(host)
-        self.stdout.write(f"askcourse is at {settings.ASKCOURSE_URL or f'http://{shown}:{port}'}/ (Ctrl-C stops it)")
+        origin = site_origin(f"http://{shown}:{port}")
+        if demo and (course := Course.objects.filter(is_sample=True).first()):
+            self.stdout.write(f"Ask the sample course: {origin}{reverse('student:course', args=[course.code])}")
+        self.stdout.write(f"askcourse is at {origin}/ (Ctrl-C stops it)")
         if not User.objects.filter(is_superuser=True).exists():
             taken = User.objects.filter(username="admin").exists()
             name, password = f"admin-{secrets.token_hex(2)}" if taken else "admin", secrets.token_urlsafe(12)

@@ -1,0 +1,114 @@
+"""What the page's script calls. A pass lets its holder ask one course, and act on their own answers alone."""
+
+from collections.abc import Generator
+from contextlib import closing
+from typing import Any, cast
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponseBase
+from django.utils import translation
+from rest_framework import serializers
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed, NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from api.pages import origin_of, public
+from api.streaming import Event, event_stream
+from api.student.answers import answer_html, reply_html
+from api.v1.serializers import Body, Text
+from courses.models import Course, RoutingOutcome
+from courses.services import links, staff_questions
+from courses.services.ask import ask_stream
+from courses.services.feedback import give_feedback
+from courses.storage.outcomes import pseudonym
+
+_Events = Generator[Event, None, None]
+
+
+class _PassAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[None, links.Pass]:
+        try:
+            return None, links.open_pass(request.headers.get("Authorization", "").removeprefix("Bearer "))
+        except links.PassRefused as error:
+            raise AuthenticationFailed(str(error)) from None
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class _QuestionBody(Body):
+    question = Text(allow_blank=True)
+    conversation = serializers.CharField(default="", max_length=255)
+
+
+class _FeedbackBody(Body):
+    correct = serializers.BooleanField(required=False)
+    rating = serializers.IntegerField(required=False)
+    comment = Text(required=False, allow_blank=True)
+
+
+class _Action(APIView):
+    authentication_classes = [_PassAuthentication]
+    permission_classes = []
+    schema = None  # the page's own, and no part of the REST API
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        return public(super().dispatch)(request, *args, **kwargs)
+
+    @property
+    def held(self) -> links.Pass:
+        return cast(links.Pass, self.request.auth)
+
+    @property
+    def student(self) -> str:
+        return pseudonym(self.held.course, self.held.user)
+
+    def body(self, shape: type[Body]) -> dict[str, Any]:
+        body = shape(data=[] if self.request.data is None else self.request.data)
+        body.is_valid(raise_exception=True)
+        return body.validated_data
+
+    def own_outcome(self, answer_id: UUID) -> RoutingOutcome:
+        if outcome := self.held.course.outcomes.filter(answer_id=answer_id, student=self.student).first():
+            return outcome
+        raise NotFound(translation.gettext("This answer is no longer kept. Ask the question again."))
+
+
+class Ask(_Action):
+    def post(self, request: Request) -> HttpResponseBase:
+        course = self.held.course
+        events = ask_stream(course.code, caller=self.held.caller, origin=origin_of(request), **self.body(_QuestionBody))
+        return event_stream(_for_the_page(events, course, translation.get_language()))
+
+
+def _for_the_page(events: _Events, course: Course, language: str) -> _Events:
+    with closing(events):
+        for name, content in events:
+            if name == "answer":
+                with translation.override(language):  # the view may have returned by now
+                    content = {"id": content["id"], "html": answer_html(course, content)}
+            yield name, content
+
+
+class Feedback(_Action):
+    def post(self, request: Request, answer_id: UUID) -> Response:
+        give_feedback(self.own_outcome(answer_id), **self.body(_FeedbackBody))
+        return Response(status=204)
+
+
+class AskStaff(_Action):
+    def post(self, request: Request, answer_id: UUID) -> Response:
+        staff_questions.send_to_staff(self.own_outcome(answer_id))
+        return Response(status=204)
+
+
+class Replies(_Action):
+    def get(self, request: Request) -> Response:
+        course = self.held.course
+        waiting = staff_questions.waiting(course).filter(outcome__student=self.student)
+        questions = [*staff_questions.replies_for(course, self.student), *waiting]
+        return Response(
+            [{"id": q.outcome.answer_id, "waiting": q.replied_at is None, "html": reply_html(q)} for q in questions]
+        )

@@ -1,0 +1,14 @@
+from django.urls import path
+
+from api.student import actions, views
+from courses.services.links import PATH
+
+app_name = "student"
+urlpatterns = [
+    path(f"{PATH}/<str:token>/", views.by_pass, name="pass"),
+    path("courses/<str:code>/", views.by_code, name="course"),
+    path("student/ask", actions.Ask.as_view(), name="ask"),
+    path("student/replies", actions.Replies.as_view(), name="replies"),
+    path("student/answers/<uuid:answer_id>/feedback", actions.Feedback.as_view(), name="feedback"),
+    path("student/answers/<uuid:answer_id>/staff", actions.AskStaff.as_view(), name="ask_staff"),
+]

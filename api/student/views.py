@@ -1,0 +1,69 @@
+"""The ways onto the student page: a pass, a staff login, or the sample course in a demo."""
+
+import secrets
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.http import require_safe
+
+from api.pages import OUR_SCRIPT_RUNS, notice, page, public
+from courses import access
+from courses.models import Course
+from courses.services import links, sample
+from courses.services.courses import UnknownCourse, find_course
+from courses.services.feedback import LONGEST_COMMENT
+from courses.services.links import Holder, Pass
+from ragcore.stages.admit import LONGEST
+
+VISITOR_COOKIE = "askcourse_visitor"
+
+
+@require_safe
+@xframe_options_exempt  # a site that frames it must hold the pass, and so has nothing to gain by a trick
+@public
+def by_pass(request: HttpRequest, token: str) -> HttpResponse:
+    try:
+        return _conversation(request, links.open_pass(token), token)
+    except links.PassRefused as error:
+        return notice(request, _("Not available"), str(error), status=403)
+
+
+@require_safe
+@public
+def by_code(request: HttpRequest, code: str) -> HttpResponse:
+    try:
+        course: Course | None = find_course(code)
+    except UnknownCourse:
+        course = None
+    if course and links.is_open_to_anyone(course):
+        return _as_visitor(request, course)
+    if not request.user.is_authenticated:
+        return redirect_to_login(request.get_full_path(), reverse("admin:login"))
+    if course is None or course not in access.staffed_courses(request.user):
+        return notice(request, _("Not available"), _("You are not on the staff of a course with this code."), 404)
+    preview = links.preview_pass(course, request.user)
+    return _conversation(request, preview, preview.issue()[0])
+
+
+def _as_visitor(request: HttpRequest, course: Course) -> HttpResponse:
+    # Remembered, so that a reply from the staff finds its way back after the page is loaded again.
+    name = request.get_signed_cookie(VISITOR_COOKIE, None) or secrets.token_hex(16)
+    visitor = Pass(course, f"askcourse-visitor#{name}", Holder.VISITOR)
+    response = _conversation(request, visitor, visitor.issue()[0])
+    response.set_signed_cookie(VISITOR_COOKIE, name, httponly=True, samesite="Lax", secure=request.is_secure())
+    return response
+
+
+def _conversation(request: HttpRequest, held: Pass, token: str) -> HttpResponse:
+    context = {
+        "course": held.course,
+        "holder": held.holder,
+        "token": token,
+        "suggestions": sample.QUESTIONS if held.course.is_sample else (),
+        "longest_question": LONGEST,
+        "longest_comment": LONGEST_COMMENT,
+    }
+    return page(request, "student/page", context, policy=OUR_SCRIPT_RUNS)
