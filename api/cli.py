@@ -13,6 +13,8 @@ INTERRUPTED = 130
 def main() -> None:
     # Not setdefault: a shell that was set up for another Django project must not redirect this one.
     os.environ["DJANGO_SETTINGS_MODULE"] = "api.settings"
+    if sys.argv[1:2] in (["serve"], ["qcluster"]) and not sys.stderr.isatty():
+        os.environ.setdefault("ASKCOURSE_LOG_FORMAT", "json")  # a service's log is read by programs
     try:
         # Django would swallow a wrong setting here and report an unknown command.
         import api.settings  # noqa: F401

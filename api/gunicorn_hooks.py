@@ -1,6 +1,34 @@
 """gunicorn's configuration module."""
 
+import os
+import shutil
 import threading
+from typing import Any
+
+import psutil
+
+METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"  # prometheus_client reads this variable when it is imported
+
+# Longer than a proxy keeps an idle connection, or it would now and then send a request into one that we are closing.
+keepalive = 75
+
+
+def on_starting(server: object) -> None:
+    """Give the web processes an empty folder to count in, and remove those of servers that are gone."""
+    from api.settings import ASKCOURSE_HOME
+
+    folder = ASKCOURSE_HOME / "metrics" / str(os.getpid())
+    for old in folder.parent.glob("[0-9]*"):
+        if old == folder or not psutil.pid_exists(int(old.name)):
+            shutil.rmtree(old, ignore_errors=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    os.environ[METRICS_FOLDER] = str(folder)
+
+
+def child_exit(server: object, worker: Any) -> None:
+    from prometheus_client.multiprocess import mark_process_dead
+
+    mark_process_dead(worker.pid)
 
 
 def post_worker_init(worker: object) -> None:

@@ -2,11 +2,13 @@
 
 import json
 import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
-from django.db import connection
+from django.db import DatabaseError, connection
 from filelock import FileLock
 
 from courses import migrations
@@ -52,14 +54,30 @@ class Command(BaseCommand):
         self.stderr.write(text, style_func=str)
 
 
+@contextmanager
+def setting_up() -> Iterator[None]:
+    """One process at a time, of all the machines that share the database."""
+    if connection.vendor != "postgresql":
+        with FileLock(settings.ASKCOURSE_HOME / ".migrate.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(hashtext('askcourse set-up'))")
+        try:
+            yield
+        finally:
+            with suppress(DatabaseError):  # a lost connection has let go already
+                cursor.execute("SELECT pg_advisory_unlock(hashtext('askcourse set-up'))")
+
+
 def migrate() -> None:
-    with FileLock(settings.ASKCOURSE_HOME / ".migrate.lock"):
+    with setting_up():
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
 def ensure_database() -> None:
     """Create a new database. Upgrading an old one is left to `migrate`, so that its owner can back it up first."""
-    with FileLock(settings.ASKCOURSE_HOME / ".migrate.lock"):  # another command may be creating it
+    with setting_up():  # another command may be creating it
         applied = _applied_migrations()
     if not applied:
         migrate()

@@ -1,0 +1,34 @@
+"""The `pgvector` retriever. It is a plugin like the others, and lives here because it uses Django's connection."""
+
+from pydantic import Field
+
+from ragcore import IndexRequest, Options, Retriever, SearchIndex, hookimpl
+
+
+# The process that reads files loads every plugin too, and has no Django: so `tables` and `search` are imported late.
+class PgvectorRetriever(Retriever):
+    """Vector search inside PostgreSQL, in place of hnsw, so that web processes hold no vector index."""
+
+    name = "pgvector"
+
+    class Options(Options):
+        exact_below: int = Field(10_000, ge=0, description="Search exactly when fewer passages than this are allowed.")
+        breadth: int = Field(200, ge=10, le=1000, description="Passages kept in view while walking the graph.")
+
+    def warm_up(self) -> None:
+        from courses.pgvector.tables import require_extension
+
+        require_extension()
+
+    def open(self, request: IndexRequest) -> SearchIndex:
+        from courses.pgvector.search import TableIndex
+        from courses.pgvector.tables import Table
+
+        table = Table.of(request, self.options.exact_below)
+        table.ensure()
+        return TableIndex(table, self.options.exact_below, self.options.breadth)
+
+
+@hookimpl
+def register_retrievers() -> list[type[Retriever]]:
+    return [PgvectorRetriever]
