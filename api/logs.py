@@ -28,9 +28,11 @@ class Serving(NamedTuple):
 serving: ContextVar[Serving | None] = ContextVar("serving", default=None)
 
 
-def has_traceback(record: logging.LogRecord) -> bool:
+class OnlyTracebacks(logging.Filter):
     """Django's other lines about a request only repeat ours."""
-    return bool(record.exc_info)
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        return bool(record.exc_info)
 
 
 class Formatter(logging.Formatter):
