@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin, messages
@@ -11,21 +12,35 @@ from django.utils.html import format_html_join
 from django.views.decorators.http import require_POST
 
 from courses import access
-from courses.admin.forms import CourseForm, QuestionForm, UploadForm
+from courses.admin import approved, calibration, colleagues, dashboard, evaluation, release, review, settings, trying
+from courses.admin.forms import CourseForm, UploadForm
 from courses.admin.scoping import CourseScoped
-from courses.models import Course, Membership
+from courses.models import Course
 from courses.services import builds, courses, health, ingest, reports
-from courses.services.ask import ask
 from courses.services.materials import Change
-from ragcore import AskcourseError
 
 MATERIALS_A_PAGE = 100
-_PAGES = {"materials": "Materials", "upload": "Upload files", "try": "Try a question"}
-
-
-class MembershipInline(admin.TabularInline):
-    model = Membership
-    extra = 0
+_PAGES = {"dashboard": "Dashboard", "materials": "Materials", "try": "Try a question", "review": "Review"}
+# Each is called with a course that the user is staff of, and in its time zone.
+_COURSE_VIEWS: dict[str, Callable[..., HttpResponse]] = {
+    "dashboard/": dashboard.view,
+    "release/": release.release_view,
+    "copy/": release.copy_view,
+    "try/": trying.view,
+    "review/": review.view,
+    "sample/": review.sample_view,
+    "label/": review.label_view,
+    "reply/": review.reply_view,
+    "approved/": approved.list_view,
+    "approve/": approved.add_view,
+    "answer/<int:pk>/": approved.change_view,
+    "calibration/": calibration.view,
+    "evaluation/": evaluation.view,
+    "propose/": evaluation.propose_view,
+    "split_test/": evaluation.split_test_view,
+    "settings/": settings.view,
+    "staff/": colleagues.view,
+}
 
 
 @admin.register(Course)
@@ -37,9 +52,6 @@ class CourseAdmin(CourseScoped):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Course]:
         return super().get_queryset(request).annotate(material_count=Count("materials")).order_by("folded_code")
-
-    def get_inlines(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        return [MembershipInline] if access.is_operator(request.user) else []
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return access.is_operator(request.user)
@@ -73,16 +85,24 @@ class CourseAdmin(CourseScoped):
 
     def get_urls(self) -> list[URLPattern]:
         views: dict[str, Any] = {
-            "materials": self.materials_view,
-            "upload": self.upload_view,
-            "try": self.try_view,
-            "build": require_POST(self.build_view),
+            "materials/": self.materials_view,
+            "upload/": self.upload_view,
+            "build/": require_POST(self.build_view),
+            **{route: self._of_own_course(view) for route, view in _COURSE_VIEWS.items()},
         }
         own = [
-            path(f"<object_id>/{name}/", self.admin_site.admin_view(view), name=f"courses_course_{name}")
-            for name, view in views.items()
+            path(f"<object_id>/{route}", self.admin_site.admin_view(view), name=f"courses_course_{route.split('/')[0]}")
+            for route, view in views.items()
         ]
         return own + super().get_urls()
+
+    def _of_own_course(self, view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+        def scoped(request: HttpRequest, object_id: str, **more: object) -> HttpResponse:
+            course = self.get_or_404(request, object_id)
+            with timezone.override(course.zone):
+                return view(request, course, **more)
+
+        return scoped
 
     def materials_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
         course = self.get_or_404(request, object_id)
@@ -122,15 +142,3 @@ class CourseAdmin(CourseScoped):
         course = self.get_or_404(request, object_id)
         builds.request_build(course)
         return redirect("admin:courses_course_materials", course.pk)
-
-    def try_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        course, answer = self.get_or_404(request, object_id), None
-        form = QuestionForm(request.POST if request.method == "POST" else None)
-        if form.is_valid():
-            caller = access.Caller(staff=form.cleaned_data["as_staff"], trial=True)
-            try:
-                answer = ask(course.code, form.cleaned_data["question"], caller, origin=request.build_absolute_uri("/"))
-            except AskcourseError as error:
-                form.add_error("question", str(error))
-        title = f"{course.code}: try a question"
-        return self.page(request, "try", title, course=course, form=form, answer=answer, build=builds.latest(course))

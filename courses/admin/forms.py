@@ -1,13 +1,16 @@
 import zoneinfo
+from datetime import date
 from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.utils.choices import CallableChoiceIterator
 
 from courses.models import Course, Material
 from courses.services.materials import MaterialSettings
 from courses.services.values import as_pairs, parse_pairs
+from courses.templatetags.askcourse import one_line
 from ragcore import InvalidInput
 from ragcore.stages.admit import LONGEST
 
@@ -16,6 +19,37 @@ class MomentField(forms.DateTimeField):
     """Read and shown in the active time zone, which the view sets to the course's."""
 
     widget = forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
+
+    def validate(self, value: Any) -> None:
+        super().validate(value)
+        if value:
+            DayField().run_validators(value.date())
+
+
+class DayField(forms.DateField):
+    widget = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
+    default_validators = [
+        MinValueValidator(date(1970, 1, 1), "Give a year from 1970 on."),
+        MaxValueValidator(date(2999, 12, 31), "Give a year before 3000."),
+    ]
+
+
+class LinesField(forms.CharField):
+    """A list, with one item on each line."""
+
+    widget = forms.Textarea({"rows": 3, "cols": 40, "dir": "auto"})
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(map(one_line, value)) if isinstance(value, list | tuple) else value
+
+    def to_python(self, value: Any) -> Any:
+        return [line.strip() for line in (self.prepare_value(value) or "").splitlines() if line.strip()]
+
+    def run_validators(self, value: Any) -> None:
+        super().run_validators("".join(value))
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return self.to_python(initial) != self.to_python(data)
 
 
 class MetadataField(forms.CharField):
@@ -94,8 +128,19 @@ class UploadForm(forms.Form):
 
 
 class QuestionForm(forms.Form):
-    question = forms.CharField(max_length=LONGEST, widget=forms.TextInput({"autofocus": True, "class": "question"}))
-    as_staff = forms.BooleanField(required=False, help_text="Use unreleased and staff-only materials too.")
+    question = forms.CharField(
+        max_length=LONGEST,
+        widget=forms.TextInput(
+            {"autofocus": True, "class": "question", "dir": "auto", "aria-label": "Question", "placeholder": "Question"}
+        ),
+    )
+    at = MomentField(label="As a student on", required=False)
+    as_staff = forms.BooleanField(label="As staff, with hidden materials too", required=False)
+    use_cache = forms.BooleanField(label="Reuse a saved answer", required=False)
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("at") and self.cleaned_data.get("as_staff"):
+            raise forms.ValidationError("Staff see everything on any date. Clear the date, or the box “As staff”.")
 
 
 class KeyForm(forms.Form):

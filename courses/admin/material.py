@@ -12,10 +12,11 @@ from django.utils.html import format_html, format_html_join
 from django.views.decorators.http import require_POST
 
 from courses import access
+from courses.admin import release
 from courses.admin.forms import MaterialForm, MomentField
 from courses.admin.scoping import CourseScoped, OwnCourses, ReadOnly
 from courses.models import Archive, Material, Passage
-from courses.services import materials, reports
+from courses.services import materials, releases, reports
 from courses.services.citations import indexed_passages
 from ragcore import InvalidInput
 
@@ -32,7 +33,7 @@ class MaterialAdmin(CourseScoped):
     list_filter = [("course", OwnCourses), "staff_only", "current__state"]
     search_fields = ["name", "title"]
     ordering = ["course", "name"]
-    actions = ["read_again"]
+    actions = ["release_now", "withdraw_now", "make_staff_only", "read_again"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Material]:
         return reports.with_state(super().get_queryset(request))
@@ -68,6 +69,21 @@ class MaterialAdmin(CourseScoped):
         return format_html(
             '<a href="{}">See what was read</a>', reverse("admin:courses_material_text", args=[material.pk])
         )
+
+    def _step(self, request: HttpRequest, queryset: QuerySet[Material], step: releases.Step) -> None:
+        release.report(request, step, releases.apply(queryset, step))
+
+    @admin.action(description="Release selected materials now", permissions=["change"])
+    def release_now(self, request: HttpRequest, queryset: QuerySet[Material]) -> None:
+        self._step(request, queryset, releases.Step.RELEASE_NOW)
+
+    @admin.action(description="Withdraw selected materials now", permissions=["change"])
+    def withdraw_now(self, request: HttpRequest, queryset: QuerySet[Material]) -> None:
+        self._step(request, queryset, releases.Step.WITHDRAW_NOW)
+
+    @admin.action(description="Make selected materials staff only", permissions=["change"])
+    def make_staff_only(self, request: HttpRequest, queryset: QuerySet[Material]) -> None:
+        self._step(request, queryset, releases.Step.STAFF_ONLY)
 
     @admin.action(description="Read selected materials again", permissions=["change"])
     def read_again(self, request: HttpRequest, queryset: QuerySet[Material]) -> None:

@@ -1,22 +1,54 @@
-"""What the service keeps about its own work: builds, cached answers and outcomes."""
+"""What the service keeps about its own work: builds and cached answers."""
 
+from datetime import datetime
 from typing import Any
 
-from django.contrib import admin
-from django.contrib.admin.utils import flatten_fieldsets
+from django.contrib import admin, messages
 from django.db.models import QuerySet
+from django.db.models.fields.json import KT
 from django.http import HttpRequest
+from django.utils import dateformat, timezone
 from django.utils.html import format_html_join
+from django.utils.text import Truncator
 
-from courses import access
-from courses.admin.scoping import CourseScoped, OwnCourses, ReadOnly
-from courses.models import CacheEntry, IndexBuild, RoutingOutcome
+from courses import words
+from courses.admin.exports import Exported
+from courses.admin.scoping import OwnCourses, ReadOnly
+from courses.models import CacheEntry, Course, IndexBuild
 from ragcore import Locator
 
 
-def _quotes(references: list[dict[str, Any]], text_key: str) -> str:
+def quotes(references: list[dict[str, Any]], text_key: str) -> str:
     rows = ((cited["material"], Locator(**cited["locator"]), cited[text_key]) for cited in references)
-    return format_html_join("", "<div><b>{}</b> {}<blockquote>{}</blockquote></div>", rows)
+    return format_html_join("", "<div><b>{}</b> {}<blockquote>{}</blockquote></div>", rows) or "None"
+
+
+def on_the_clock(moment: datetime, course: Course) -> str:
+    return dateformat.format(moment.astimezone(course.zone), "j M Y, H:i T")
+
+
+def shortened(question: str) -> str:
+    return Truncator(question).chars(120) or "(erased)"
+
+
+def named_filter(column: str, heading: str, names: dict[str, str]) -> type[admin.SimpleListFilter]:
+    """Django's own filter would read every row to learn the values, and show them raw."""
+
+    class Named(admin.SimpleListFilter):
+        title, parameter_name = heading, column
+
+        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+            return list(names.items())
+
+        def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+            if (value := self.value()) is None:
+                return queryset
+            return queryset.filter(**{column: value}) if value in names else queryset.none()
+
+    return Named
+
+
+VerdictFilter = named_filter("status", "what the student got", words.VERDICTS)
 
 
 @admin.register(IndexBuild)
@@ -34,15 +66,23 @@ class IndexBuildAdmin(ReadOnly):
 
 
 @admin.register(CacheEntry)
-class CacheEntryAdmin(CourseScoped):
-    """Deleting an entry invalidates it."""
-
-    columns = ("question", "course", "status", "hits", "used_at", "expires_at")
-    list_display = columns
-    list_filter = [("course", OwnCourses), "status"]
+class CacheEntryAdmin(Exported):
+    list_title = "Saved answers (the cache)"
+    list_display = ["asked", "course", "verdict", "reused", "last_used", "kept_until"]
+    list_filter = [("course", OwnCourses), VerdictFilter]
+    list_select_related = ["course"]
     search_fields = ["question"]
     ordering = ["-used_at"]
-    fields = [*columns, "answer", "citations"]
+    fields = ["question", "answer", "citations", "course", "verdict", "reused", "last_used", "kept_until"]
+    actions = ["invalidate", "export"]
+    exported = {
+        "question": "question",
+        "answer": KT("reply__text"),
+        "status": "status",
+        "hits": "hits",
+        "last_used": "used_at",
+        "expires": "expires_at",
+    }
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[CacheEntry]:
         return super().get_queryset(request).filter(is_claim=False)
@@ -50,50 +90,37 @@ class CacheEntryAdmin(CourseScoped):
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        return {name: action for name, action in super().get_actions(request).items() if name in self.actions}
+
+    @admin.action(description="Forget the selected answers (invalidate)", permissions=["delete"])
+    def invalidate(self, request: HttpRequest, queryset: QuerySet[CacheEntry]) -> None:
+        count, _ = queryset.delete()
+        messages.success(request, f"Forgotten: {count}. These questions will be worked out afresh.")
+
+    @admin.display(description="question", ordering="question")
+    def asked(self, entry: CacheEntry) -> str:
+        return shortened(entry.question)
+
+    @admin.display(description="students get", ordering="status")
+    def verdict(self, entry: CacheEntry) -> str:
+        return words.plain(words.VERDICTS, entry.status)
+
+    @admin.display(description="times reused", ordering="hits")
+    def reused(self, entry: CacheEntry) -> int:
+        return entry.hits
+
+    @admin.display(ordering="used_at")
+    def last_used(self, entry: CacheEntry) -> str:
+        return on_the_clock(entry.used_at, entry.course)
+
+    @admin.display(ordering="expires_at")
+    def kept_until(self, entry: CacheEntry) -> str:
+        return on_the_clock(entry.expires_at, entry.course) if entry.expires_at > timezone.now() else "Expired"
+
     def answer(self, entry: CacheEntry) -> str:
         return entry.reply["text"]
 
+    @admin.display(description="sources")
     def citations(self, entry: CacheEntry) -> str:
-        return _quotes(entry.reply["citations"], "text")
-
-
-@admin.register(RoutingOutcome)
-class RoutingOutcomeAdmin(CourseScoped):
-    list_display = ["question", "course", "created_at", "status", "certainty", "action", "total_ms", "label", "trial"]
-    list_filter = [("course", OwnCourses), "label", "trial", "degraded"]
-    search_fields = ["question"]
-    ordering = ["-pk"]
-    show_full_result_count = False
-    fieldsets = [
-        (None, {"fields": ["question", "answer", "citations", "status", "certainty", "label", "rating"]}),
-        (
-            "Route",
-            {"fields": ["course", "created_at", "trial", "action", "query_confidence", "reasons", "k", "rounds"]},
-        ),
-        (
-            "Cost",
-            {"fields": ["time_by_stage", "context_tokens", "fixed_tokens", "input_tokens", "output_tokens", "usd"]},
-        ),
-    ]
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return [name for name in flatten_fieldsets(self.fieldsets) if name != "label"]
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return access.is_operator(request.user)
-
-    @admin.display(description="confidence", ordering="confidence")
-    def certainty(self, outcome: RoutingOutcome) -> str:
-        return f"{outcome.confidence:.2f}"
-
-    def answer(self, outcome: RoutingOutcome) -> str:
-        return outcome.detail.answer
-
-    def citations(self, outcome: RoutingOutcome) -> str:
-        return _quotes(outcome.detail.citations, "quote")
-
-    def reasons(self, outcome: RoutingOutcome) -> str:
-        return "\n".join(outcome.detail.reasons)
-
-    def time_by_stage(self, outcome: RoutingOutcome) -> str:
-        return ", ".join(f"{stage} {ms} ms" for stage, ms in outcome.detail.timing_ms.items())
+        return quotes(entry.reply["citations"], "text")

@@ -1,12 +1,12 @@
 """Keeps staff to their own courses. Every admin class of this app is built on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.template.response import TemplateResponse
 
 from courses import access
@@ -15,6 +15,7 @@ from courses.models import Course
 
 class CourseScoped(admin.ModelAdmin):
     course_path = "course"  # the lookup that leads from a row to its course's id
+    list_title = ""
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         rows = super().get_queryset(request)
@@ -57,9 +58,15 @@ class CourseScoped(admin.ModelAdmin):
         return row
 
     def page(self, request: HttpRequest, template: str, title: str, **context: object) -> TemplateResponse:
-        request.current_app = self.admin_site.name
-        shared = {**self.admin_site.each_context(request), "opts": self.opts, "title": title}
-        return TemplateResponse(request, f"admin/courses/{template}.html", shared | context)
+        return _page(request, template, {"opts": self.opts, "title": title, **context})
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        """A list that is narrowed to one course shows that course's other pages."""
+        chosen = ids(request.GET.getlist(f"{self.course_path}__id__exact"))
+        course = access.staffed_courses(request.user).filter(pk__in=chosen).first()
+        title = f"{course.code}: {self.list_title.lower()}" if course else self.list_title
+        context = {"course": course} | ({"title": title} if self.list_title else {})
+        return super().changelist_view(request, context | (extra_context or {}))
 
 
 class ReadOnly(CourseScoped):
@@ -79,3 +86,27 @@ class OwnCourses(admin.RelatedFieldListFilter):
 
     def has_output(self) -> bool:
         return True  # a filter without output is not applied either
+
+
+def _page(request: HttpRequest, template: str, context: dict[str, Any]) -> TemplateResponse:
+    request.current_app = admin.site.name
+    return TemplateResponse(request, f"admin/courses/{template}.html", admin.site.each_context(request) | context)
+
+
+def course_page(request: HttpRequest, course: Course, template: str, title: str, **context: object) -> HttpResponse:
+    """Rendered at once, while the course's time zone is in force."""
+    return _page(request, template, {"course": course, "title": f"{course.code}: {title}", **context}).render()
+
+
+def require_instructor(request: HttpRequest, course: Course) -> None:
+    if not access.instructed_courses(request.user).filter(pk=course.pk).exists():
+        raise PermissionDenied
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
+
+
+def ids(texts: Iterable[str]) -> list[int]:
+    """Those that can be a row's id."""
+    return [int(text) for text in texts if text.isascii() and text.isdigit() and len(text) < 19]

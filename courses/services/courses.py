@@ -15,7 +15,7 @@ from courses.services import builds, files
 from courses.storage.snapshots import course_folder
 from ragcore import ConfigurationError, InvalidInput, Unavailable
 from ragcore.component import Kind
-from ragcore.configuration import with_settings
+from ragcore.configuration import Layer, with_settings
 from ragcore.reading.cleaning import clean_text
 
 EDITABLE = ["code", "folded_code", "title", "language", "time_zone"]
@@ -65,6 +65,11 @@ def save_course(course: Course) -> None:
 def configure(course: Course, settings: Iterable[str]) -> None:
     """Apply KIND=NAME and KIND.OPTION=VALUE settings: all of them, or none. The index may then need a build."""
     layer = with_settings(course.configuration, settings, components.registry(), components.site_layer())
+    set_configuration(course, layer)
+
+
+def set_configuration(course: Course, layer: Layer) -> None:
+    """Replace the course's own settings, if every component that they change can start."""
     language = course.active_build.language if course.active_build else components.DEFAULT_LANGUAGE
     proposed = components.components_for(Course(configuration=layer), language)
     for kind in Kind:

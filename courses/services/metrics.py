@@ -13,7 +13,7 @@ from courses.models.routing_outcome import OPERATIONS
 from ragcore import Action, InvalidInput
 from ragcore.answer import Status
 
-_GROUPS = ("action", "status", "cache_hit", "label")
+_GROUPS = ("action", "status", "cache_hit", "from_staff", "label")
 _SUMMED = (
     *("total_ms", "k", "rating", "input_tokens", "output_tokens", "usd", "context_tokens", "fixed_tokens", "saved_usd"),
     *(f"{operation}_{unit}" for operation in OPERATIONS for unit in ("tokens", "usd")),
@@ -38,8 +38,9 @@ def metrics(course: Course, start: datetime | None = None, end: datetime | None 
     groups = list(outcomes.values(*_GROUPS).annotate(sum_rows=Count("pk"), sum_rated=Count("rating"), **sums))
     everything = _totals(groups)
     hits = _totals(group for group in groups if group["cache_hit"])
-    worked_out = _totals(group for group in groups if not group["cache_hit"])
-    given = _totals(group for group in groups if not group["cache_hit"] and group["status"] != Status.REFUSED)
+    searched = [group for group in groups if not group["cache_hit"] and not group["from_staff"]]
+    worked_out = _totals(searched)
+    given = _totals(group for group in searched if group["status"] != Status.REFUSED)
     labels = _counts(groups, "label", [*RoutingOutcome.Label.values, ""])
     decisions, right = everything["rows"], labels[RoutingOutcome.Label.RIGHT]
     return {
@@ -50,6 +51,7 @@ def metrics(course: Course, start: datetime | None = None, end: datetime | None 
         "accuracy": _ratio(right, decisions - labels[""]),
         "mean_rating": _ratio(everything["rating"], everything["rated"]),
         "cache_hit_rate": _ratio(hits["rows"], decisions),
+        "from_staff": _totals(group for group in groups if group["from_staff"])["rows"],
         "by_action": _counts(groups, "action", Action),
         "by_status": _counts(groups, "status", Status),
         "time_ms": _times(outcomes),

@@ -4,10 +4,11 @@ from typing import Any
 from django import template
 from django.db.models import QuerySet
 
-from courses import access
+from courses import access, words
 from courses.models import Course
 from ragcore import Locator
 
+NO_FIGURE = "–"
 register = template.Library()
 
 
@@ -19,3 +20,45 @@ def staffed_courses(user: access.User) -> QuerySet[Course]:
 @register.filter
 def place(locator: Mapping[str, Any]) -> str:
     return str(Locator(**locator))
+
+
+@register.filter
+def one_line(text: object) -> str:
+    return " ".join(str(text).split())
+
+
+@register.filter
+def verdict(status: str) -> str:
+    return words.plain(words.VERDICTS, status)
+
+
+@register.filter
+def route(action: str) -> str:
+    return words.plain(words.ROUTES, action)
+
+
+@register.filter
+def stage(name: str) -> str:
+    return words.plain(words.STAGES, name)
+
+
+@register.filter
+def percent(share: object) -> str:
+    if not isinstance(share, int | float):
+        return NO_FIGURE
+    rounds_away = 0 < share < 0.01 or 0.99 < share < 1
+    return f"{share:.1%}" if rounds_away else f"{share:.0%}"
+
+
+@register.filter
+def duration(ms: float | None) -> str:
+    if ms is None:
+        return NO_FIGURE
+    if ms < 1000:
+        return f"{ms:.0f} ms"
+    return f"{ms / 1000:.1f} s" if ms < 120_000 else f"{ms / 60_000:,.0f} minutes"
+
+
+@register.filter
+def dollars(usd: float) -> str:
+    return f"${usd:.4f}" if 0 < usd < 0.1 else f"${usd:,.2f}"

@@ -1,0 +1,47 @@
+// Small comforts. Every page works without them.
+"use strict";
+
+function markCurrentPage() {
+  for (const link of document.querySelectorAll(".course-pages a")) {
+    if (link.pathname === location.pathname) link.setAttribute("aria-current", "page");
+  }
+}
+
+function showWhatIsChosen() {
+  for (const part of document.querySelectorAll("[data-shown-by]")) {
+    const chosen = new FormData(part.closest("form")).getAll(part.dataset.shownBy);
+    part.hidden = !part.dataset.shownFor.split(" ").some((value) => chosen.includes(decodeURIComponent(value)));
+  }
+}
+
+document.addEventListener("DOMContentLoaded", () => {
+  markCurrentPage();
+  showWhatIsChosen();
+});
+
+document.addEventListener("change", ({ target }) => {
+  showWhatIsChosen();
+  if (target.dataset.ticks) {
+    for (const box of document.getElementsByName(target.dataset.ticks)) box.checked = target.checked;
+  }
+});
+
+// Whoever edits a quotation means to use it.
+document.addEventListener("input", ({ target }) => {
+  const box = target.matches("textarea") && target.closest(".support")?.querySelector("[type=checkbox]");
+  if (box) box.checked = Boolean(target.value.trim());
+});
+
+document.addEventListener("click", (event) => {
+  const question = event.target.dataset?.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+document.addEventListener("keydown", (event) => {
+  const typing = event.target.matches("input, textarea, select");
+  if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  const button = document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
+  const box = button?.getBoundingClientRect();
+  // A key must not judge a question that has been scrolled out of sight.
+  if (box && box.bottom > 0) button.click();
+});

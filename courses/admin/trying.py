@@ -1,0 +1,43 @@
+"""Asking a question as staff or as a student would, with all that went into the answer."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+
+from courses import access, words
+from courses.admin import charts
+from courses.admin.forms import QuestionForm
+from courses.admin.scoping import course_page, posted
+from courses.models import Course
+from courses.services import builds, spending
+from courses.services.ask import ask
+from ragcore import AskcourseError
+
+
+def view(request: HttpRequest, course: Course) -> HttpResponse:
+    form, shown = QuestionForm(posted(request), initial={"question": request.GET.get("question")}), {}
+    if form.is_valid():
+        given = form.cleaned_data
+        caller = access.Caller(staff=given["as_staff"], at=given["at"], trial=True)
+        options = {"use_cache": given["use_cache"], "explain": True, "origin": request.build_absolute_uri("/")}
+        try:
+            shown = _explained(course, ask(course.code, given["question"], caller, **options))
+        except AskcourseError as error:
+            form.add_error("question", str(error))
+    shown |= {"form": form, "build": builds.latest(course), "spending": spending.status(course)}
+    return course_page(request, course, "try", "try a question", **shown)
+
+
+def _explained(course: Course, answer: dict[str, Any]) -> dict[str, Any]:
+    ranked, steps = answer["ranked"], answer["trace"]
+    present = dict.fromkeys(name for passage in ranked for name in passage.get("scores", {}))
+    names = [name for name in dict.fromkeys([*words.SCORES, *present]) if name in present]
+    return {
+        "answer": answer,
+        "outcome": course.outcomes.filter(answer_id=answer["id"]).first(),
+        "failures": [step for step in steps if "error" in step],
+        "score_names": [words.SCORES.get(name, f"Search: {name}") for name in names],
+        "passages": [(passage, [passage.get("scores", {}).get(name) for name in names]) for passage in ranked],
+        "rounds": [one for step in steps if step["stage"] == "context" for one in step.get("rounds", ())],
+        "times": charts.time_bars(answer["timing_ms"]),
+    }

@@ -1,0 +1,56 @@
+"""The plain words that staff read for the pipeline's own names."""
+
+from ragcore import Action
+from ragcore.answer import Status
+
+VERDICTS: dict[str, str] = {
+    Status.ANSWERED: "Answered",
+    Status.CAVEAT: "Answered with a warning",
+    Status.REFUSED: "Refused",
+}
+ROUTES: dict[str, str] = {
+    Action.USE_CACHE: "Reused an answer",
+    "retrieve-standard": "Normal search",
+    "retrieve-expanded": "Wider search",
+    "retrieve-aggressive": "Widest search",
+}
+STAGES = {
+    "admit": "Checking the question",
+    "follow_up": "Reading it as a follow-up",
+    "reword": "Mending its wording",
+    "embed": "Working out its meaning",
+    "score": "Judging how clear it is",
+    "approved": "Looking for an approved answer",
+    "cache": "Looking for a saved answer",
+    "route": "Choosing how to search",
+    "escalate": "Widening the search",
+    "filter": "Leaving out hidden materials",
+    "expand": "Adding related words",
+    "retrieve": "Searching",
+    "fuse": "Merging the results",
+    "rerank": "Reading the best passages",
+    "context": "Choosing the text to use",
+    "evidence": "Judging the evidence",
+    "verdict": "Deciding whether to answer",
+    "generate": "Writing the answer",
+    "record": "Keeping a record",
+    "total": "In all",
+}
+SCORES = {
+    "relevance": "Final rank score",
+    "rerank": "Close reading",
+    "similarity": "Same meaning",
+    "coverage": "Same words",
+    "fused": "Searches merged",
+}
+OPERATIONS = {
+    "retrieval": "Searching",
+    "reranking": "Reading the best passages",
+    "confidence": "Judging the evidence",
+    "generation": "Writing answers",
+}
+
+
+def plain(names: dict[str, str], name: str) -> str:
+    """A plugin may bring a name that we have no words for."""
+    return names.get(name) or name.replace("_", " ").replace("-", " ").capitalize()
