@@ -3,6 +3,7 @@ from django.db import models
 
 NAME_LENGTH = 500
 TITLE_LENGTH = 300
+EXTERNAL_ID_LENGTH = 255
 
 
 class Material(models.Model):
@@ -20,13 +21,20 @@ class Material(models.Model):
     include_notes = models.BooleanField(
         "include speaker notes", default=False, help_text="Let students see the notes under slides."
     )
+    external_id = models.CharField("id in the LMS", max_length=EXTERNAL_ID_LENGTH, blank=True, default="")
+    origin = models.JSONField(default=dict, editable=False)  # the export that it came from: see services.origins
     current = models.ForeignKey(
         "MaterialVersion", null=True, editable=False, on_delete=models.SET_NULL, related_name="+"
     )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["course", "name"], name="one_material_a_name")]
+        constraints = [
+            models.UniqueConstraint(fields=["course", "name"], name="one_material_a_name"),
+            models.UniqueConstraint(
+                fields=["course", "external_id"], condition=~models.Q(external_id=""), name="one_material_an_id"
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.name

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from courses.components import limits
 from ragcore import ParseError, SourceFile
-from ragcore.archives import Entry, Skipped, is_clutter, looks_like_archive, skip_reason
+from ragcore.archives import Entry, Export, Skipped, is_clutter, looks_like_archive, skip_reason
 from ragcore.reading import IsolatedReader
 
-Found = Iterator[Entry | Skipped]
+Found = Iterator[Entry | Skipped | Export]
 _EXPORT_MANIFESTS = {"imsmanifest.xml", "moodle_backup.xml"}
 
 
@@ -45,11 +45,12 @@ class Gatherer:
             return
         if unpacked is None:
             yield Entry(name, source.path)
-        elif not (unpacked.entries or unpacked.skipped):
+        elif not (unpacked.entries or unpacked.skipped or unpacked.exports):
             yield Skipped(name, "The archive holds no files.", failed=True)
         else:
             yield from (replace(entry, name=prefix + entry.name) for entry in unpacked.entries)
             yield from (replace(skipped, name=prefix + skipped.name) for skipped in unpacked.skipped)
+            yield from unpacked.exports
 
     def _folder(self, folder: Path, prefix: str) -> Found:
         children = sorted(folder.iterdir())

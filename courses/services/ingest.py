@@ -11,12 +11,12 @@ from pydantic import TypeAdapter
 
 from courses.components import limits, reader_for
 from courses.models import Archive, Course
-from courses.services import builds, files
+from courses.services import builds, exports, files
 from courses.services.gathering import Gatherer, cannot_open
-from courses.services.materials import MaterialSettings, check_size, clean_name, put_material
-from courses.services.reports import FAILED, SKIPPED, Receipt
+from courses.services.materials import Change, MaterialSettings, check_size, clean_name, put_material
+from courses.services.reports import FAILED, LACKING, SKIPPED, Receipt
 from ragcore import InvalidInput, SourceFile
-from ragcore.archives import Entry, Skipped, looks_like_archive
+from ragcore.archives import Entry, Export, Skipped, looks_like_archive
 from ragcore.reading import IsolatedReader
 from ragcore.sealed import file_checksum
 
@@ -75,10 +75,14 @@ def _take(
         progress("Finding files", 0, len(named_paths))
         gatherer = Gatherer(reader, Path(scratch), course.language)
         found = [item for path, name in named_paths for item in gatherer.gather(path, name)]
-        for number, item in enumerate(found):
-            progress("Storing files", number, len(found))
-            receipts.append(intake.take(item) if isinstance(item, Entry) else _passed_over(item))
-    return receipts
+        entries = [item for item in found if isinstance(item, Entry)]
+        moved = exports.follow_moves(course, entries)
+        for number, entry in enumerate(entries):
+            progress("Storing files", number, len(entries))
+            receipts.append(intake.take(entry, moved.get(entry.name, "")))
+    lacking = exports.withhold_lacking(course, [item for item in found if isinstance(item, Export)], intake.taken)
+    receipts += [Receipt(name, LACKING) for name in lacking]
+    return receipts + [_passed_over(item) for item in found if isinstance(item, Skipped)]
 
 
 def _passed_over(item: Skipped) -> Receipt:
@@ -90,20 +94,22 @@ class _Intake:
 
     def __init__(self, course: Course, settings: MaterialSettings) -> None:
         self._course, self._settings = course, settings
-        self._taken: set[str] = set()
+        self.taken: set[str] = set()
 
-    def take(self, entry: Entry) -> Receipt:
+    def take(self, entry: Entry, former_name: str = "") -> Receipt:
         name = clean_name(entry.name)
         try:
-            if name in self._taken:
+            if name in self.taken:
                 return self._duplicate(name, entry.path)
-            change = put_material(self._course, name, entry.path, _stricter(self._settings, entry))
+            change = put_material(self._course, name, entry.path, _described(self._settings, entry), entry=entry)
         except InvalidInput as error:
             return Receipt(name, FAILED, str(error))
         except OSError as error:
             return _passed_over(cannot_open(name, error))
-        self._taken.add(name)
-        return Receipt(name, change, entry.reason)
+        self.taken.add(name)
+        if former_name:
+            return Receipt(name, Change.UPDATED if change == Change.UNCHANGED else change, f"It was {former_name}.")
+        return Receipt(name, change)
 
     def _duplicate(self, name: str, path: Path) -> Receipt:
         if self._course.materials.filter(name=name, current__checksum=file_checksum(path)).exists():
@@ -124,13 +130,6 @@ class _Intake:
         return []
 
 
-def _stricter(given: MaterialSettings, entry: Entry) -> MaterialSettings:
-    """What the uploader gave, with whatever further limits the export puts on this file."""
-    return replace(
-        given,
-        title=given.title or entry.title or None,
-        metadata={**entry.metadata, **given.metadata},
-        staff_only=entry.staff_only or given.staff_only,
-        release_at=max(filter(None, [given.release_at, entry.release_at]), default=None),
-        withdraw_at=min(filter(None, [given.withdraw_at, entry.withdraw_at]), default=None),
-    )
+def _described(given: MaterialSettings, entry: Entry) -> MaterialSettings:
+    """What the uploader gave, over the export's title and metadata."""
+    return replace(given, title=given.title or entry.title or None, metadata={**entry.metadata, **given.metadata})

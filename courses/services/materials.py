@@ -4,23 +4,25 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 
 from courses.components import limits
 from courses.models import Course, Material, MaterialVersion
-from courses.models.material import NAME_LENGTH, TITLE_LENGTH
-from courses.services import builds, files
+from courses.models.material import EXTERNAL_ID_LENGTH, NAME_LENGTH, TITLE_LENGTH
+from courses.services import builds, files, origins
 from ragcore import InvalidInput
+from ragcore.archives import Entry
 from ragcore.archives.sizes import describe_size
 from ragcore.reading.cleaning import clean_text
 from ragcore.sealed import file_checksum
 
 State = MaterialVersion.State
 EDITABLE = ["title", "metadata", "staff_only", "release_at", "withdraw_at", "include_notes"]
+UPLOAD_AGAIN = "upload the file again"  # a parser's warning that says so is taken at its word
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class MaterialSettings:
 class Change(StrEnum):
     ADDED = "added"
     REPLACED = "replaced"
+    UPDATED = "updated"  # the same file, with another name or other settings
     UNCHANGED = "unchanged"
 
 
@@ -51,36 +54,82 @@ def find_material(course: Course, name: str) -> Material:
     raise InvalidInput(f"{course.code} has no material called '{clean_name(name)}'.")
 
 
-def put_material(course: Course, name: str, path: Path, settings: MaterialSettings) -> Change:
-    """Store a file under a name. The caller then asks for a build, which reads it."""
-    name = clean_name(name)
-    _check(name, path)
+def put_material(
+    course: Course,
+    name: str,
+    path: Path,
+    settings: MaterialSettings,
+    *,
+    external_id: str = "",
+    entry: Entry | None = None,
+) -> Change:
+    """Store a file under a name. The caller then asks for a build, which reads it.
+
+    With an `external_id`, the material that has it is meant, whatever its name was. `entry` is what an export says.
+    """
+    name, external_id = clean_name(name), clean_name(external_id)
+    _check(name, path, external_id)
     checksum = file_checksum(path)
-    same = course.materials.filter(name=name, current__checksum=checksum).exclude(current__state=State.FAILED)
+    meant = _meant(course, name, external_id)
+    same = meant.filter(current__checksum=checksum).exclude(current__state=State.FAILED)
     stored = "" if same.exists() else files.keep(course, path)
     try:
         with transaction.atomic():
-            material, created = Material.objects.select_for_update().get_or_create(course=course, name=name)
-            had_notes = material.include_notes
-            _apply(settings, material)
-            material.save(update_fields=EDITABLE)
+            material = meant.select_for_update().first() or Material(course=course, name=name)
+            before, created = _described(material), material.pk is None
+            if not stored and not same.exists():
+                raise InvalidInput("The material was changed while it was being uploaded. Upload it again.")
+            read_otherwise = _is_read_otherwise(material, name, settings)
+            material.name, material.external_id = name, external_id or material.external_id
+            _apply(settings, material, entry)
+            material.save()
             if stored:
                 _add_version(material, stored, checksum)
-            elif created:
-                raise InvalidInput("The material was removed while it was being uploaded. Upload it again.")
-            elif material.include_notes != had_notes:
+            elif read_otherwise or (not external_id and _was_partly_read(material)):
                 read_again(material)
             else:
-                return Change.UNCHANGED
-    except BaseException:
+                return Change.UNCHANGED if _described(material) == before else Change.UPDATED
+    except BaseException as error:
         files.discard([stored])
+        if isinstance(error, IntegrityError):
+            raise InvalidInput("Another upload of this material came at the same time. Upload it again.") from error
         raise
     return Change.ADDED if created else Change.REPLACED
 
 
-def _check(name: str, path: Path) -> None:
+def _meant(course: Course, name: str, external_id: str) -> QuerySet[Material]:
+    named = course.materials.filter(name=name)
+    if not external_id:
+        return named
+    known = course.materials.filter(external_id=external_id)
+    in_the_way = named.exclude(external_id=external_id)
+    if (in_the_way if known.exists() else in_the_way.exclude(external_id="")).exists():
+        raise InvalidInput(f"Another material is already called '{name}'. Remove it, or give this one another name.")
+    return known if known.exists() else named
+
+
+def _described(material: Material) -> list[Any]:
+    return [getattr(material, name) for name in ("name", "external_id", *EDITABLE)]
+
+
+def _is_read_otherwise(material: Material, name: str, settings: MaterialSettings) -> bool:
+    return settings.include_notes not in (None, material.include_notes) or _suffix(name) != _suffix(material.name)
+
+
+def _suffix(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
+
+
+def _was_partly_read(material: Material) -> bool:
+    warnings = material.versions.filter(pk=material.current_id or 0).values_list("warnings", flat=True).first()
+    return any(UPLOAD_AGAIN in warning for warning in warnings or ())
+
+
+def _check(name: str, path: Path, external_id: str) -> None:
     if not 0 < len(name) <= NAME_LENGTH:
         raise InvalidInput(f"A material's name needs 1 to {NAME_LENGTH} characters. Rename the file.")
+    if len(external_id) > EXTERNAL_ID_LENGTH:
+        raise InvalidInput(f"An external id has at most {EXTERNAL_ID_LENGTH} characters.")
     check_size(path, limits().file_bytes)
 
 
@@ -92,13 +141,13 @@ def check_size(path: Path, limit: int) -> None:
         )
 
 
-def _apply(settings: MaterialSettings, material: Material) -> None:
+def _apply(settings: MaterialSettings, material: Material, entry: Entry | None) -> None:
     material.metadata = {**material.metadata, **settings.metadata}
     if settings.title is not None:
         material.title = clean_name(settings.title)[:TITLE_LENGTH]
-    for name in ("staff_only", "release_at", "withdraw_at", "include_notes"):
-        if (value := getattr(settings, name)) is not None:
-            setattr(material, name, value)
+    if settings.include_notes is not None:
+        material.include_notes = settings.include_notes
+    origins.set_visibility(material, {name: getattr(settings, name) for name in origins.OPEN}, entry)
 
 
 def _add_version(material: Material, stored: str, checksum: str) -> None:
@@ -161,4 +210,4 @@ def remove_material(material: Material, *, notify_worker: bool = True) -> None:
         delete_versions(material.versions.all())
         material.delete()
         material.course.cache_entries.filter(is_claim=False).delete()
-    builds.request_build(material.course, notify_worker=notify_worker)
+        builds.request_build(material.course, notify_worker=notify_worker)

@@ -1,17 +1,21 @@
 """What became of each file of an upload: taken, withheld, skipped or failed, and why."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from courses import access
 from courses.models import Archive, Course, Material, MaterialVersion
+from courses.services import origins
 from courses.services.materials import Change
 
 TAKEN, WITHHELD, UNCHANGED, WAITING, SKIPPED, FAILED = "taken", "withheld", "unchanged", "waiting", "skipped", "failed"
 _ORDER = (TAKEN, WITHHELD, UNCHANGED, WAITING, SKIPPED, FAILED)
+LACKING = "lacking"  # the action of a material that its export no longer holds
+NAMES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -19,7 +23,7 @@ class Receipt:
     """What was done with a file when it arrived, before it was read. This is a stored format."""
 
     name: str
-    action: str  # a Change, SKIPPED or FAILED
+    action: str  # a Change, LACKING, SKIPPED or FAILED
     reason: str = ""
 
 
@@ -29,6 +33,7 @@ class Line:
     result: str
     notes: Sequence[str] = ()
     material: Material | None = None
+    names: Sequence[str] = ()  # of all its files, if it stands for several
 
 
 def with_state(materials: QuerySet[Material]) -> QuerySet[Material]:
@@ -42,6 +47,9 @@ def material_line(material: Material, receipt: Receipt | None = None) -> Line:
     hidden = access.why_hidden(material)
     notes = [
         *([f"{hidden}."] if hidden else []),
+        *_times_to_come(material),
+        *origins.explain(material),
+        *(["The file is the same, but its settings changed."] if receipt and receipt.action == Change.UPDATED else []),
         *([receipt.reason] if receipt and receipt.reason else []),
         *version.warnings,
         *([f"Left out: {'; '.join(version.withheld)}."] if version.withheld else []),
@@ -55,18 +63,38 @@ def material_line(material: Material, receipt: Receipt | None = None) -> Line:
     return Line(material.name, result, notes, material)
 
 
+def _times_to_come(material: Material) -> list[str]:
+    """Those that `access.why_hidden` does not give."""
+    times = [("Release", material.release_at if material.staff_only else None), ("Withdrawal", material.withdraw_at)]
+    return [
+        f"{word} time: {time.astimezone(material.course.zone):%Y-%m-%d %H:%M %Z}."
+        for word, time in times
+        if time and time > timezone.now()
+    ]
+
+
 def report(course: Course, receipts: Iterable[Receipt]) -> list[Line]:
     """The receipts, brought up to date with how the reading went."""
     materials = {material.name: material for material in with_state(course.materials.all())}
-    lines = []
+    lines, skipped = [], defaultdict(list)
     for receipt in receipts:
-        if receipt.action in (SKIPPED, FAILED):
+        if receipt.action == SKIPPED:
+            skipped[receipt.reason].append(receipt.name)
+        elif receipt.action == FAILED:
             lines.append(Line(receipt.name, receipt.action, [receipt.reason]))
         elif receipt.name in materials:
             lines.append(material_line(materials[receipt.name], receipt))
         else:
-            lines.append(Line(receipt.name, SKIPPED, ["It has since been removed."]))
+            skipped["It has since been removed or renamed."].append(receipt.name)
+    lines += [_skipped_line(names, reason) for reason, names in skipped.items()]
     return sorted(lines, key=lambda line: _ORDER.index(line.result))
+
+
+def _skipped_line(names: Sequence[str], reason: str) -> Line:
+    if len(names) == 1:
+        return Line(names[0], SKIPPED, [reason])
+    more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
+    return Line(f"{len(names):,} items", SKIPPED, [reason, f"({', '.join(names[:NAMES_SHOWN])}{more})"], names=names)
 
 
 def archive_report(archive: Archive) -> list[Line]:
@@ -80,5 +108,5 @@ def course_report(course: Course) -> list[Line]:
 
 
 def summary(lines: Iterable[Line]) -> str:
-    counts = Counter(line.result for line in lines)
+    counts = Counter(line.result for line in lines for _ in line.names or [line.name])
     return ", ".join(f"{counts[result]} {result}" for result in _ORDER if counts[result]) or "no files"

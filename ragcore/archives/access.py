@@ -1,7 +1,7 @@
 """Who may see an item, and when."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,11 +17,6 @@ class Access:
             max(filter(None, (self.release_at, other.release_at)), default=None),
             min(filter(None, (self.withdraw_at, other.withdraw_at)), default=None),
         )
-
-    def explain(self) -> str:
-        times = (("Not shown before", self.release_at), ("Not shown after", self.withdraw_at))
-        notes = [f"{words} {time.astimezone(UTC):%Y-%m-%d %H:%M} UTC." for words, time in times if time]
-        return " ".join([*self.reasons, *notes])
 
 
 OPEN = Access()

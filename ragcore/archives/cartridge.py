@@ -49,6 +49,7 @@ def collect_cartridge(members: Members, place: Place, collector: Collector) -> N
             "Blackboard's and Brightspace's own export formats are not supported. "
             "Export the course as a Common Cartridge and upload that."
         )
+    place = place.in_export(manifest.get("identifier", ""), title_of(manifest, "metadata/lom/general/title/string"))
     resources = read_resources(manifest, members)
     listed = {name for resource in resources for name in resource.files}
     settings = canvas.CanvasSettings()
@@ -65,6 +66,7 @@ def collect_cartridge(members: Members, place: Place, collector: Collector) -> N
         if name == _SYLLABUS or not name.startswith(canvas.SETTINGS_FOLDER):
             reason = QUIZ if _QUIZ_FILE.search(name) else skip_reason(name)
             collector.skip(place, name, reason or "The export's manifest does not list it.")
+    collector.note_whole_course(place)
 
 
 class _Cartridge:
@@ -236,6 +238,7 @@ class _Cartridge:
         headings = material.resource.headings
         module = headings[0] if headings else ""
         place = self._place.inside(access=material.access, module=module, week=week_in(*reversed(headings)))
+        place = place.in_item(material.resource.identifier)
         if material.member:
             self._collector.add_member(place, material.name, self._members, material.member, material.title)
         elif has_text(material.body):

@@ -10,7 +10,7 @@ from pathlib import Path
 from ragcore.archives.access import OPEN, Access
 from ragcore.archives.members import Members, read_chunks
 from ragcore.archives.names import unique_name, week_in
-from ragcore.archives.results import Entry, Skipped, Unpacked
+from ragcore.archives.results import Entry, Export, Skipped, Unpacked
 from ragcore.archives.skipping import skip_reason
 from ragcore.archives.workspace import LimitExceeded, Workspace
 from ragcore.errors import ParseError
@@ -32,6 +32,16 @@ class Place:
     access: Access = OPEN
     metadata: Mapping[str, str | int] = field(default_factory=dict)
     depth: int = 0  # how many archives are around it
+    export: tuple[str, ...] = ()
+    item: str = ""
+
+    def in_export(self, lms_id: str, title: str) -> "Place":
+        """Some programs make up a new id for each export, and teachers change titles, so either will do."""
+        known = [f"{kind}:{value}" for kind, value in (("id", lms_id), ("title", title)) if value]
+        return replace(self, export=tuple(known or ["unnamed"]))
+
+    def in_item(self, item: str) -> "Place":
+        return replace(self, item=item)
 
     def inside(self, folder: str = "", access: Access = OPEN, module: str = "", week: int | None = None) -> "Place":
         known: dict[str, str | int] = {"module": module} if module else {}
@@ -48,9 +58,13 @@ class Collector:
         self._entries: dict[str, Entry] = {}
         self._paths: set[Path] = set()
         self._skipped: list[Skipped] = []
+        self._exports: list[Export] = []
 
     def result(self) -> Unpacked:
-        return Unpacked(tuple(self._entries.values()), tuple(self._skipped))
+        return Unpacked(tuple(self._entries.values()), tuple(self._skipped), tuple(self._exports))
+
+    def note_whole_course(self, place: Place) -> None:
+        self._exports.append(Export(place.export))
 
     def skip(self, place: Place, name: str, reason: str, failed: bool = False) -> None:
         self._skipped.append(Skipped(place.folder + name, reason, failed))
@@ -103,7 +117,9 @@ class Collector:
             staff_only=bool(access.reasons),
             release_at=access.release_at,
             withdraw_at=access.withdraw_at,
-            reason=access.explain(),
+            reason=" ".join(access.reasons),
+            export=place.export,
+            item=place.item,
         )
 
 

@@ -28,7 +28,12 @@ _PRINTS_INTRO = re.compile(r'"printintro";(?:[ib]:1|s:1:"1")')
 def collect_moodle(members: Members, place: Place, collector: Collector) -> None:
     if _MANIFEST not in members:
         raise ParseError(f"The backup has no {_MANIFEST}, so what it hides is unknown. Back the course up again.")
-    _Backup(members, place, collector).collect(read_xml(members, _MANIFEST))
+    backup = read_xml(members, _MANIFEST)
+    lms_id = "".join(text_of(backup, f"information/original_{name}") for name in ("site_identifier_hash", "course_id"))
+    place = place.in_export(lms_id, title_of(backup, "information/original_course_fullname"))
+    _Backup(members, place, collector).collect(backup)
+    if text_of(backup, "information/details/detail/type") not in ("activity", "section"):
+        collector.note_whole_course(place)
 
 
 class _Backup:
@@ -47,7 +52,7 @@ class _Backup:
                 self._add_text(self._course, "Course summary", title_of(course, "fullname"), course, "summary")
         places = {}
         for identifier, section in read_sections(backup, self._members, self._course, self._collector).items():
-            places[identifier] = place = section.place_in(self._course)
+            places[identifier] = place = section.place_in(self._course).in_item(f"section_{identifier}")
             self._add_text(place, "Summary", section.title, section.element, "summary")
             self._add_files(place, "course", "section", identifier, text_of(section.element, "summary"))
         # The backup of a single activity has no sections.
@@ -88,7 +93,7 @@ class _Backup:
         activity, context = root.find(kind), root.get("contextid", "")
         if activity is None:
             raise ParseError(f"{folder}/{kind}.xml describes no {kind}. Back the course up again.")
-        place = place.inside(access=access_of(module, "It"))
+        place = place.inside(access=access_of(module, "It")).in_item(folder)
         if f"{folder}/roles.xml" in self._members:
             place = place.inside(access=role_access(read_xml(self._members, f"{folder}/roles.xml")))
         if kind == "assign" and text_of(activity, "alwaysshowdescription") != "1":

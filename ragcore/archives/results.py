@@ -17,7 +17,16 @@ class Entry:
     staff_only: bool = False
     release_at: datetime | None = None
     withdraw_at: datetime | None = None
-    reason: str = ""  # why it is withheld
+    reason: str = ""  # why it is staff-only
+    export: tuple[str, ...] = ()  # the identities of the course export that holds it, if one does
+    item: str = ""  # the LMS's id of the item that it belongs to, which outlasts a change of name
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    """A whole course from an LMS. Two exports that share an identity are of the same course."""
+
+    identities: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,3 +40,4 @@ class Skipped:
 class Unpacked:
     entries: tuple[Entry, ...]
     skipped: tuple[Skipped, ...]
+    exports: tuple[Export, ...] = ()

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ragcore.archives import Entry, Skipped, Unpacked
+from ragcore.archives import Entry, Export, Skipped, Unpacked
 from ragcore.documents import Limits, SourceFile
 
 Message = dict[str, Any]
@@ -35,10 +35,14 @@ def source_from_json(data: Message) -> SourceFile:
 
 
 def unpacked_from_json(data: Message) -> Unpacked:
-    return Unpacked(tuple(map(_entry, data["entries"])), tuple(Skipped(**item) for item in data["skipped"]))
+    return Unpacked(
+        tuple(map(_entry, data["entries"])),
+        tuple(Skipped(**item) for item in data["skipped"]),
+        tuple(Export(tuple(item["identities"])) for item in data["exports"]),
+    )
 
 
 def _entry(data: Message) -> Entry:
     typed: Message = {key: datetime.fromisoformat(data[key]) for key in ("release_at", "withdraw_at") if data[key]}
-    typed["path"] = Path(data["path"])
+    typed |= {"path": Path(data["path"]), "export": tuple(data["export"])}
     return Entry(**data | typed)

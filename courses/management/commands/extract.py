@@ -33,9 +33,9 @@ class Command(base.Command):
                 if isinstance(item, Skipped):
                     self.warn(f"{clean_name(item.name)}: {item.reason}")
                     succeeded.append(not item.failed)
-                    continue
-                source = SourceFile(item.path, item.name, language, options["notes"], limits())
-                succeeded.append(self._print(item, source, reader, titled=item.path != path.resolve()))
+                elif isinstance(item, Entry):
+                    source = SourceFile(item.path, item.name, language, options["notes"], limits())
+                    succeeded.append(self._print(item, source, reader, titled=item.path != path.resolve()))
         if not all(succeeded):
             raise SystemExit(1)
 
@@ -46,7 +46,9 @@ class Command(base.Command):
         except ParseError as error:
             self.warn(f"{name}: {error}")
             return False
-        withheld = f" (withheld: {entry.reason})" if entry.reason else ""
+        times = (("before", entry.release_at), ("after", entry.withdraw_at))
+        reasons = [entry.reason, *(f"Not shown {word} {time:%Y-%m-%d %H:%M %Z}." for word, time in times if time)]
+        withheld = f" (withheld: {' '.join(reasons).strip()})" if any(reasons) else ""
         self.stdout.write(f"==> {name}{withheld} <==\n{document.text}\n\n" if titled else document.text)
         for note in [*document.warnings, *(f"Left out: {part}" for part in document.withheld)]:
             self.warn(f"{name}: {note}")

@@ -77,7 +77,7 @@ def _settings(course: Course, options: dict[str, Any]) -> materials.MaterialSett
 
 
 def _read_again(course: Course, receipt: reports.Receipt) -> reports.Receipt:
-    if receipt.action != materials.Change.UNCHANGED:
+    if receipt.action not in (materials.Change.UNCHANGED, materials.Change.UPDATED):
         return receipt
     materials.read_again(materials.find_material(course, receipt.name))
     return reports.Receipt(receipt.name, materials.Change.REPLACED, receipt.reason)
