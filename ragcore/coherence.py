@@ -67,5 +67,8 @@ def _needed_before(passage: Passage, index: int) -> Iterator[int]:
             before -= 1
         if leads_in(passage, before) and len(passage.sentence_text(before)) <= LONGEST_LEAD_IN:
             yield before
-    elif form in (Form.CODE, Form.FORMULA) or refers_back(text) or _runs_on(passage, before) or (leads_in(passage, before) and (len(text) < SHORT_SENTENCE or sentences[before].form is not Form.HEADING)):
+        return
+    under_heading = sentences[before].form is Form.HEADING
+    introduced = leads_in(passage, before) and (len(text) < SHORT_SENTENCE or not under_heading)
+    if introduced or form in (Form.CODE, Form.FORMULA) or refers_back(text) or _runs_on(passage, before):
         yield before

@@ -2,7 +2,7 @@ from django.db import models
 
 
 class Embedding(models.Model):
-    """The vectors of a passage and its sentences, kept so that no passage is embedded twice and any index can be made again."""
+    """The vectors of a passage and its sentences, kept so that none is embedded twice."""
 
     course = models.ForeignKey("Course", on_delete=models.CASCADE, related_name="embeddings", db_index=False)
     model = models.CharField(max_length=64)  # a digest of Embedder.model

@@ -7,7 +7,7 @@ from pydantic import Field
 from ragcore import Excerpt, GenerateRequest, Generation, Generator, Options, Quote, standing_alone
 
 ENOUGH = 0.95  # of the context's weight
-LEAST_GAIN = 0.025  # of the context's weight, for each 100 characters added
+LEAST_GAIN = 0.03  # of the context's weight, for each 100 characters added
 
 
 class ExtractiveGenerator(Generator):

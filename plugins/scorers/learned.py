@@ -1,7 +1,71 @@
-"""Evidence confidence from a fitted model."""
+"""Evidence confidence from a small logistic model over the ranking's signals and a reader's opinion."""
 
-from plugins.scorers.signals import SignalsScorer
+import functools
+import json
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from plugins.models import ModelOptions, Role, SpanReader, choose_model, load_span_reader
+from plugins.scorers.features import features, window
+from ragcore import EvidenceConfidence, EvidenceRequest, EvidenceScorer, estimate_tokens, sigmoid
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+MARGIN_SCALE = 6
+WIDEST_MARGIN = 2.0  # after scaling
+USUAL_MARGIN = 1.5  # the reader is called if a margin this far either way would change the verdict
+
+Weights = Mapping[str, float]  # a term is "intercept", a feature, or two joined by "*"
 
 
-class LearnedScorer(SignalsScorer):
+@functools.cache
+def shipped_weights() -> Mapping[str, Weights]:
+    return json.loads(WEIGHTS_FILE.read_text())
+
+
+def term_value(term: str, signals: Mapping[str, float]) -> float:
+    return 1.0 if term == "intercept" else math.prod(signals[name] for name in term.split("*"))
+
+
+def probability(weights: Weights, signals: Mapping[str, float]) -> float:
+    return sigmoid(sum(weight * term_value(term, signals) for term, weight in weights.items()))
+
+
+class LearnedScorer(EvidenceScorer):
     name = "learned"
+
+    class Options(ModelOptions):
+        reader: Literal["when-in-doubt", "always", "never"] = Field(
+            "when-in-doubt", description="When a second model checks that the text answers the question. English only."
+        )
+
+    @property
+    def _variant(self) -> str:
+        if self.setup.language != "en":
+            return "other languages"
+        return "English without a reader" if self.options.reader == "never" else "English"
+
+    def warm_up(self) -> None:
+        if self._variant == "English":
+            self._reader()
+
+    def score(self, request: EvidenceRequest) -> EvidenceConfidence:
+        weights, signals, tokens = shipped_weights()[self._variant], features(request) | {"reader": 0.0}, 0
+        if self._variant == "English" and signals["span"] and self._in_doubt(weights, signals, request):
+            text = window(request.context[0])
+            margin = self._reader().read(request.query.text, text).margin / MARGIN_SCALE
+            signals["reader"] = min(max(margin, -WIDEST_MARGIN), WIDEST_MARGIN)
+            tokens = estimate_tokens(request.query.text + text)
+        return EvidenceConfidence(probability(weights, signals), signals, tokens)
+
+    def _in_doubt(self, weights: Weights, signals: Mapping[str, float], request: EvidenceRequest) -> bool:
+        if self.options.reader == "always" or not request.thresholds:
+            return True
+        low, high = sorted(probability(weights, {**signals, "reader": sign * USUAL_MARGIN}) for sign in (-1, 1))
+        return any(low < threshold <= high for threshold in request.thresholds)
+
+    def _reader(self) -> SpanReader:
+        return load_span_reader(choose_model(self.setup, Role.READER, self.options.model), self.setup.device)

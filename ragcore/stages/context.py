@@ -12,8 +12,9 @@ from ragcore.stage_options import ContextOptions
 from ragcore.stages.run import Run
 from ragcore.tokenizer import estimate_tokens, terms
 
-LEAST_WEIGHT = 0.008  # for 150 characters: a longer sentence has to be likelier to earn its place
-SHARE_POWER = 2  # sufficiency falls quickly with the chance that the answer is in a passage not yet taken
+LEAST_WEIGHT = 0.013  # for 150 characters: a longer sentence has to be likelier to earn its place
+BEST_DISCOUNT = 0.2  # the best passage keeps more, since its other sentences are the answer's setting
+SHARE_POWER = 12  # so that 0.7 is reached when 3% of the relevance is left; likely sentences are cheap to add
 
 
 def grow_context(run: Run, query: Query, ranked: Sequence[Candidate], language: str) -> tuple[list[Excerpt], int]:
@@ -64,7 +65,10 @@ class _Context:
             wanted.pop()
 
     def _is_worth(self, text: str, weight: float) -> bool:
-        return weight >= LEAST_WEIGHT * max(len(text), 50) / 150 and text not in self.said
+        return (
+            weight >= LEAST_WEIGHT * (1 if self.excerpts else BEST_DISCOUNT) * max(len(text), 50) / 150
+            and text not in self.said
+        )
 
     def sufficiency(self, taken: Sequence[Candidate], candidates: Sequence[Candidate]) -> float:
         """Rises with the share of relevance taken, and with how much of the question the context covers."""
