@@ -29,6 +29,8 @@ def choose_route(run: Run, confidence: QueryConfidence, *, cached: bool) -> Rout
 def _check(route: object, cached: bool) -> None:
     if not isinstance(route, Route) or route.action not in list(Action) or not isinstance(route.limit, int):
         raise PluginFault(f"it returned {route!r:.60}, where a Route is promised")
+    if not isinstance(route.reason, str):
+        raise PluginFault("it returned a route whose reason is not text")
     if route.action != Action.USE_CACHE:
         checked_number(route.limit, "the limit", 1, MOST_CANDIDATES)
         checked_number(route.cache_hours, "the cache life", 0, MOST_CACHE_HOURS)

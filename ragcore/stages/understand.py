@@ -6,6 +6,7 @@ import numpy as np
 
 from ragcore.component import Kind
 from ragcore.embedding import unit_vectors
+from ragcore.errors import PluginFault
 from ragcore.intent import intent_of
 from ragcore.query import Query
 from ragcore.stages.run import Run
@@ -42,5 +43,8 @@ def understand(run: Run, text: str, course: OpenCourse) -> Query:
 def embed_question(run: Run, text: str, course: OpenCourse) -> np.ndarray | None:
     with run.guarded("embed", Kind.EMBEDDER, course.embedder.name):
         run.trace.local_tokens["retrieval"] += estimate_tokens(text)
-        return unit_vectors(course.embedder, [text], questions=True)[0]
+        vector = unit_vectors(course.embedder, [text], questions=True)[0]
+        if len(vector) != (indexed := course.snapshot.corpus.vectors.shape[1]):
+            raise PluginFault(f"it returned a vector of {len(vector)} numbers, and those in the index have {indexed}")
+        return vector
     return None
