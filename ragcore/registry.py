@@ -116,7 +116,6 @@ class Registry:
         try:
             self._manager.register(plugin, name=f"{package}:{id(plugin)}")
         except pluggy.PluginValidationError as error:
-            self._manager.unregister(plugin)  # or the hooks before the faulty one would stay
             self._report(package, version, str(error))
             return
         callers = self._manager.get_hookcallers(plugin) or ()

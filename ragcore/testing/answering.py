@@ -1,16 +1,19 @@
 """The contracts of the components that work on one question."""
 
+import functools
 import itertools
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 import numpy as np
 
 from ragcore.component import Kind
-from ragcore.contracts import EvidenceConfidence, Generation, Reranked, RouteRequest
+from ragcore.contracts import EvidenceConfidence, Generation, Prompt, Reranked, RouteRequest
 from ragcore.query import Action, Level, PastQuestion, QueryConfidence, Route
 from ragcore.testing import courses
 from ragcore.testing.contract import StageContract
+from ragcore.testing.courses import Materials
 
 
 def _expect(result: object, wanted: type) -> Any:
@@ -87,7 +90,39 @@ class RerankerContract(StageContract):
             earlier.append(replace(candidate, rerank=float(score)))
 
 
-class EvidenceScorerContract(StageContract):
+@dataclass
+class _ScriptedModel:
+    complete: Callable[[Prompt], str]
+    cut_short: bool = False
+
+    def fits(self, prompt: Prompt) -> bool:
+        return True
+
+    def stream(self, prompt: Prompt) -> Generator[str, None, None]:
+        yield from self.complete(prompt)
+
+
+class _ModelContract(StageContract):
+    reply: ClassVar[Any] = None  # define `reply(self, prompt) -> str` to stand in for the course's language model
+
+    def request(self, question: str, materials: Materials = courses.COURSE) -> Any:
+        return self._with_model(super().request(question, materials))
+
+    def _with_model(self, request: Any) -> Any:
+        return replace(request, model=_ScriptedModel(self.reply)) if self.reply else request
+
+    def _serving(self) -> Any:
+        component = self.build()
+        for name in ("score", "generate", "stream"):
+            if self.reply and (method := getattr(component, name, None)):
+                setattr(component, name, functools.partial(self._call_with_model, method))
+        return component
+
+    def _call_with_model(self, method: Callable[[Any], Any], request: Any) -> Any:
+        return method(self._with_model(request))
+
+
+class EvidenceScorerContract(_ModelContract):
     _kind = Kind.EVIDENCE_SCORER
 
     def _result(self, component: Any, request: Any) -> np.ndarray:
@@ -98,7 +133,7 @@ class EvidenceScorerContract(StageContract):
         assert found > none, f"{courses.CLEAR!r} got {found}, and {courses.OFF_TOPIC!r} got {none}"
 
 
-class GeneratorContract(StageContract):
+class GeneratorContract(_ModelContract):
     _kind = Kind.GENERATOR
 
     def _result(self, component: Any, request: Any) -> str:

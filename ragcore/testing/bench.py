@@ -45,7 +45,12 @@ class _Paragraphs(Parser):
 
     def parse(self, source: SourceFile) -> Document:
         paragraphs = source.path.read_text("utf-8").split("\n\n")
-        return Document(tuple(Block(BlockKind.PARAGRAPH, paragraph) for paragraph in paragraphs))
+        return Document(tuple(map(self._block, paragraphs)))
+
+    def _block(self, text: str) -> Block:
+        return (
+            Block(BlockKind.HEADING, text[2:], level=1) if text.startswith("# ") else Block(BlockKind.PARAGRAPH, text)
+        )
 
 
 class _Exact(Retriever):

@@ -44,7 +44,10 @@ class Contract:
 class PipelineContract(Contract):
     def ask(self, question: str, materials: Materials = courses.COURSE) -> dict[str, Any]:
         """The answer, with its trace, from a course of these texts by name. It fails if the component did."""
-        return self._answer(Bench(materials, {self._kind: self.build()}), question)
+        return self._answer(Bench(materials, {self._kind: self._serving()}), question)
+
+    def _serving(self) -> Any:
+        return self.build()
 
     def _answer(self, bench: Bench, question: str) -> dict[str, Any]:
         try:
@@ -71,7 +74,7 @@ class PipelineContract(Contract):
             self.ask(question, courses.NON_LATIN)
 
     def test_hidden_materials_stay_hidden(self) -> None:
-        answer = self._answer(Bench(courses.COURSE, {self._kind: self.build()}, courses.HIDDEN), courses.CLEAR)
+        answer = self._answer(Bench(courses.COURSE, {self._kind: self._serving()}, courses.HIDDEN), courses.CLEAR)
         assert "Z91" not in str(answer), "the answer holds text of a hidden material"
 
 

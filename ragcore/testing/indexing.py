@@ -108,6 +108,11 @@ class RetrieverContract(PipelineContract):
             found = opened.texts(opened.request(courses.CLEAR))
         assert found[:1] == [courses.EXAM], f"for {courses.CLEAR!r} it found {found}"
 
+    def test_hits_come_best_first(self) -> None:
+        with self._opened(MANY) as opened:
+            found = opened.positions(opened.request("Which room is lab 5 in?"))
+        assert 5 in found, f"the passage on lab 5 is not among the best ten, which are {found}"
+
     def test_only_allowed_passages_are_returned(self) -> None:
         with self._opened(MANY) as opened:
             for allowed in ([], [7], range(0, 40, 2)):

@@ -1,0 +1,98 @@
+"""Every built-in component passes the contract that outside ones are held to."""
+
+import io
+import json
+import re
+
+import docx
+import pptx
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
+from reportlab.pdfgen.canvas import Canvas
+
+from ragcore import testing
+from ragcore.component import Kind
+from ragcore.registry import BASES, Registry
+from tests.plugins.parsers import builders
+
+BUILT_IN = [entry for entry in Registry.discover().components() if entry.package == "askcourse"]
+
+
+def pdf(text):
+    pdfmetrics.registerFont(UnicodeCIDFont("HYSMyeongJo-Medium"))
+    canvas = Canvas(file := io.BytesIO())
+    canvas.setFont("Helvetica" if text.isascii() else "HYSMyeongJo-Medium", 11)
+    canvas.drawString(72, 700, text)
+    canvas.save()
+    return file.getvalue()
+
+
+def word(text):
+    document = docx.Document()
+    document.add_paragraph(text)
+    return builders.saved(document)
+
+
+def slides(text):
+    deck = pptx.Presentation()
+    builders.add_slide(deck, "Notice", text)
+    return builders.saved(deck)
+
+
+FILES = {
+    "pdf": (".pdf", pdf),
+    "docx": (".docx", word),
+    "pptx": (".pptx", slides),
+    "xlsx": (".xlsx", lambda text: builders.saved(builders.workbook([["Week", "Notice"], ["1", text]]))),
+    "csv": (".csv", lambda text: f"Week,Notice\n1,{text}\n"),
+    "html": (".html", lambda text: f"<html><body><p>{text}</p></body></html>"),
+    "notebook": (".ipynb", lambda text: builders.notebook(builders.cell("markdown", text))),
+    "latex": (".tex", lambda text: f"\\begin{{document}}\n{text}\n\\end{{document}}\n"),
+    "epub": (".epub", lambda text: builders.epub(f"<p>{text}</p>")),
+    "captions": (".srt", lambda text: f"1\n00:00:01,000 --> 00:00:04,000\n{text}\n"),
+}
+
+
+class MakesFiles:
+    def file_holding(self, text):
+        if self.component.name not in FILES:
+            return super().file_holding(text)
+        suffix, make = FILES[self.component.name]
+        content = make(text)
+        return f"notes{suffix}", content.encode() if isinstance(content, str) else content
+
+
+class ReadsNothing:
+    """The parser that only says why a format is not read has no text to keep."""
+
+    test_it_keeps_the_text = test_non_latin_text = None
+
+    def file_holding(self, text):
+        return "notes.rtf", b"{\\rtf1 " + text.encode() + b"}"
+
+
+class RepeatsThePassage:
+    def reply(self, prompt):
+        return json.loads(re.search(r'^\[1\] (".*")$', prompt.text, re.M)[1]) + " [1]"
+
+
+class JudgesBySubject:
+    def reply(self, prompt):
+        mark = 9 if "exam" in prompt.text.rpartition("Question:")[2] else 1
+        return json.dumps({"clarity": 8, "relevance": mark, "answerable": mark})
+
+
+def mixins(entry):
+    if entry.kind is Kind.PARSER:
+        return [ReadsNothing if entry.name == "unreadable" else MakesFiles]
+    return {"openai-compatible": [RepeatsThePassage], "llm": [JudgesBySubject]}.get(entry.name, [])
+
+
+for entry in BUILT_IN:
+    name = f"Test_{entry.kind}_{entry.name}".replace("-", "_")
+    contract = getattr(testing, f"{BASES[entry.kind].__name__}Contract")
+    globals()[name] = type(name, (*mixins(entry), contract), {"component": entry.component})
+
+
+def test_each_kind_has_a_built_in_component():
+    assert {entry.kind for entry in BUILT_IN} == set(Kind)
