@@ -1,5 +1,6 @@
 """Reads settings from the environment. A wrong value stops the program and names its variable."""
 
+import importlib.util
 import math
 import os
 import re
@@ -94,12 +95,30 @@ def folder(text: str) -> Path:
     return Path(text).expanduser().resolve()
 
 
+def uploads(text: str) -> dict[str, Any]:
+    """An entry of Django's STORAGES."""
+    if "://" not in text:
+        if not folder(text).is_dir():  # making it would hide a share that is not mounted
+            raise ValueError(f"there is no folder '{text}'")
+        return {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"location": folder(text)}}
+    if not (match := re.fullmatch(r"s3://([\w.-]+)(/[^?#]*)?", text)):
+        raise ValueError("it must be a folder, or s3://BUCKET/PREFIX")
+    if not all(map(importlib.util.find_spec, ("storages", "boto3"))):
+        raise ValueError('S3 needs `pip install ".[s3]"`')
+    options = {"bucket_name": match[1], "location": (match[2] or "").strip("/")}
+    return {"BACKEND": "courses.storage.bucket.Bucket", "OPTIONS": options}
+
+
 def postgresql(text: str) -> dict[str, Any]:
     import environ
 
     if urlsplit(text).scheme not in ("postgres", "postgresql"):
         raise ValueError("it must start with postgresql://")
-    return environ.Env.db_url_config(text)
+    if not importlib.util.find_spec("psycopg"):
+        raise ValueError('PostgreSQL needs `pip install ".[postgresql]"`')
+    database = environ.Env.db_url_config(text)
+    # Without a limit, a server that is out of reach would hold every thread, and /healthz with them.
+    return database | {"OPTIONS": {"connect_timeout": 5, **database.get("OPTIONS", {})}}
 
 
 def prepare_home(home: Path) -> None:

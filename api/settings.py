@@ -37,7 +37,9 @@ ASKCOURSE_LINK_HOURS = read("ASKCOURSE_LINK_HOURS", count, 24)
 ASKCOURSE_DEMO = read("ASKCOURSE_DEMO", env.matching("0|1", "0 or 1"), "0") == "1"
 ASKCOURSE_OPEN_INDEXES = read("ASKCOURSE_OPEN_INDEXES", count, 32)
 ASKCOURSE_WEB_PROCESSES = read("ASKCOURSE_WEB_PROCESSES", count, 1)
-ASKCOURSE_WEB_THREADS = read("ASKCOURSE_WEB_THREADS", count, 8)
+ASKCOURSE_WEB_THREADS = read("ASKCOURSE_WEB_THREADS", count, 32)
+ASKCOURSE_TRUST_PROXY = read("ASKCOURSE_TRUST_PROXY", env.matching("true|false", "true or false"), "false") == "true"
+ASKCOURSE_METRICS_KEY = read("ASKCOURSE_METRICS_KEY", env.secret, "")
 
 env.prepare_home(ASKCOURSE_HOME)
 SECRET_KEY = read("ASKCOURSE_SECRET_KEY", env.secret, "") or env.stored_secret(ASKCOURSE_HOME)
@@ -47,7 +49,13 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *read("ASKCOURSE_HOSTS", str
 if ASKCOURSE_URL:
     ALLOWED_HOSTS.append(urlsplit(ASKCOURSE_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [ASKCOURSE_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = ASKCOURSE_URL.startswith("https:")
+if ASKCOURSE_TRUST_PROXY:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|metrics)/?$"]  # probes go to each node, past the proxy
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]  # browsers' preload lists are for whole domains, and their owners
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = ASKCOURSE_TRUST_PROXY or ASKCOURSE_URL.startswith("https:")
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "askcourse_session", "askcourse_csrf"
 
 _SQLITE: dict[str, Any] = {
@@ -79,6 +87,9 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "api.middleware.proxy.ForwardedAddress",
+    "api.middleware.requests.RecordRequests",
+    "api.middleware.overload.ShedQuestions",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -114,6 +125,10 @@ LOCALE_PATHS = [ASKCOURSE_HOME / "locale"]
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # served straight from the packages, so there is no collectstatic step
 MEDIA_ROOT = ASKCOURSE_HOME / "uploads"
+STORAGES = {
+    "default": read("ASKCOURSE_UPLOADS", env.uploads, {"BACKEND": "django.core.files.storage.FileSystemStorage"}),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 DATA_UPLOAD_MAX_NUMBER_FILES = 1_000
 
 REST_FRAMEWORK = {
@@ -144,13 +159,21 @@ Q_CLUSTER = {
 _LOG_LEVEL = read(
     "ASKCOURSE_LOG_LEVEL", env.matching("DEBUG|INFO|WARNING|ERROR", "DEBUG, INFO, WARNING or ERROR"), "INFO"
 )
+_LOG_FORMAT = read("ASKCOURSE_LOG_FORMAT", env.matching("text|json", "text or json"), "text")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "formatters": {
+        "ours": {"()": "api.logs.Formatter", "as_json": _LOG_FORMAT == "json", "debugging": _LOG_LEVEL == "DEBUG"}
+    },
+    "filters": {"tracebacks": {"()": "api.logs.OnlyTracebacks"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "ours"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         **{package: {"level": _LOG_LEVEL} for package in ("api", "courses", "plugins", "ragcore")},
         "django": {"handlers": [], "level": "ERROR"},
+        "django.request": {"filters": ["tracebacks"]},
+        # Left alone, gunicorn would write in a format of its own, with addresses in full.
+        "gunicorn.error": {"handlers": ["stderr"], "propagate": False},
     },
 }

@@ -1,3 +1,4 @@
+import os
 from typing import Any
 
 from django_q.management.commands import qcluster
@@ -11,4 +12,5 @@ class Command(qcluster.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         ensure_database()
+        os.nice(10)  # on a shared machine, students' questions go before indexing
         super().handle(*args, **options)
