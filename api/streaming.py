@@ -2,13 +2,11 @@
 
 import json
 from collections.abc import Generator, Iterator
-from typing import Any
 
 from django.http import StreamingHttpResponse
 
 from api.v1.problems import handle_exception
-
-Event = tuple[str, dict[str, Any]]
+from courses.services.ask import Event
 
 
 def event_stream(events: Generator[Event, None, None]) -> StreamingHttpResponse:

@@ -19,6 +19,7 @@ from ragcore.stages.run import Prices
 
 DEFAULT_LANGUAGE = "en"
 EMBEDDER_ROLE = "embedder"
+NEED_A_MODEL = {Kind.GENERATOR: "openai-compatible", Kind.EVIDENCE_SCORER: "llm"}
 
 
 @functools.cache
@@ -41,6 +42,19 @@ def providers() -> Providers:
 def prices_for(course: Course) -> Prices:
     provider = providers().offered.get(configuration_of(course).stages.llm.provider)
     return prices().of(provider) if provider else prices()
+
+
+def check_language_model(proposed: Configuration, present: Configuration) -> None:
+    """Refuse a change that would fail at every question. A provider withdrawn earlier blocks no other change."""
+    name = proposed.stages.llm.provider
+    if name and name != present.stages.llm.provider:
+        providers().get(name).headers()
+    for kind, needy in NEED_A_MODEL.items():
+        if not name and proposed.components[kind][0].name == needy:
+            offered = ", ".join(providers().offered) or "none yet; the operator defines them in ASKCOURSE_PROVIDERS"
+            raise ConfigurationError(
+                f"The {kind} '{needy}' needs a language model: set llm.provider. Offered: {offered}."
+            )
 
 
 def site_layer() -> Layer:

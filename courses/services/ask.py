@@ -1,6 +1,5 @@
 """Asking and searching a course. Every way in comes through here."""
 
-import itertools
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -10,8 +9,10 @@ from django.db.models import QuerySet
 from courses.access import STUDENT, Caller
 from courses.components import pipeline_for, registry
 from courses.models import Course
+from courses.services import split_tests
 from courses.services.citations import linker
 from courses.services.courses import find_course
+from courses.services.plugins import noting_failures
 from courses.storage.snapshots import IndexReplaced
 from courses.storage.store import DatabaseStore
 from ragcore.answer import Answer
@@ -20,6 +21,7 @@ from ragcore.component import Kind
 from ragcore.pipeline import Filters
 from ragcore.trace import Trace
 
+Event = tuple[str, dict[str, Any]]
 _Result = TypeVar("_Result")
 
 
@@ -44,7 +46,8 @@ def ask(
 
     def attempt() -> dict[str, Any]:
         course = find_course(code, among)
-        answer = _answering(course, question, caller, filters, conversation, use_cache, trace).finish()
+        with noting_failures(course, trace):
+            answer = _answering(course, question, caller, filters, conversation, use_cache, trace).finish()
         return _announced(course, answer, origin, explain=explain)
 
     return _on_the_active_index(attempt)
@@ -60,36 +63,41 @@ def ask_stream(
     conversation: str = "",
     use_cache: bool = True,
     origin: str = "",
-) -> Generator[tuple[str, dict[str, Any]], None, None]:
+) -> Generator[Event, None, None]:
     """One or more "sentence" events, and then the "answer", which replaces them: a model can fail part-way.
 
     Closing this stops the writing, and records the outcome with what it cost.
     """
     trace = Trace()
 
-    def begin() -> tuple[Course, Answering, str | None]:
-        course = find_course(code, among)
-        answering = _answering(course, question, caller, filters, conversation, use_cache, trace)
-        return course, answering, next(iter(answering), None)
+    def attempt() -> Generator[Event, None, None]:
+        course, written = find_course(code, among), False
+        with noting_failures(course, trace):
+            answering = _answering(course, question, caller, filters, conversation, use_cache, trace)
+            try:
+                for sentence in answering:
+                    written = True
+                    yield "sentence", {"text": sentence}
+            except GeneratorExit:
+                _announced(course, answering.stop(), origin)
+                raise
+        answer = _announced(course, answering.finish(), origin)
+        if not written:
+            yield "sentence", {"text": answer["answer"]}
+        yield "answer", answer
 
-    course, answering, first = _on_the_active_index(begin)
     try:
-        for sentence in () if first is None else itertools.chain([first], answering):
-            yield "sentence", {"text": sentence}
-    except GeneratorExit:
-        _announced(course, answering.stop(), origin)
-        raise
-    answer = _announced(course, answering.finish(), origin)
-    if first is None:
-        yield "sentence", {"text": answer["answer"]}
-    yield "answer", answer
+        yield from attempt()
+    except IndexReplaced:  # the index is opened before anything is written
+        yield from attempt()
 
 
 def _answering(
     course: Course, question: object, caller: Caller, filters: Filters, conversation: str, use_cache: bool, trace: Trace
 ) -> Answering:
+    course, arm = split_tests.assign(course, caller)
     pipeline = pipeline_for(course)
-    store = DatabaseStore(course, pipeline.components, caller, conversation, use_cache)
+    store = DatabaseStore(course, pipeline.components, caller, conversation, use_cache, arm)
     return pipeline.stream(question, store, filters, trace)
 
 
@@ -114,7 +122,8 @@ def search(
         course = find_course(code, among)
         pipeline = pipeline_for(course)
         store = DatabaseStore(course, pipeline.components, caller)
-        return pipeline.search(question, store, filters, limit, trace).as_dict(link=linker(origin))
+        with noting_failures(course, trace):
+            return pipeline.search(question, store, filters, limit, trace).as_dict(link=linker(origin))
 
     return _on_the_active_index(attempt)
 

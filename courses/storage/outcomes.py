@@ -12,6 +12,7 @@ from courses.models.routing_outcome import OPERATIONS
 from courses.storage import vectors
 from ragcore import Usage
 from ragcore.answer import Answer
+from ragcore.reading.cleaning import clean_text
 from ragcore.sealed import digest
 from ragcore.stages.follow_up import FOLLOW_UP
 from ragcore.stages.model_wording import EXPANSION
@@ -32,12 +33,16 @@ def _keyed(purpose: str, *parts: object) -> str:
     return salted_hmac(f"askcourse.{purpose}", digest(parts), algorithm="sha256").hexdigest()[:32]
 
 
-def record(answer: Answer, course: Course, model: str, *, student: str, conversation: str, trial: bool) -> None:
+def record(
+    answer: Answer, course: Course, model: str, *, student: str, conversation: str, trial: bool, arm: str, setup: str
+) -> None:
     reply, timing = answer.reply, answer.trace.timing_ms()
     outcome = RoutingOutcome(
         answer_id=answer.id,
         course=course,
         trial=trial,
+        arm=arm,
+        setup=setup,
         student=student,
         conversation=conversation,
         question=answer.question,
@@ -65,6 +70,11 @@ def record(answer: Answer, course: Course, model: str, *, student: str, conversa
         query_features=dict(answer.query_confidence.features),
         evidence_features=dict(reply.features),
         degraded=answer.trace.degraded,
+        errors=[
+            {key: clean_text(str(step[key]))[:500] for key in ("stage", "component", "error")}
+            for step in answer.trace.steps
+            if "error" in step
+        ],
         timing_ms=timing,
         usage={operation: asdict(usage) for operation, usage in answer.usage.items()},
         local_tokens=dict(answer.trace.local_tokens),

@@ -18,6 +18,7 @@ from courses.storage.snapshots import active_snapshot
 from courses.storage.wallet import DatabaseWallet
 from ragcore.answer import Answer
 from ragcore.approved import Approved
+from ragcore.calibration.setup import setup_of
 from ragcore.component import Kind
 from ragcore.components import Components
 from ragcore.sealed import digest
@@ -31,6 +32,7 @@ class DatabaseStore:
     caller: access.Caller = access.STUDENT
     conversation: str = ""
     use_cache: bool = True
+    arm: str = ""  # of an A/B test
 
     @functools.cached_property
     def _rows(self) -> list[tuple]:
@@ -98,6 +100,8 @@ class DatabaseStore:
             student=self._student,
             conversation=self._conversation,
             trial=self.caller.is_trial,
+            arm=self.arm,
+            setup=setup_of(self.components),
         )
 
     @property

@@ -50,6 +50,9 @@ class Entailer(Protocol):
     def entails(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """For each pair, the chance that the second text follows from the first."""
 
+    def knows(self, word: str) -> bool:
+        """Whether the word is common enough to be one token."""
+
 
 def chance_of(label: int, logits: np.ndarray) -> float:
     return float(1 / np.exp(logits - logits[label]).sum())

@@ -101,6 +101,9 @@ class OnnxEntailer(OnnxModel):
         outputs = self.run([self.tokenizer.encode(*pair) for pair in pairs])
         return [chance_of(self.manifest["entailment_label"], logits) for (logits,) in outputs]
 
+    def knows(self, word: str) -> bool:
+        return len(self.tokenizer.encode(f" {word}", add_special_tokens=False)) == 1
+
 
 ONNX_MODELS: dict[Role, type[OnnxModel]] = {
     Role.EMBEDDER: OnnxEncoder,

@@ -170,6 +170,9 @@ class TorchEntailer(TorchPairModel):
     def entails(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         return [chance_of(self._label, self._run(*pair)[1][0]) for pair in pairs]
 
+    def knows(self, word: str) -> bool:
+        return len(self._pair_tokenizer.encode(f" {word}", add_special_tokens=False)) == 1
+
     def forward(self, inputs: dict[str, torch.Tensor]) -> tuple[torch.Tensor, ...]:
         return (self.model(**inputs).logits,)
 

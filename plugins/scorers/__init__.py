@@ -1,5 +1,6 @@
 from plugins.scorers.heuristic import HeuristicScorer
 from plugins.scorers.learned import LearnedScorer
+from plugins.scorers.llm import LlmScorer
 from plugins.scorers.signals import SignalsScorer
 from ragcore import EvidenceScorer, QueryScorer, hookimpl
 
@@ -11,4 +12,4 @@ def register_query_scorers() -> list[type[QueryScorer]]:
 
 @hookimpl
 def register_evidence_scorers() -> list[type[EvidenceScorer]]:
-    return [LearnedScorer, SignalsScorer]
+    return [LearnedScorer, SignalsScorer, LlmScorer]

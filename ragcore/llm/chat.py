@@ -9,7 +9,7 @@ import os
 import queue
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -60,7 +60,7 @@ class Call:
         self.counted: tuple[int, int] | None = None  # the provider's own figures, in and out
         self.finish_reason = ""
 
-    def pieces(self) -> Iterator[str]:
+    def pieces(self) -> Generator[str, None, None]:
         """Closing this hangs up on the server, which stops it writing."""
         threading.Thread(target=self._work, name="chat", daemon=True).start()
         try:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from ragcore.contracts import Prompt, Usage
 from ragcore.errors import LimitReached, Unavailable
@@ -44,7 +44,7 @@ class MeteredModel:
         call, said = Call(self._provider, prompt, stream=stream), False
         reserved = self._reserve(prompt)
         try:
-            with closing(cast(Generator[str, None, None], call.pieces())) as pieces:
+            with closing(call.pieces()) as pieces:
                 for piece in _without_thinking(pieces):
                     said = said or bool(piece.strip())
                     yield piece
