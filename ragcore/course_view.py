@@ -8,8 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ragcore.corpus import Corpus
-from ragcore.filters import Predicate
+from ragcore.filters import Filter
 from ragcore.passages import Material, Passage, PassageKind
+
+SMALL_COURSE = 20  # passages
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +53,9 @@ class CourseView:
         return bool(self.visible[self._corpus.heading_terms.positions_of(term)].any())
 
     def idf(self, term: str) -> float:
-        """Positive even in a course of one passage."""
+        """A tiny course counts as a small one, since a few passages say little of how rare a word is."""
         count = len(self.positions_with(term))
-        return math.log(1 + (self.size - count + 0.5) / (count + 0.5))
+        return math.log(1 + (max(self.size, SMALL_COURSE) - count + 0.5) / (count + 0.5))
 
     def term_weights(self, terms: Iterable[str]) -> dict[str, float]:
         """Each term's share of the terms' total IDF."""
@@ -61,18 +63,31 @@ class CourseView:
         total = sum(weights.values())
         return {term: weight / total for term, weight in weights.items()}
 
-    def matching(self, predicate: Predicate) -> np.ndarray:
+    def matching(self, wanted: Filter) -> np.ndarray:
         """The visible passages that pass a filter. A material's own `kind` counts beside its passages' kinds."""
         mask = np.zeros(len(self._corpus), dtype=bool)
-        for number, kind in enumerate(PassageKind):
-            passing = [id for id, material in self.materials.items() if predicate(self._metadata(material, kind))]
-            mask |= (self._corpus.kinds == number) & np.isin(self._corpus.sources, passing)
+        alike = self._alike(wanted.keys)
+        for kind in PassageKind if "kind" in wanted.keys else [None]:
+            passing = [id for metadata, ids in alike if wanted(_with_kind(metadata, kind)) for id in ids]
+            of_kind = True if kind is None else self._corpus.kinds == list(PassageKind).index(kind)
+            mask |= of_kind & np.isin(self._corpus.sources, passing)
         return mask
 
-    def _metadata(self, material: Material, kind: PassageKind) -> Mapping[str, object]:
-        own = material.metadata.get("kind")
-        kinds = [kind.value, *(own if isinstance(own, list) else [own])]
-        return {"language": self.language, "material": material.name, **material.metadata, "kind": kinds}
+    def _alike(self, keys: Collection[str]) -> list[tuple[Mapping[str, object], list[int]]]:
+        """Materials that agree on these keys, so that a large course is filtered with a few tests."""
+        groups: dict[str, tuple[Mapping[str, object], list[int]]] = {}
+        language = self.language
+        for id, material in self.materials.items():
+            metadata = {"language": language, "material": material.name, **material.metadata}
+            groups.setdefault(repr([*map(metadata.get, keys)]), (metadata, []))[1].append(id)
+        return list(groups.values())
+
+
+def _with_kind(metadata: Mapping[str, object], kind: PassageKind | None) -> Mapping[str, object]:
+    if kind is None:
+        return metadata
+    own = metadata.get("kind")
+    return {**metadata, "kind": [kind.value, *(own if isinstance(own, list) else [own])]}
 
 
 def coverage(weights: Mapping[str, float], present: Collection[str]) -> float:

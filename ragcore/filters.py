@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from ragcore.errors import InvalidInput
@@ -14,14 +15,25 @@ MOST_CONDITIONS = 200
 _RANGES = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
 
 
-def compile_filter(spec: object) -> Predicate:
+@dataclass(frozen=True)
+class Filter:
+    test: Predicate
+    keys: frozenset[str]  # all that it reads of the metadata
+
+    def __call__(self, metadata: Mapping[str, Any]) -> bool:
+        return self.test(metadata)
+
+
+def compile_filter(spec: object) -> Filter:
     """Check a filter and return its test. Text matches in any letter case, and 5 is "5"."""
-    return _Compiler().clause(spec, depth=0)
+    compiler = _Compiler()
+    return Filter(compiler.clause(spec, depth=0), frozenset(compiler.keys))
 
 
 class _Compiler:
     def __init__(self) -> None:
         self.conditions = 0
+        self.keys: set[str] = set()
 
     def clause(self, spec: object, depth: int) -> Predicate:
         if not isinstance(spec, Mapping):
@@ -43,6 +55,7 @@ class _Compiler:
             return lambda metadata: combine(clause(metadata) for clause in clauses)
         if key in _RANGES:
             raise InvalidInput(f"""'{key}' in a filter belongs under a key, as in {{"week": {{"{key}": 5}}}}.""")
+        self.keys.add(key)
         accepts = self._condition(key, value, depth)
         return lambda metadata: accepts(_values(metadata.get(key)))
 
