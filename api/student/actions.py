@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from api.pages import origin_of, public
+from api.pages import language_of, origin_of, public
 from api.streaming import Event, event_stream
 from api.student.answers import answer_html, reply_html
 from api.v1.serializers import Body, Text
@@ -80,7 +80,7 @@ class Ask(_Action):
     def post(self, request: Request) -> HttpResponseBase:
         course = self.held.course
         events = ask_stream(course.code, caller=self.held.caller, origin=origin_of(request), **self.body(_QuestionBody))
-        return event_stream(_for_the_page(events, course, translation.get_language()))
+        return event_stream(_for_the_page(events, course, language_of(request)))
 
 
 def _for_the_page(events: _Events, course: Course, language: str) -> _Events:

@@ -102,6 +102,8 @@ class Typesetter:
             if shaped := self._shaped(match):
                 parts += [self._plain(start, match.start()), shaped]
                 start = match.end()
+                if 'display="block"' in shaped and self.text.startswith("\n", start, end):
+                    start += 1  # a displayed formula ends its line by itself
         return "".join([*parts, self._plain(start, end)])
 
     def _shaped(self, match: re.Match[str]) -> str | None:

@@ -9,7 +9,6 @@ from django.urls import reverse
 
 from courses import access
 from courses.admin.scoping import CourseScoped
-from courses.models import Course, Membership
 from courses.models.lti import LtiCourseLink, LtiPlatform
 from courses.services.links import site_origin
 
@@ -55,7 +54,7 @@ class LtiCourseLinkAdmin(CourseScoped):
     fields = ["title", "platform", "deployment_id", "context_id", "course"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[LtiCourseLink]:
-        return super().get_queryset(request).filter(course__in=_taught(request))
+        return super().get_queryset(request).filter(course__in=access.instructed_courses(request.user))
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return [] if access.is_operator(request.user) else ["title", "platform", "deployment_id", "context_id"]
@@ -68,12 +67,5 @@ class LtiCourseLinkAdmin(CourseScoped):
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "course":
-            kwargs["queryset"] = _taught(request)
+            kwargs["queryset"] = access.instructed_courses(request.user)
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
-
-
-def _taught(request: HttpRequest) -> QuerySet[Course]:
-    courses = access.staffed_courses(request.user)
-    if access.is_operator(request.user):
-        return courses
-    return courses.filter(memberships__user=request.user.pk, memberships__role=Membership.Role.INSTRUCTOR)

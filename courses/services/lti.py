@@ -85,7 +85,8 @@ def _staff_user(launch: Launch) -> User:
     if account := _account(launch).first():
         return account.user
     username = f"lti-{secrets.token_hex(6)}"
-    user = User.objects.create_user(username, first_name=launch.name[:150], is_staff=True)  # it has no password
+    # It has no password. With no last login either, it would pass for an open invitation that a colleague may renew.
+    user = User.objects.create_user(username, first_name=launch.name[:150], is_staff=True, last_login=timezone.now())
     LtiAccount.objects.create(issuer=launch.platform.issuer, subject=launch.subject, user=user)
     return user
 
@@ -106,9 +107,9 @@ def _new_course(launch: Launch) -> Course:
 
 def public_key() -> rsa.RSAPublicKey:
     """Of the site's key pair, which is made when it is first asked for."""
-    pem = LtiKey.objects.get_or_create(pk=1, defaults={"private_pem": _new_pem})[0].private_pem
+    stored = LtiKey.objects.first() or LtiKey.objects.get_or_create(pk=1, defaults={"private_pem": _new_pem()})[0]
     # Checking a key that we made ourselves would take most of the request's time.
-    key = serialization.load_pem_private_key(pem.encode(), None, unsafe_skip_rsa_key_validation=True)
+    key = serialization.load_pem_private_key(stored.private_pem.encode(), None, unsafe_skip_rsa_key_validation=True)
     return cast(rsa.RSAPrivateKey, key).public_key()
 
 

@@ -33,6 +33,10 @@ def store_sample() -> Course:
     course, _ = Course.objects.get_or_create(code=CODE, is_sample=True, defaults=about)
     for path in sorted(FOLDER.glob("*.md")):
         week = re.match(r"week-(\d+)", path.name)
-        settings = MaterialSettings(metadata={"week": int(week[1])} if week else {}, staff_only="solution" in path.name)
+        settings = MaterialSettings(
+            title=f"Week {week[1]} notes" if week else path.stem.replace("-", " ").capitalize(),
+            metadata={"week": int(week[1])} if week else {},
+            staff_only="solution" in path.name,
+        )
         put_material(course, path.name, path, settings)
     return course

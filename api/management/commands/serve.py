@@ -72,7 +72,7 @@ class Command(base.Command):
     def _announce(self, host: str, port: int, demo: bool) -> None:
         shown = "127.0.0.1" if host in EVERY_ADDRESS else _in_url(host)
         origin = site_origin(f"http://{shown}:{port}")
-        if demo and (course := Course.objects.filter(is_sample=True).first()):
+        if demo and (course := Course.objects.filter(is_sample=True, active_build__isnull=False).first()):
             self.stdout.write(f"Ask the sample course: {origin}{reverse('student:course', args=[course.code])}")
         self.stdout.write(f"askcourse is at {origin}/ (Ctrl-C stops it)")
         if not User.objects.filter(is_superuser=True).exists():

@@ -1,5 +1,6 @@
 """From another site's frame to a rated answer, in Chromium."""
 
+import httpx
 from playwright.sync_api import expect
 
 from courses.models import Course, RoutingOutcome
@@ -48,3 +49,17 @@ def test_an_instructor_sets_up_the_course_and_a_learner_asks_reads_and_rates(tab
     assert (outcome.vote, outcome.rating, outcome.detail.comment) == (True, 4, "Clear.")
     assert (outcome.student, outcome.trial) == (pseudonym(course, f"{lms.url}#learner"), False)
     assert not accessibility_faults(frame)
+
+
+def test_a_frame_that_lost_the_login_cookie_carries_on_in_a_new_window(tab, lms, monkeypatch):
+    lms.visit = Visit("teacher", [INSTRUCTOR])
+    # The login's answer, and so its cookie, goes to another client than the browser.
+    cookie_check = lms.tool + httpx.get(lms.login_address(), trust_env=False).headers["Location"]
+    monkeypatch.setattr(lms, "login_address", lambda: cookie_check)
+
+    tab.goto(lms.url)
+    with tab.expect_popup() as opened:
+        tab.frame_locator("iframe").get_by_role("link", name="Open in a new window").click()
+
+    expect(opened.value.get_by_role("heading", name="BIO200: upload files")).to_be_visible()
+    assert not accessibility_faults(tab.frame("tool"))

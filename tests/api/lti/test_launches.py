@@ -87,6 +87,7 @@ def test_in_a_frame_staff_get_a_ticket_to_the_admin_that_signs_in_one_browser(la
     ticket, window = {"ticket": page.context["ticket"]}, Client()
 
     assert "X-Frame-Options" not in page and "_auth_user_id" not in page.client.session
+    assert User.objects.get().last_login  # or a colleague could have a link that sets its password
     assert window.post("/lti/enter", ticket, headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
     with time_machine.travel(timezone.now() + timedelta(minutes=11)):
         assert window.post("/lti/enter", ticket).status_code == 403

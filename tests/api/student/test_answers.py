@@ -4,6 +4,7 @@ import io
 import re
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 import pptx
@@ -13,6 +14,7 @@ from selectolax.lexbor import LexborHTMLParser
 from api.student.answers import PIPELINE_SENTENCES, answer_html
 from courses.models import Course
 from courses.services.links import student_link
+from ragcore.candidates import OMISSION
 from ragcore.stages import reply
 from tests.api.serving import environment
 from tests.support import program
@@ -45,12 +47,26 @@ def test_code_and_table_rows_of_an_answer_get_their_shape(make_course, student):
     assert {"Part", "Midterm", "30%"} <= set(shown("What is the weight of the midterm?", "th, td"))
 
 
+def test_rows_and_code_that_an_answer_takes_apart_keep_their_shape(make_course):
+    course = make_course(
+        {"a.md": "| Part | Weight |\n|---|---|\n| Labs | 15% |\n| Quiz | 5% |\n\n```\nx = 1\ny = 2\n```"}
+    )
+    quotes = ["Part | Weight", "Quiz | 5%", "x = 1", "y = 2"]
+    cited = [{"material": "a.md", "title": "A", "quote": quote, "locator": {}, "url": "/"} for quote in quotes]
+    answer = {"id": uuid.uuid4(), "status": "answered", "note": "", "answer": OMISSION.join(quotes), "citations": cited}
+
+    shown = LexborHTMLParser(answer_html(course, answer))
+
+    assert [node.text() for node in shown.css("th, td, pre")] == ["Part", "Weight", "Quiz", "5%", "x = 1\n[…]\ny = 2"]
+    assert len(shown.css(".sources a")) == 1
+
+
 def test_a_caveat_a_staff_answer_and_numbered_citations_are_shown(db):
     cited = [
         {"material": "a.pdf", "title": "Notes", "quote": quote, "locator": {"page": 2}, "url": f"/sources/{number}/"}
         for number, quote in enumerate(["Lists count from 0.", "Use items[1].", "So it is second."], 1)
     ]
-    answer = {"id": "6f1c0000-0000-0000-0000-000000000000", "status": "caveat", "note": reply.MAY_BE_INCOMPLETE}
+    answer = {"id": uuid.uuid4(), "status": "caveat", "note": reply.MAY_BE_INCOMPLETE}
     answer |= {"answer": "Use items[1] [2], the second [3] of [9].", "citations": cited, "from_staff": True}
 
     shown = LexborHTMLParser(answer_html(Course.objects.create(code="CS101"), answer))
