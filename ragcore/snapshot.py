@@ -61,6 +61,15 @@ class Snapshot:
         return digest([SNAPSHOT_FORMAT, [passage.search_text for passage in self.corpus.passages]])
 
 
+def mapped_file_stamp(folder: Path) -> tuple[int, int] | None:
+    """An open snapshot still reads one file from disk, so it must be opened again when this changes."""
+    try:
+        status = (folder / "corpus" / "sentence_vectors.npy").stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
 def _save(corpus: Corpus, folder: Path, model: str) -> None:
     description = {
         "format": SNAPSHOT_FORMAT,

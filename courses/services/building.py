@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
 
 from courses.models import Course, IndexBuild
 from courses.services import builds
@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 PULSE_SECONDS = 15
 REPORT_SECONDS = 0.5
+RECONNECT_SECONDS = 60
 
 
 def run_queued(course_id: int) -> None:
@@ -59,6 +60,10 @@ def run(build: IndexBuild, progress: Progress = quietly) -> None:
         logger.info("The build %s was taken over or deleted.", build.pk)
     except AskcourseError as error:
         builds.fail(build, clean_text(str(error)))
+    except (OperationalError, InterfaceError) as error:
+        logger.warning("The build %s lost the database: %s", build.pk, error)
+        _reconnect()
+        builds.give_back(build, clean_text(f"The database failed: {error}"))
     except OSError as error:
         builds.fail(build, f"A file could not be written or read: {error.strerror or error}.")
     except Exception as error:
@@ -67,6 +72,16 @@ def run(build: IndexBuild, progress: Progress = quietly) -> None:
     except BaseException:  # Ctrl-C, or the worker's time limit
         builds.give_back(build)
         raise
+
+
+def _reconnect() -> None:
+    """Wait out a restart. If it takes longer, the build falls silent and is found by `recover_stale`."""
+    deadline = time.monotonic() + RECONNECT_SECONDS
+    connection.close()
+    while time.monotonic() < deadline:
+        with suppress(OperationalError):
+            return connection.ensure_connection()
+        time.sleep(REPORT_SECONDS)
 
 
 class _Reporter:

@@ -8,11 +8,11 @@ from datetime import timedelta
 import psutil
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
 from courses import components
-from courses.models import Course, IndexBuild, MaterialVersion
+from courses.models import Archive, Course, IndexBuild, Material, MaterialVersion
 from ragcore.chunking import CHUNKER_VERSION
 from ragcore.component import Kind
 from ragcore.sealed import digest
@@ -62,9 +62,25 @@ def _nudge(course_id: int) -> None:
 
 def nudge_waiting() -> None:
     """Queue a task for each build that could start, in case its own was lost."""
+    _request_forgotten()
     busy = IndexBuild.objects.filter(state=State.RUNNING).values("course")
     for build in IndexBuild.objects.filter(state=State.QUEUED).exclude(course__in=busy):
         _nudge(build.course_id)
+
+
+def _request_forgotten() -> None:
+    """A process that was killed between storing a file and asking for its build left it waiting."""
+    given_up = IndexBuild.objects.filter(
+        course=OuterRef("course"), state=State.FAILED, finished_at__gt=OuterRef("stored_at")
+    )
+    waiting = (
+        Material.objects.filter(current__state=MaterialVersion.State.PENDING).alias(stored_at=F("current__created_at")),
+        Archive.objects.filter(unpacked_at=None).alias(stored_at=F("created_at")),
+    )
+    busy = IndexBuild.objects.filter(state__in=[State.QUEUED, State.RUNNING]).values("course")
+    for rows in waiting:
+        for course_id in set(rows.exclude(Exists(given_up)).exclude(course__in=busy).values_list("course", flat=True)):
+            IndexBuild.objects.get_or_create(course_id=course_id, state=State.QUEUED)
 
 
 def claim(course_id: int) -> IndexBuild | None:
@@ -91,10 +107,10 @@ def fail(build: IndexBuild, error: str) -> None:
     update_own(build, state=State.FAILED, error=error, finished_at=timezone.now())
 
 
-def give_back(build: IndexBuild) -> None:
+def give_back(build: IndexBuild, cause: str = "The machine may be short of memory or time.") -> None:
     """Queue an interrupted build again. What it had read and embedded is not lost."""
     if build.attempts >= MOST_ATTEMPTS:
-        fail(build, f"The build was cut off {build.attempts} times. The machine may be short of memory or time.")
+        fail(build, f"The build was cut off {build.attempts} times. {cause}")
         return
     try:
         with transaction.atomic():
@@ -111,7 +127,10 @@ def recover_stale() -> None:
 
 def _runner_is_gone(runner: str) -> bool:
     host, _, pid = runner.rpartition(":")
-    return host == socket.gethostname() and not psutil.pid_exists(int(pid))
+    try:
+        return host == socket.gethostname() and psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+    except psutil.Error as error:
+        return isinstance(error, psutil.NoSuchProcess)
 
 
 def latest(course: Course) -> IndexBuild | None:

@@ -4,14 +4,18 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
+from django.utils import timezone
 
 from courses.models import Course, MaterialVersion
+
+STRAY_AFTER = timedelta(days=1)  # no upload is still on its way to the database by then
 
 
 def keep(course: Course, path: Path) -> str:
@@ -34,6 +38,15 @@ def discard(names: Iterable[str]) -> None:
                 default_storage.delete(name)
 
     transaction.on_commit(delete)
+
+
+def discard_strays(course: Course) -> None:
+    """Delete what a process that was killed had stored, or had not yet deleted, and no row names."""
+    with suppress(OSError, NotImplementedError):
+        stored = {f"{course.pk}/{name}" for name in default_storage.listdir(str(course.pk))[1]}
+        stored -= set(MaterialVersion.objects.filter(material__course=course).values_list("file", flat=True))
+        stored -= set(course.archives.values_list("file", flat=True))
+        discard(name for name in stored if default_storage.get_modified_time(name) < timezone.now() - STRAY_AFTER)
 
 
 @contextmanager

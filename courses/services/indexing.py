@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from courses import components
 from courses.models import Course, Embedding, IndexBuild, MaterialVersion, Passage
-from courses.services import builds, ingest, languages, materials
+from courses.services import builds, files, ingest, languages, materials
 from courses.services.ingest import Progress
 from courses.services.reading import current_versions, read_pending
 from courses.storage import snapshots, vectors
@@ -43,9 +43,14 @@ def make_index(build: IndexBuild, progress: Progress) -> None:
     _cut(build, chosen, progress)
     _embed(build, chosen, progress)
     progress("Writing the index", 0, 1)
-    _write_snapshot(build, chosen)
-    _switch(build)
+    try:
+        _write_snapshot(build, chosen)
+        _switch(build)
+    except BaseException:
+        snapshots.drop_snapshot(build)  # it fills a full disk, or lies over that of the process that took over
+        raise
     snapshots.drop_old_snapshots(course.pk)
+    files.discard_strays(course)
 
 
 def _choose_components(build: IndexBuild) -> Components:

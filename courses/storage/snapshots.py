@@ -11,7 +11,7 @@ import ragcore
 from courses.models import Course, Embedding, IndexBuild, MaterialVersion, Passage
 from courses.storage import vectors
 from courses.storage.recent import PerCourse
-from ragcore.snapshot import Snapshot
+from ragcore.snapshot import Snapshot, mapped_file_stamp
 
 open_snapshots: PerCourse[Snapshot] = PerCourse()
 
@@ -53,7 +53,7 @@ def active_snapshot(build: IndexBuild) -> Snapshot:
         except OSError as error:
             raise ragcore.Unavailable(f"The course's index cannot be opened: {error.strerror}.") from error
 
-    return open_snapshots.get(build.course_id, build.pk, load)
+    return open_snapshots.get(build.course_id, (build.pk, mapped_file_stamp(snapshot_folder(build))), load)
 
 
 def snapshot_folder(build: IndexBuild) -> Path:

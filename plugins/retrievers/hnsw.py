@@ -28,7 +28,10 @@ class HnswRetriever(Retriever):
         graph.init_index(len(vectors), M=self.options.links, ef_construction=self.options.breadth)
         graph.add_items(vectors)
         graph.save_index(str(request.folder / GRAPH_FILE))
-        self.open(request)  # hnswlib ignores errors while it writes, but notices a cut-off file when it reads
+        try:
+            self.open(request)  # hnswlib ignores errors while it writes, but notices a cut-off file when it reads
+        except RuntimeError as error:
+            raise OSError("the vector index was cut off, as happens on a full disk") from error
 
     def open(self, request: IndexRequest) -> "VectorIndex":
         graph, path = None, request.folder / GRAPH_FILE
