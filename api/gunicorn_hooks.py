@@ -3,6 +3,8 @@
 import os
 import shutil
 import threading
+import time
+from contextlib import suppress
 from typing import Any
 
 import psutil
@@ -34,6 +36,7 @@ def child_exit(server: object, worker: Any) -> None:
 def post_worker_init(worker: object) -> None:
     """Load the models of the course that was indexed last, in the background. Before a fork they would hang."""
     threading.Thread(target=_warm_up, daemon=True).start()
+    threading.Thread(target=_keep_sweeping, daemon=True).start()
 
 
 def _warm_up() -> None:
@@ -47,3 +50,15 @@ def _warm_up() -> None:
             warm_up(course)
     finally:
         connection.close()
+
+
+def _keep_sweeping() -> None:
+    from django.db import Error, connection
+
+    from courses.storage.sweeping import SWEEP_SECONDS, sweep_indexes
+
+    while True:
+        with suppress(Error):
+            sweep_indexes()
+        connection.close()
+        time.sleep(SWEEP_SECONDS)

@@ -92,11 +92,10 @@ def cluster():
     return Cluster(Path(initdb).resolve().parent)
 
 
-def needs_pgvector(url):
-    """Skips the test if that server lacks the extension, except in CI."""
-    with psycopg.connect(url) as connection:
-        if not connection.execute("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'").fetchone():
-            (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL's extension pgvector is not installed")
+def needs_pgvector(connection):
+    """Skips the test if the server behind this psycopg connection lacks the extension, except in CI."""
+    if not connection.execute("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'").fetchone():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL's extension pgvector is not installed")
 
 
 @pytest.fixture

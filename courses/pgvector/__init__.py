@@ -24,6 +24,7 @@ class PgvectorRetriever(Retriever):
         from courses.pgvector.search import TableIndex
         from courses.pgvector.tables import Table
 
+        self.warm_up()  # the database may have been restored since
         table = Table.of(request, self.options.exact_below)
         table.ensure()
         return TableIndex(table, self.options.exact_below, self.options.breadth)

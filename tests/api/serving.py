@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from prometheus_client.parser import text_string_to_metric_families
+
 
 def environment(home, **more):
     inherited = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
@@ -51,3 +53,21 @@ def serving(home, *options, **variables):
     finally:
         process.terminate()
         process.wait(60)
+
+
+def scraped(client, key):
+    """One scrape, as a function that adds up the samples with a name and labels."""
+    page = client.get("/metrics", headers={"Authorization": f"Bearer {key}"})
+    assert page.status_code == 200
+    samples = [sample for family in text_string_to_metric_families(page.text) for sample in family.samples]
+    return lambda name, **labels: sum(
+        sample.value
+        for sample in samples
+        if sample.name == f"askcourse_{name}" and labels.items() <= sample.labels.items()
+    )
+
+
+def submit(browser, url, fields, **more):
+    """Posts a form of the admin, with an httpx client."""
+    browser.get(url)
+    return browser.post(url, data={"csrfmiddlewaretoken": browser.cookies["askcourse_csrf"], **fields}, **more)

@@ -1,16 +1,15 @@
 """What the database adds to a question, and how long metrics take, once a course has many outcomes.
 
-python -m tests.benchmarks.storage [--outcomes 200000]
+python -m tests.benchmarks.storage [--outcomes 20000]
 """
 
 import argparse
-import os
 import random
 import statistics
 import time
 import uuid
 
-import django
+from tests.benchmarks.question_sets import site
 
 QUESTIONS = ["What is the late policy?", "How does binary search work?", "What is a base case?", "When is the midterm?"]
 
@@ -33,7 +32,6 @@ def add_outcomes(model, count):
 
 def measure(outcomes):
     from courses.components import pipeline_for
-    from courses.management.base import migrate
     from courses.models import OutcomeDetail, RoutingOutcome
     from courses.services import building, sample
     from courses.services.ask import ask
@@ -42,14 +40,16 @@ def measure(outcomes):
     from courses.storage import history, vectors
     from courses.storage.store import DatabaseStore
 
-    migrate()
     course = sample.store_sample()
     building.build_now(course)
     ask(course.code, QUESTIONS[0])
     add_outcomes(RoutingOutcome, outcomes)
-    misses = [ask(course.code, f"{QUESTIONS[n % len(QUESTIONS)]} ({n})")["timing_ms"] for n in range(40)]
     for _ in range(history.REMEMBERED):
         ask(course.code, QUESTIONS[0])
+    misses = [ask(course.code, f"{QUESTIONS[n % len(QUESTIONS)]} ({n})", explain=True) for n in range(40)]
+
+    def stage_ms(stage):
+        return statistics.median(sum(s["ms"] for s in miss["trace"] if s["stage"] == stage) for miss in misses)
 
     def open_course(_):
         found = find_course(course.code)
@@ -61,22 +61,22 @@ def measure(outcomes):
     return {
         "exact cache hit, recording included": median_ms(lambda _: ask(course.code, QUESTIONS[0])),
         "finding and opening the course": median_ms(open_course),
-        "cache stage of a miss": statistics.median(timing["cache"] for timing in misses),
-        "recording": statistics.median(timing["record"] for timing in misses),
+        "scoring the query": stage_ms("score"),
+        "routing": stage_ms("route"),
+        "cache stage of a miss": stage_ms("cache"),
+        "recording": stage_ms("record"),
         "similar questions": median_ms(lambda _: store.similar_questions(vector)),
         f"metrics over {outcomes:,} outcomes": median_ms(lambda _: metrics(course), times=3),
     }
 
 
-def main():
+def main(words=None):
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--outcomes", type=int, default=200_000)
-    outcomes = parser.parse_args().outcomes
-    os.environ.pop("DATABASE_URL", None)  # it writes freely, so only ever to a database of its own
-    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
-    django.setup()
-    for name, milliseconds in measure(outcomes).items():
-        print(f"{name:<40} {milliseconds:8.1f} ms")
+    parser.add_argument("--outcomes", type=int, default=20_000)
+    outcomes = parser.parse_args(words).outcomes
+    with site():
+        for name, milliseconds in measure(outcomes).items():
+            print(f"{name:<40} {milliseconds:8.2f} ms")
 
 
 if __name__ == "__main__":

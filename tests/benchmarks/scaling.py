@@ -1,0 +1,142 @@
+"""What the benchmarks of load, size and memory share: their arguments, copied courses, and an HTTP client."""
+
+import argparse
+import itertools
+import time
+import uuid
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import httpx
+import numpy as np
+
+from tests.api.serving import eventually, serving
+from tests.benchmarks.question_sets import read_set
+
+NOISE = 0.02  # in each of 384 dimensions, which leaves a copy at a cosine of about 0.93 from its original
+
+
+def arguments(description):
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("sets", type=Path, help="the folder that holds the question sets")
+    parser.add_argument("--set", default="textbook", help="the one to use")
+    parser.add_argument("--keep", help="a data folder to keep, so that a later run need not index the set again")
+    return parser
+
+
+def questions_of(options):
+    return read_set(options.sets / options.set)
+
+
+@contextmanager
+def scratch_courses():
+    """Gives a maker of empty courses, which are deleted afterwards so that a kept data folder stays as it was."""
+    from courses.services import courses
+
+    made = []
+
+    def make():
+        made.append(courses.ensure_course(f"copy-{uuid.uuid4().hex[:8]}", "en"))
+        return made[-1]
+
+    try:
+        yield make
+    finally:
+        for course in made:
+            courses.delete_course(course)
+
+
+def fill_with_copies(course, originals, passages):
+    """Indexes copies of the originals' materials, up to that many passages. A twentieth are in each `week`.
+
+    The copies' vectors are the originals' with noise added, so nothing is embedded.
+    """
+    from django.db import transaction
+
+    from courses.models import Embedding, Material, MaterialVersion, Passage
+    from courses.services import building
+    from courses.storage import vectors
+
+    chance = np.random.default_rng(course.pk)
+    versions = MaterialVersion.objects.filter(material__course__in=originals, state="ready").defer("document")
+    with transaction.atomic():
+        for number, original in enumerate(itertools.cycle(versions.select_related("material").order_by("pk"))):
+            if passages <= 0:
+                break
+            rows = list(original.passages.order_by("number").values()[:passages])
+            passages -= len(rows)
+            material = Material.objects.create(course=course, name=f"{number}.md", metadata={"week": number % 20})
+            kept = {name: getattr(original, name) for name in ("checksum", "reading", "title", "languages")}
+            material.current = MaterialVersion.objects.create(material=material, state="read", **kept)
+            material.save()
+            fresh = {row["digest"]: uuid.uuid4().hex for row in rows}
+            Passage.objects.bulk_create(
+                Passage(**row | {"id": None, "version_id": material.current_id, "digest": fresh[row["digest"]]})
+                for row in rows
+            )
+            Embedding.objects.bulk_create(
+                Embedding(
+                    course=course,
+                    model=stored.model,
+                    digest=fresh[stored.digest],
+                    vector=vectors.rows_to_bytes(_noisy(vectors.rows_from_bytes(stored.vector), chance)),
+                )
+                for stored in Embedding.objects.filter(course=original.material.course_id, digest__in=fresh)
+            )
+    building.build_now(course)
+    return course
+
+
+def _noisy(rows, chance):
+    rows = rows + chance.normal(0, NOISE, rows.shape[1])
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+class Reply(NamedTuple):
+    status: int  # 0 if none came
+    seconds: float
+    retry_after: str = ""
+    cached: bool = False
+    degraded: bool = False
+
+
+class Service:
+    def __init__(self, server, client):
+        self.server, self._client = server, client
+
+    def ask(self, course, question):
+        return self.request("POST", f"/api/v1/courses/{course}/ask/", json={"question": question})
+
+    def request(self, method, path, **more):
+        started = time.perf_counter()
+        try:
+            response = self._client.request(method, path, **more)
+        except httpx.TransportError:
+            return Reply(0, time.perf_counter() - started)
+        body = response.json() if response.headers["Content-Type"] == "application/json" else {}
+        seconds, retry_after = time.perf_counter() - started, response.headers.get("Retry-After", "")
+        return Reply(response.status_code, seconds, retry_after, bool(body.get("cached")), bool(body.get("degraded")))
+
+
+@contextmanager
+def service(*options):
+    """`askcourse serve`, with its default settings, on this process's data folder."""
+    from django.conf import settings
+
+    from courses.models import Course
+    from courses.services import keys
+
+    headers = {"Authorization": f"Bearer {keys.create_key('benchmark', Course.objects.all())}"}
+    unlimited = httpx.Limits(max_connections=None, max_keepalive_connections=None)
+    with (
+        serving(settings.ASKCOURSE_HOME, *options) as server,
+        httpx.Client(base_url=server.url, headers=headers, limits=unlimited, timeout=60, trust_env=False) as client,
+    ):
+        eventually(lambda: client.get("/healthz").is_success)
+        yield Service(server, client)
+
+
+def spread(seconds):
+    median, p95 = np.percentile(seconds, [50, 95]) * 1000
+    return f"median {median:.1f} ms, p95 {p95:.1f} ms"
