@@ -23,6 +23,7 @@ SEARCH_DEPTH = 30  # fusion needs to see further down each list than it keeps
 FEEDBACK_PASSAGES = 3
 FEEDBACK_TERMS = 5
 FEEDBACK_PULL = 0.5
+SUGGESTED = 2  # passages found by a language model's words; they follow as many of the question's own
 ORIGINAL_SHARE = 2 / 3  # of a widened route's candidates, so all that the standard route would have had
 
 
@@ -52,16 +53,26 @@ def retrieve(
     widened = []
     with run.guarded("expand", "expansion", "core"):
         widened.append(_with_feedback(request, candidates[:FEEDBACK_PASSAGES], course))
-    as_typed = question.text if query.text != question.text else ""
-    for text in filter(None, [as_typed, model_wording(run, query)]):
-        vector = embed_question(run, text, course)
-        widened.append(replace(request, text=text, terms=terms(text, course.view.language), vector=vector))
+    if query.text != question.text:
+        widened.append(_worded(run, request, question.text, course))
+    if wording := model_wording(run, query):
+        suggested = _search(run, _worded(run, request, wording, course), course)
+        best = {name: dict(list(found.items())[:SUGGESTED]) for name, found in suggested.items()}
+        seen = {candidate.position for candidate in kept}
+        new = [c for c in fuse(run, best, query, course, route.limit, scores=suggested) if c.position not in seen]
+        kept[SUGGESTED:SUGGESTED] = new[: min(SUGGESTED, route.limit - len(kept))]
     for wider in widened:
         seen = {candidate.position for candidate in kept}
         found = fuse(run, _search(run, wider, course), query, course, route.limit, scores=hits)
         room = (route.limit - len(kept)) // (1 if wider is widened[-1] else 2)
         kept += [candidate for candidate in found if candidate.position not in seen][:room]
     return kept
+
+
+def _worded(run: Run, request: SearchRequest, text: str, course: OpenCourse) -> SearchRequest:
+    return replace(
+        request, text=text, terms=terms(text, course.view.language), vector=embed_question(run, text, course)
+    )
 
 
 def _search(run: Run, request: SearchRequest, course: OpenCourse) -> Hits:
