@@ -54,7 +54,8 @@ class Command(base.Command):
             for course in Course.objects.all():
                 builds.request_if_needed(course)  # the site's defaults or models may have changed
             listener.listen(socket.SOMAXCONN)
-            self._announce(host, listener.getsockname()[1], options["demo"])
+            with base.setting_up():  # nodes that start together make one administrator
+                self._announce(host, listener.getsockname()[1], options["demo"])
             connection.close()
             self._supervise(listener, with_worker=not options["no_worker"])
 
