@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -138,6 +138,8 @@ class IndexRequest:
 
 
 class Retriever(Component, ABC):
+    index_version: ClassVar[int] = 1  # raise it when `build` writes something else, and indexes are built again
+
     def build(self, request: IndexRequest) -> None:
         """Write into the folder whatever `open` should not have to work out again."""
 

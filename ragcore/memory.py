@@ -1,7 +1,9 @@
 """A course kept in memory, for use as a library: no Django, no database, no cache."""
 
+import shutil
 import tempfile
 import threading
+import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -48,6 +50,7 @@ class MemoryCourse:
         self,
         code: str = "course",
         language: str = "en",
+        *,
         settings: Iterable[str] = (),
         registry: Registry | None = None,
         providers: Iterable[str] = (),
@@ -60,7 +63,8 @@ class MemoryCourse:
         self._wallet = MemoryWallet()
         self._held: dict[str, _Held] = {}
         self._opened: OpenCourse | None = None
-        self._folder = tempfile.TemporaryDirectory(prefix="askcourse-")
+        self._folder = tempfile.mkdtemp(prefix="askcourse-")
+        weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
         self._lock = threading.Lock()
 
     def add(
@@ -96,7 +100,7 @@ class MemoryCourse:
                 passages = [passage for held in everything for passage in held.passages]
                 vectors = [rows for held in everything for rows in held.vectors]
                 corpus = Corpus.of(passages, vectors, self._components.setup.language)
-                snapshot = Snapshot(corpus, Path(tempfile.mkdtemp(dir=self._folder.name)))
+                snapshot = Snapshot(corpus, Path(tempfile.mkdtemp(dir=self._folder)))
                 view = CourseView(self.code, corpus, visible)
                 self._opened = OpenCourse(view, snapshot, self._components.get(Kind.EMBEDDER))
             return self._opened

@@ -17,7 +17,7 @@ _SPELT_NUMBER = regex.compile(
     rf"(?i)\b(?:({'|'.join(_TENS.split())})[- ](?=(?:{'|'.join(_UNITS.split()[1:10])})\b))?({'|'.join(_SPELT)})\b"
 )
 _LOOSE_ONE = regex.compile(r"(?i)\b(?<!(?:twenty|ty)[- ])one\b")  # as often a pronoun, or "a", as a number
-_NUMBER = regex.compile(r"(?:(?<![\w)]\s?)-)?\d+(?:[.,:]\d+)*")
+_NUMBER = regex.compile(r"(?:(?<![\w)]|[\d)]\s|\b\w\s)-)?\d+(?:[.,:]\d+)*")
 _MEASURES = regex.compile(r"(?i)(?<=\d\s?)(?:[ap]m\b|%)|\b(?:hundred|thousand|million|billion)\b|[$€£]")
 _ADDRESS = regex.compile(r"(?i)(?:\b[a-z]+://|\bwww\.)[^\s)>\]]*\w|[\w.+-]+@[\w.-]*\w|\b[\w-]+\.(?:com|org|net|edu)\b")
 _NAME = regex.compile(r"\b[OΘΩ]\([^()]{1,20}\)|(?<=\S\s+[(\"“]?)\p{Lu}[\p{L}\p{M}]*[+#]*|\b\p{Lu}{2,}\b")

@@ -8,6 +8,7 @@ from ragcore.candidates import Excerpt
 from ragcore.component import Kind
 from ragcore.configuration import DEFAULT_COMPONENTS
 from ragcore.contracts import GenerateRequest, Generation, Generator, Quote
+from ragcore.documents import Locator
 from ragcore.errors import PluginFault
 from ragcore.query import Query
 from ragcore.stages.run import Run
@@ -54,4 +55,6 @@ def _checked(run: Run, generation: Generation, context: Sequence[Excerpt]) -> Ge
         cited = quote.excerpt.candidate
         if cited not in passages or not quote.text.strip() or quote.text not in cited.passage.text:
             raise PluginFault("it returned a quotation that is not word for word from the context")
+        if not isinstance(quote.locator or quote.excerpt.locator, Locator):
+            raise PluginFault("it returned a quotation whose locator is not a Locator")
     return generation

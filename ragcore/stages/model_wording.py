@@ -15,12 +15,12 @@ INSTRUCTIONS = (
 
 
 def model_wording(run: Run, query: Query) -> str:
-    """The question with those words added, or nothing. They only widen the search, and no student sees them."""
+    """Those words, or nothing. They only widen the search, and no student sees them."""
     if not run.options.llm.expansion or not (model := run.model(EXPANSION)):
         return ""
     if run.model_wording is None:  # a route that escalates does not pay twice
         run.model_wording = ""
         with run.guarded("expand", EXPANSION, run.options.llm.provider) as details:
-            details["words"] = tidied(model.complete(Prompt(INSTRUCTIONS, query.text, MOST_TOKENS)))
-            run.model_wording = f"{query.text} {details['words']}"
+            reply = model.complete(Prompt(INSTRUCTIONS, query.text, MOST_TOKENS))
+            run.model_wording = details["words"] = tidied(reply)
     return run.model_wording
