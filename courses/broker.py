@@ -7,12 +7,13 @@ from django.db import close_old_connections
 from django_q.brokers.orm import ORM
 
 from courses.services import builds, calibrations, health, jobs
+from courses.storage.sweeping import SWEEP_SECONDS, sweep_indexes
 
 ROUND_SECONDS = 10
 
 
 class WatchfulBroker(ORM):
-    _last_round = -math.inf
+    _last_round = _last_sweep = -math.inf
 
     def set_stat(self, key: str, value: str, timeout: int) -> None:
         """The cluster's guard calls this twice a second, and logs whatever it raises."""
@@ -27,3 +28,6 @@ class WatchfulBroker(ORM):
         if not self.queue_size():
             builds.nudge_waiting()
             jobs.nudge_waiting()
+        if time.monotonic() - self._last_sweep >= SWEEP_SECONDS:
+            self._last_sweep = time.monotonic()
+            sweep_indexes()
