@@ -935,7 +935,17 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="routingoutcome",
-            index=models.Index(fields=["course", "created_at", "trial", "status"], name="outcomes_by_time"),
+            index=models.Index(fields=["course", "created_at", "trial", "status", "total_ms"], name="outcomes_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="routingoutcome",
+            index=models.Index(fields=["course", "answer_id"], name="outcomes_in_random_order"),
+        ),
+        migrations.AddIndex(
+            model_name="routingoutcome",
+            index=models.Index(
+                condition=models.Q(("label_source", "sample")), fields=["course", "created_at"], name="outcomes_sampled"
+            ),
         ),
         migrations.AddConstraint(
             model_name="passage",
