@@ -16,7 +16,7 @@ ROUTES: dict[str, str] = {
 }
 STAGES = {
     "admit": "Checking the question",
-    "follow_up": "Reading it as a follow-up",
+    "follow-up": "Reading it as a follow-up",
     "reword": "Mending its wording",
     "embed": "Working out its meaning",
     "score": "Judging how clear it is",

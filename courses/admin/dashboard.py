@@ -86,7 +86,6 @@ def _health(course: Course) -> dict[str, Any]:
         "materials": dict(dashboard.material_states(course)),
         "spending": spending.status(course),
         "worker": health.worker_is_alive(),
-        "failures": dashboard.recent_failures(course),
         "unloaded": registry().failures,
         "sent": staff_questions.waiting(course).count(),
         "held": approved.held_back(course).count(),

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -19,6 +18,7 @@ from courses.admin.scoping import course_page, posted
 from courses.admin.settings_words import EVERYDAY, HELP, LABELS, SECTIONS
 from courses.models import Course
 from courses.services import builds, courses
+from courses.services.fitted import split_configuration
 from ragcore import ConfigurationError, Options
 from ragcore.component import Kind
 from ragcore.configuration import Configuration
@@ -162,7 +162,7 @@ class SettingsForm(forms.Form):
 
 
 def _provider_list(chosen: str) -> forms.Select:
-    names = dict.fromkeys(["", *settings.ASKCOURSE_PROVIDERS, chosen])
+    names = dict.fromkeys(["", *components.providers().offered, chosen])
     return forms.Select(choices=[(name, name or "None") for name in names])
 
 
@@ -176,9 +176,8 @@ def _in_words(problem: Any, options: OptionSet) -> str:
 
 
 def view(request: HttpRequest, course: Course) -> HttpResponse:
-    form = SettingsForm(course, posted(request))
+    form, (fitted, _) = SettingsForm(course, posted(request)), split_configuration(course)
     if "reset" in request.POST or form.is_valid():
-        fitted = {"verdict": verdict} if (verdict := course.configuration.get("verdict", {})).get("refit") else {}
         try:
             courses.set_configuration(course, fitted if "reset" in request.POST else form.layer)
         except ConfigurationError as error:
@@ -187,5 +186,4 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
             builds.request_if_needed(course)
             messages.success(request, "The settings are saved, and apply from the next question.")
             return redirect("admin:courses_course_settings", course.pk)
-    calibrated = bool(course.configuration.get("verdict", {}).get("refit"))
-    return course_page(request, course, "settings", "settings", form=form, calibrated=calibrated)
+    return course_page(request, course, "settings", "settings", form=form, calibrated=bool(fitted))

@@ -67,7 +67,12 @@ class RoutingOutcome(models.Model):
     class Meta:
         verbose_name, verbose_name_plural = "question asked", "questions asked"
         indexes = [
-            models.Index(fields=["course", "created_at", "trial", "status"], name="outcomes_by_time"),
+            # With all that the dashboard's days and percentiles read.
+            models.Index(fields=["course", "created_at", "trial", "status", "total_ms"], name="outcomes_by_time"),
+            models.Index(fields=["course", "answer_id"], name="outcomes_in_random_order"),
+            models.Index(
+                fields=["course", "created_at"], condition=models.Q(label_source="sample"), name="outcomes_sampled"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from courses import components
 from courses.models import Course, MaterialVersion
 from courses.models.course import fold_code
+from courses.pgvector.tables import drop_unused_tables
 from courses.services import builds, files
 from courses.storage.snapshots import course_folder
 from ragcore import ConfigurationError, InvalidInput, Unavailable
@@ -72,6 +73,7 @@ def set_configuration(course: Course, layer: Layer) -> None:
     """Replace the course's own settings, if every component that they change can start."""
     language = course.active_build.language if course.active_build else components.DEFAULT_LANGUAGE
     proposed = components.components_for(Course(configuration=layer), language)
+    components.check_language_model(proposed.configuration, components.configuration_of(course))
     for kind in Kind:
         if kind is not Kind.PARSER and layer.get(kind) != course.configuration.get(kind):
             for name in proposed.names(kind):
@@ -99,4 +101,5 @@ def delete_course(course: Course) -> None:
     ]
     course.delete()
     files.discard(stored)
+    transaction.on_commit(drop_unused_tables)
     transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))

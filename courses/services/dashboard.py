@@ -13,8 +13,6 @@ from courses.models import Course, RoutingOutcome
 from courses.services.metrics import students_outcomes
 
 MOST_PERIODS = 92
-FAILURES_SINCE = timedelta(days=7)
-FAILURES_READ = 200
 
 
 @dataclass
@@ -62,16 +60,6 @@ def sample_accuracy(outcomes: QuerySet[RoutingOutcome]) -> dict[str, Counter[str
     for status, label, count in drawn.values_list("status", "label").annotate(Count("pk")):
         labels.setdefault(status, Counter())[label] = count
     return labels
-
-
-def recent_failures(course: Course) -> list[dict[str, Any]]:
-    """Each part that failed lately, with its latest error and the time of that."""
-    degraded = course.outcomes.filter(degraded=True, created_at__gte=timezone.now() - FAILURES_SINCE)
-    failures: dict[tuple[str, str], dict[str, Any]] = {}
-    for moment, errors in degraded.order_by("-created_at").values_list("created_at", "detail__errors")[:FAILURES_READ]:
-        for error in errors or ():
-            failures.setdefault((error["stage"], error["component"]), {**error, "at": moment})
-    return list(failures.values())
 
 
 def material_states(course: Course) -> Counter[str]:

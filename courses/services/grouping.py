@@ -62,7 +62,7 @@ class Group:
 def grouped(outcomes: QuerySet[RoutingOutcome]) -> list[Group]:
     """The largest first. Questions with different numbers stay apart: lab 2 is not lab 3."""
     columns = ("pk", "question", "status", "detail__answer", "detail__comment", "detail__model", "detail__vector")
-    latest = outcomes.exclude(question="").order_by("-pk").values("pk")[:LATEST]
+    latest = outcomes.exclude(question="").order_by("-created_at").values("pk")[:LATEST]
     wordings = defaultdict(list)
     for row in RoutingOutcome.objects.filter(pk__in=latest).order_by("-pk").values_list(*columns):
         wordings[normalised(row[1])].append(Asked(*row))

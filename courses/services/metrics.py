@@ -1,24 +1,36 @@
 """A course's figures for any stretch of time, all worked out from its recorded outcomes."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Aggregate, Count, Q, QuerySet, Sum
 
 from courses.models import Course, RoutingOutcome
 from courses.models.routing_outcome import OPERATIONS
 from ragcore import Action, InvalidInput
 from ragcore.answer import Status
 
-_GROUPS = ("action", "status", "cache_hit", "from_staff", "label")
-_SUMMED = (
-    *("total_ms", "k", "rating", "input_tokens", "output_tokens", "usd", "context_tokens", "fixed_tokens", "saved_usd"),
+_SPENT = (
+    *("input_tokens", "output_tokens", "usd"),
     *(f"{operation}_{unit}" for operation in OPERATIONS for unit in ("tokens", "usd")),
 )
-Group = Mapping[str, Any]
+_SEARCHED = Q(cache_hit="", from_staff=False)
+# Kinds of outcome, each with the columns that are summed over it. One pass does it all: grouping would sort the rows.
+_KINDS: dict[str, tuple[Q, tuple[str, ...]]] = {
+    "all": (Q(), _SPENT),
+    "rated": (Q(rating__isnull=False), ("rating",)),
+    "hits": (~Q(cache_hit=""), ("total_ms", "context_tokens", "saved_usd")),
+    "searched": (_SEARCHED, ("total_ms",)),
+    "given": (_SEARCHED & ~Q(status=Status.REFUSED), ("k", "context_tokens", "fixed_tokens", "saved_usd")),
+    "from_staff": (Q(from_staff=True), ()),
+    "unlabelled": (Q(label=""), ()),
+    "right": (Q(label=RoutingOutcome.Label.RIGHT), ()),
+    **{action.value: (Q(action=action), ()) for action in Action},
+    **{status.value: (Q(status=status), ()) for status in Status},
+}
+Totals = Mapping[str, Any]
 
 
 def students_outcomes(
@@ -34,43 +46,40 @@ def students_outcomes(
 def metrics(course: Course, start: datetime | None = None, end: datetime | None = None) -> dict[str, Any]:
     """A mean or a share of nothing is None."""
     outcomes = students_outcomes(course, start, end)
-    sums = {f"sum_{column}": Sum(column) for column in _SUMMED}
-    groups = list(outcomes.values(*_GROUPS).annotate(sum_rows=Count("pk"), sum_rated=Count("rating"), **sums))
-    everything = _totals(groups)
-    hits = _totals(group for group in groups if group["cache_hit"])
-    searched = [group for group in groups if not group["cache_hit"] and not group["from_staff"]]
-    worked_out = _totals(searched)
-    given = _totals(group for group in searched if group["status"] != Status.REFUSED)
-    labels = _counts(groups, "label", [*RoutingOutcome.Label.values, ""])
-    decisions, right = everything["rows"], labels[RoutingOutcome.Label.RIGHT]
+    totals = _totals(outcomes)
+    count = {kind: figures["rows"] for kind, figures in totals.items()}
+    labelled = count["all"] - count["unlabelled"]
     return {
-        "decisions": decisions,
-        "right": right,
-        "wrong": decisions - right - labels[""],
-        "unlabelled": labels[""],
-        "accuracy": _ratio(right, decisions - labels[""]),
-        "mean_rating": _ratio(everything["rating"], everything["rated"]),
-        "cache_hit_rate": _ratio(hits["rows"], decisions),
-        "from_staff": _totals(group for group in groups if group["from_staff"])["rows"],
-        "by_action": _counts(groups, "action", Action),
-        "by_status": _counts(groups, "status", Status),
+        "decisions": count["all"],
+        "right": count["right"],
+        "wrong": labelled - count["right"],
+        "unlabelled": count["unlabelled"],
+        "accuracy": _ratio(count["right"], labelled),
+        "mean_rating": _ratio(totals["rated"]["rating"], count["rated"]),
+        "cache_hit_rate": _ratio(count["hits"], count["all"]),
+        "from_staff": count["from_staff"],
+        "by_action": {action.value: count[action] for action in Action},
+        "by_status": {status.value: count[status] for status in Status},
         "time_ms": _times(outcomes),
-        "mean_k": _ratio(given["k"], given["rows"]),
-        "cost": _cost(everything),
-        "savings": {"cache": _cache_savings(hits, worked_out), "adaptive_k": _adaptive_savings(given)},
+        "mean_k": _ratio(totals["given"]["k"], count["given"]),
+        "cost": _cost(totals["all"]),
+        "savings": {
+            "cache": _cache_savings(totals["hits"], totals["searched"]),
+            "adaptive_k": _adaptive_savings(totals["given"]),
+        },
     }
 
 
-def _totals(groups: Iterable[Group]) -> Counter[str]:
-    totals: Counter[str] = Counter()
-    for group in groups:
-        totals.update({key.removeprefix("sum_"): value or 0 for key, value in group.items() if key not in _GROUPS})
-    return totals
-
-
-def _counts(groups: list[Group], column: str, known: Iterable[str]) -> dict[str, int]:
-    values = dict.fromkeys([*map(str, known), *(group[column] for group in groups)])
-    return {value: sum(group["sum_rows"] for group in groups if group[column] == value) for value in values}
+def _totals(outcomes: QuerySet[RoutingOutcome]) -> dict[str, Totals]:
+    wanted: dict[str, Aggregate] = {}
+    for kind, (condition, columns) in _KINDS.items():
+        wanted[f"{kind}_rows"] = Count("pk", filter=condition or None)
+        wanted |= {f"{kind}_{column}": Sum(column, filter=condition or None) for column in columns}
+    found = outcomes.aggregate(**wanted)
+    return {
+        kind: {column: found[f"{kind}_{column}"] or 0 for column in ("rows", *columns)}
+        for kind, (_, columns) in _KINDS.items()
+    }
 
 
 def _ratio(part: float, whole: float) -> float | None:
@@ -85,7 +94,7 @@ def _times(outcomes: QuerySet[RoutingOutcome]) -> dict[str, float | None]:
     return {name: round(float(value), 1) for name, value in figures.items()}
 
 
-def _cost(totals: Counter[str]) -> dict[str, Any]:
+def _cost(totals: Totals) -> dict[str, Any]:
     return {
         "input_tokens": totals["input_tokens"],
         "output_tokens": totals["output_tokens"],
@@ -97,7 +106,7 @@ def _cost(totals: Counter[str]) -> dict[str, Any]:
     }
 
 
-def _cache_savings(hits: Counter[str], worked_out: Counter[str]) -> dict[str, Any]:
+def _cache_savings(hits: Totals, worked_out: Totals) -> dict[str, Any]:
     """The context that hits did not have to build or send, and their time against the mean of the others."""
     usual_ms = _ratio(worked_out["total_ms"], worked_out["rows"])
     return {
@@ -108,7 +117,7 @@ def _cache_savings(hits: Counter[str], worked_out: Counter[str]) -> dict[str, An
     }
 
 
-def _adaptive_savings(given: Counter[str]) -> dict[str, Any]:
+def _adaptive_savings(given: Totals) -> dict[str, Any]:
     """Against six whole passages, over the answers that were worked out and given."""
     saved = given["fixed_tokens"] - given["context_tokens"]
     return {

@@ -71,6 +71,6 @@ def settle(outcomes: QuerySet[RoutingOutcome]) -> int:
 
 def settle_wordings(course: Course, wordings: Collection[str]) -> None:
     """Take questions that now have an approved answer off the queue. The wordings are normalised."""
-    open_ones = course.outcomes.filter(_TROUBLED, trial=False, settled=False).order_by("-pk")
+    open_ones = course.outcomes.filter(_TROUBLED, trial=False, settled=False).order_by("-created_at")
     rows = open_ones.values_list("pk", "question")[: 5 * LATEST]
     settle(course.outcomes.filter(pk__in=[pk for pk, question in rows if normalised(question) in wordings]))

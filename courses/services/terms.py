@@ -1,6 +1,5 @@
 """Copies a course to a new term. Nothing that students asked or said goes with it."""
 
-import copy
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -8,6 +7,7 @@ from django.db import IntegrityError, models, transaction
 
 from courses.models import Course, Embedding, MaterialVersion
 from courses.services import builds
+from courses.services.fitted import split_configuration
 from ragcore import InvalidInput
 
 BATCH = 500
@@ -17,7 +17,8 @@ def copy_course(course: Course, code: str, title: str, shift: timedelta) -> Cour
     """Times keep their hour on the course's clock. Approved answers may name old dates, so they wait for review."""
     if course.archives.filter(unpacked_at=None).exists():
         raise InvalidInput(f"An archive of {course.code} is still being unpacked. Try again when it is done.")
-    kept = {"language": course.language, "time_zone": course.time_zone, "configuration": _uncalibrated(course)}
+    _, uncalibrated = split_configuration(course)  # a calibration speaks only for the term that it was made in
+    kept = {"language": course.language, "time_zone": course.time_zone, "configuration": uncalibrated}
     try:
         with transaction.atomic():
             new = Course.objects.create(code=code, title=title, **kept)
@@ -31,14 +32,6 @@ def copy_course(course: Course, code: str, title: str, shift: timedelta) -> Cour
     _copy_vectors(course, new)
     builds.request_if_needed(new)
     return new
-
-
-def _uncalibrated(course: Course) -> dict[str, Any]:
-    """A fit and its thresholds belong together, and to the questions of the term that they were made on."""
-    layer = copy.deepcopy(course.configuration)
-    if layer.get("verdict", {}).get("refit"):
-        del layer["verdict"]
-    return layer
 
 
 def _copy_content(course: Course, new: Course, shift: timedelta) -> None:

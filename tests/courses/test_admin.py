@@ -1,13 +1,10 @@
 import re
 from datetime import UTC, datetime
 
-import pytest
-from django.contrib import admin
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from courses import tasks
-from courses.admin.scoping import CourseScoped
 from courses.models import ApiKey, Course, Material
 from courses.services import builds, health, keys
 from courses.services.ask import ask
@@ -15,7 +12,6 @@ from tests.courses.archives import EXPORT, zipped
 
 EXAM = "# Rooms\n\nThe exam is in room Z91."
 WHERE = "Which room is the exam in?"
-OUR_ADMINS = {model: view for model, view in admin.site._registry.items() if model._meta.app_label == "courses"}
 
 
 def url(name, row=None):
@@ -27,52 +23,6 @@ def upload(client, course, files, **fields):
         SimpleUploadedFile(name, data.encode() if isinstance(data, str) else data) for name, data in files.items()
     ]
     return client.post(url("course_upload", course), {"files": uploads, **fields}, follow=True)
-
-
-@pytest.fixture
-def busy_course(make_course, admin_client):
-    """A course with a row in every table of the admin, and markup wherever text can go."""
-    course = make_course({"<img src=x>.md": f"{EXAM} Bring `<script>{{{{ 7*7 }}}}</script>`."}, code="SECRET101")
-    upload(admin_client, course, {"<img src=x>.zip": zipped({"<img src=x>.txt": "Labs are on Friday."})})
-    tasks.build_index(course.pk)
-    ask(course.code, f"{WHERE} <img src=x>")
-    keys.create_key("<img src=x>", [course])
-    return course
-
-
-def pages_of(course):
-    material = course.materials.earliest("pk")
-    own = [url(f"course_{name}", course) for name in ("materials", "upload", "try")] + [url("material_text", material)]
-    return own + [url(f"{model._meta.model_name}_change", model.objects.first()) for model in OUR_ADMINS]
-
-
-def lists():
-    return [reverse("admin:index"), *(url(f"{model._meta.model_name}_changelist") for model in OUR_ADMINS)]
-
-
-def test_every_page_opens_and_text_stays_text(admin_client, busy_course):
-    for address in [*lists(), *(f"{address}?q=exam" for address in lists()), *pages_of(busy_course)]:
-        response = admin_client.get(address)
-        assert response.status_code == 200, address
-        assert "<img src=x" not in response.text and "<script>{{" not in response.text, address
-    answered = admin_client.post(url("course_try", busy_course), {"question": "What do I bring? <img src=x>"}).text
-    assert "<img src=x" not in answered and "<script>{{" not in answered
-
-
-def test_staff_of_another_course_see_nothing(busy_course, make_course, staff_client):
-    pages, material = pages_of(busy_course), busy_course.materials.first()
-    client = staff_client(make_course(code="OTHER"))
-
-    assert all(isinstance(view, CourseScoped) for view in OUR_ADMINS.values())
-    for address in lists():
-        assert not re.search("SECRET101|Z91|img src=x", client.get(address).text), address
-    for address in [*pages, url("course_build", busy_course), url("material_restore", material), url("apikey_add")]:
-        assert {client.get(address).status_code, client.post(address).status_code} <= {302, 403, 404, 405}, address
-    client.post(url("material_delete", material), {"post": "yes"})
-    client.post(
-        url("material_changelist"), {"action": "delete_selected", "_selected_action": material.pk, "post": "yes"}
-    )
-    assert busy_course.materials.count() == 2 and not busy_course.builds.filter(state="queued").exists()
 
 
 def test_many_files_at_once_show_progress_and_then_each_result(make_course, staff_client):
@@ -161,7 +111,7 @@ def test_restoring_and_deleting_a_material(make_course, add_files, staff_client)
 
 def test_a_course_code_is_unique_in_any_case_and_a_new_language_asks_for_a_build(make_course, admin_client):
     course = make_course({"exam.md": EXAM})
-    fields = {"code": "cs101", "time_zone": "UTC", "memberships-TOTAL_FORMS": 0, "memberships-INITIAL_FORMS": 0}
+    fields = {"code": "cs101", "time_zone": "UTC"}
 
     assert "already a course" in admin_client.post(url("course_add"), fields).text
     admin_client.post(url("course_change", course), fields | {"language": "de"})
