@@ -44,10 +44,10 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
         if action and _act(request, course, action, policy_form, labels_form):
             return redirect("admin:courses_course_calibration", course.pk)
     except AskcourseError as error:
-        if action == "import":
-            labels_form.add_error("file", str(error))
-        else:
+        if action != "import":
             messages.error(request, str(error))
+            return redirect("admin:courses_course_calibration", course.pk)
+        labels_form.add_error("file", str(error))
     policy, in_force = calibrations.policy_of(course), calibrations.in_force(course)
     cases = question_sets.for_calibration(course, calibrations.present_setup(course))
     runs = list(course.calibrations.all()[:RUNS_SHOWN])

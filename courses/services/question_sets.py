@@ -61,15 +61,15 @@ def forget_imported(course: Course) -> int:
     return LabelledQuestion.objects.filter(course=course).delete()[0]
 
 
-def askable(course: Course, cases: Iterable[Case]) -> list[Case]:
+def askable(course: Course, cases: Sequence[Case]) -> list[Case]:
     """A question on a material that is yet to be released is asked on that day. Those on hidden ones are dropped."""
     now = timezone.now()
     releases = dict(course.materials.filter(release_at__gt=now).values_list("name", "release_at"))
     visible = {
         at: set(access.visible_materials(access.Caller(at=at)).filter(course=course).values_list("name", flat=True))
-        for at in {None, *releases.values()}
+        for at in {releases.get(case.material) for case in cases}
     }
-    dated = [replace(case, at=releases.get(case.material, case.at)) for case in cases]
+    dated = [replace(case, at=releases.get(case.material)) for case in cases]
     return [case for case in dated if not case.material or case.material in visible[case.at]]
 
 

@@ -1,10 +1,11 @@
 """The exact binomial bound, and a way to choose among thresholds that keeps it valid."""
 
+import bisect
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import scipy  # loads `special` at its first use, so that asking a question does not wait for it
 
 
@@ -55,6 +56,13 @@ def last_to_pass(sequence: Sequence[Point], target: Target) -> Point | None:
 
 def chance_to_pass(answered: int, error: float, target: Target) -> float:
     """Of a test on so many answers, if that is their true error rate."""
-    counts = np.arange(answered + 1)
-    allowed = counts[scipy.special.bdtr(counts, answered, target.error) <= 1 - target.confidence]
-    return float(scipy.special.bdtr(allowed[-1], answered, error)) if len(allowed) else 0.0
+    allowed = _most_wrong(answered, target)
+    return float(scipy.special.bdtr(allowed, answered, error)) if allowed >= 0 else 0.0
+
+
+@functools.lru_cache(maxsize=20_000)
+def _most_wrong(answered: int, target: Target) -> int:
+    """That still pass; -1 if not even none would."""
+    return (
+        bisect.bisect(range(answered + 1), False, key=lambda wrong: not passes(Point(0, answered, wrong), target)) - 1
+    )

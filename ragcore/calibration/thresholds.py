@@ -11,11 +11,12 @@ from ragcore.calibration.bound import Point, Target, chance_to_pass, last_to_pas
 from ragcore.calibration.fitting import fit_weights
 from ragcore.refit import refitted
 
-FIT_SHARE = 0.3
+FIT_SHARE = 0.25
 LOWEST = 0.5  # however good the others are, a reply that is more likely wrong than right gets a caveat
 SHARE_STEP = 0.03
-MODEL_WORTH = 30  # in labels: how far the fitted confidence is trusted beside the errors that were counted
-NEARLY_AS_LIKELY = 0.9
+MODEL_WORTH = 60  # in labels: how far the fitted confidence is trusted beside the errors that were counted
+STRAY_ERRORS = 0.04  # even the surest answers are wrong or mislabelled now and then, which the fit cannot express
+NEARLY_AS_LIKELY = 0.98
 MOST_GROWTH = 10  # a target that needs more times the present labels counts as out of reach
 USUAL_SHARE = 0.5  # of questions that are answered, assumed until there are labels to tell
 
@@ -61,8 +62,10 @@ def choose(fitting: Sequence[Observation], held_out: Sequence[Observation], targ
     fitted, tested = _Scored(fitting, weights), _Scored(held_out, weights)
     curve = [tested.at(threshold) for threshold in fitted.thresholds()]
 
+    expected = [fitted.expected(point.threshold) for point in curve]
+
     def attempt(target: Target) -> Point | None:
-        return last_to_pass(curve[_start(fitted, curve, len(held_out), target) :], target)
+        return last_to_pass(curve[_start(expected, len(held_out), target) :], target)
 
     if chosen := attempt(target):
         return Result(Finding.MET, weights, curve, chosen)
@@ -95,19 +98,18 @@ class _Scored:
         answered = self.confidence >= threshold
         if not answered.any():
             return 0.0, 1.0
-        modelled = 1 - self.confidence[answered].mean()
+        modelled = 1 - (1 - STRAY_ERRORS) * self.confidence[answered].mean()
         return answered.mean(), (self.wrong[answered].sum() + MODEL_WORTH * modelled) / (answered.sum() + MODEL_WORTH)
 
 
-def _start(fitted: _Scored, curve: Sequence[Point], held_out: int, target: Target) -> int:
+def _start(expected: Sequence[tuple[float, float]], held_out: int, target: Target) -> int:
     """Where testing begins. The strictest thresholds answer too few to pass, and one failure ends the sequence."""
-    expected = [fitted.expected(point.threshold) for point in curve]
     chances = [chance_to_pass(round(share * held_out), error, target) for share, error in expected]
     return max(place for place, chance in enumerate(chances) if chance >= NEARLY_AS_LIKELY * max(chances))
 
 
 def _more_labels(fitted: _Scored, curve: Sequence[Point], held_out: int, target: Target) -> int:
-    """How many more would show the target if they went like these. 0 if no likely number would."""
+    """How many more would show the target if they went like these, but for one more wrong. 0 if far too many."""
     labels = len(fitted.confidence) + held_out
     pooled = [(point, fitted.at(point.threshold)) for point in curve]
     counts = [(one.wrong + other.wrong, one.answered + other.answered) for one, other in pooled]
@@ -115,6 +117,6 @@ def _more_labels(fitted: _Scored, curve: Sequence[Point], held_out: int, target:
     counts = [(wrong, answered) for wrong, answered in counts if answered >= min(target.fewest_answers, labels / 3)]
     for growth in np.arange(1.2, MOST_GROWTH, 0.1):
         scale = growth * (1 - FIT_SHARE)
-        if any(upper_bound(wrong * scale, n * scale, target.confidence) <= target.error for wrong, n in counts):
+        if any(upper_bound(wrong * scale + 1, n * scale, target.confidence) <= target.error for wrong, n in counts):
             return math.ceil((growth - 1) * labels / 10) * 10
     return 0

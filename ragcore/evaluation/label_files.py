@@ -67,8 +67,9 @@ def _records(data: bytes, language: str) -> tuple[list[Record], list[str]]:
     notes = [f"The encoding was guessed: {guessed}. If letters look wrong, save the file as UTF-8."] if guessed else []
     if not text.strip():
         raise InvalidInput("The file is empty.")
-    if re.match(r"\s*\[?\s*\{", text):
-        return list(_json_records(text)), notes
+    bare = re.sub(r"(?m)^[ \t]*(#|//|```).*", "", text)  # comments and fences come along with pasted JSON
+    if re.match(r"\s*\[?\s*\{", bare):
+        return list(_json_records(bare)), notes
     return list(_table_records(sheets.text_table(text, _is_header))), notes
 
 
