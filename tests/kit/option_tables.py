@@ -5,16 +5,16 @@ from pathlib import Path
 from ragcore.component import Kind
 from ragcore.configuration import DEFAULT_COMPONENTS
 from ragcore.option_listing import option_lines
-from ragcore.registry import Registry
 from ragcore.stage_options import StageOptions
+from tests.kit.built_in import built_in
 
 PAGE = Path(__file__).parents[2] / "docs" / "configuration.md"
 MARK = "<!-- The rest of this page is written by `python -m tests.kit.option_tables`. -->\n"
 
 
 def options_by_prefix():
-    built_in = [entry for entry in Registry.discover().components() if entry.package == "askcourse"]
-    components = {f"{e.kind}.{e.name}": e.component.Options for kind in Kind for e in built_in if e.kind is kind}
+    entries = built_in()
+    components = {f"{e.kind}.{e.name}": e.component.Options for kind in Kind for e in entries if e.kind is kind}
     return components | {group: type(options) for group, options in StageOptions()}
 
 

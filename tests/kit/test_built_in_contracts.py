@@ -1,21 +1,26 @@
 """Every built-in component passes the contract that outside ones are held to."""
 
+import gc
 import io
 import json
 import re
 
 import docx
 import pptx
+import pytest
+from django.db import connection
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfgen.canvas import Canvas
 
 from ragcore import testing
 from ragcore.component import Kind
-from ragcore.registry import BASES, Registry
+from ragcore.registry import BASES
+from tests.kit.built_in import built_in
 from tests.plugins.parsers import builders
+from tests.postgres import needs_pgvector
 
-BUILT_IN = [entry for entry in Registry.discover().components() if entry.package == "askcourse"]
+BUILT_IN = built_in()
 
 
 def pdf(text):
@@ -82,10 +87,24 @@ class JudgesBySubject:
         return json.dumps({"clarity": 8, "relevance": mark, "answerable": mark})
 
 
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="it runs in `make test-postgresql`")
+@pytest.mark.django_db(transaction=True)
+class NeedsPostgreSQL:
+    @pytest.fixture(autouse=True)
+    def extension(self, monkeypatch):
+        connection.ensure_connection()
+        needs_pgvector(connection.connection)
+        # It makes a table only for a build that is in use, and the contract's folders belong to none.
+        monkeypatch.setattr("courses.pgvector.tables._builds_in_use", lambda: {""})
+        yield
+        gc.collect()  # closes the connections of threads that have ended
+
+
 def mixins(entry):
     if entry.kind is Kind.PARSER:
         return [ReadsNothing if entry.name == "unreadable" else MakesFiles]
-    return {"openai-compatible": [RepeatsThePassage], "llm": [JudgesBySubject]}.get(entry.name, [])
+    needs = {"openai-compatible": [RepeatsThePassage], "llm": [JudgesBySubject], "pgvector": [NeedsPostgreSQL]}
+    return needs.get(entry.name, [])
 
 
 for entry in BUILT_IN:

@@ -51,7 +51,8 @@ def _lines(installed: list[plugins.Installed]) -> Iterator[str]:
         entry = item.entry
         yield f"{entry.kind:<16} {entry.name:<24} {entry.package} {entry.version}"
         if item.options:
-            yield f"{'':<18} options: {' '.join(f'{option.name}={option.shown_default}' for option in item.options)}"
+            defaults = " ".join(f"{option.name}={option.shown_default}" for option in item.options)
+            yield f"{'':<18} default options: {defaults}"
         if item.courses:
             yield f"{'':<18} courses: {', '.join(item.courses)}"
     for failure in registry().failures:

@@ -8,13 +8,15 @@ from pydantic import Field
 from ragcore import Embedder, EmbedRequest, Options, terms
 
 
+class StarterOptions(Options):
+    dimensions: int = Field(1024, ge=16, le=8192, description="The length of a vector.")
+
+
 class StarterEmbedder(Embedder):
     """Hashes each term to a place in the vector, so it knows no synonyms."""
 
     name = "starter"
-
-    class Options(Options):
-        dimensions: int = Field(1024, ge=16, le=8192, description="The length of a vector.")
+    Options = StarterOptions
 
     def embed(self, request: EmbedRequest) -> np.ndarray:
         vectors = np.zeros((len(request.texts), self.options.dimensions), dtype=np.float32)

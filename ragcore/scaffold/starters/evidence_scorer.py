@@ -5,13 +5,15 @@ from pydantic import Field
 from ragcore import EvidenceConfidence, EvidenceRequest, EvidenceScorer, Options
 
 
+class StarterOptions(Options):
+    wording: float = Field(0.3, ge=0, le=1, description="The weight of shared terms; the rest is the reranker's.")
+
+
 class StarterEvidenceScorer(EvidenceScorer):
     """Trusts the best passage as far as the reranker does, and as it holds the question's terms."""
 
     name = "starter"
-
-    class Options(Options):
-        wording: float = Field(0.3, ge=0, le=1, description="The weight of shared terms; the rest is the reranker's.")
+    Options = StarterOptions
 
     def score(self, request: EvidenceRequest) -> EvidenceConfidence:
         best, wording = request.ranked[0], self.options.wording

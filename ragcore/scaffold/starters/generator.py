@@ -5,13 +5,15 @@ from pydantic import Field
 from ragcore import GenerateRequest, Generation, Generator, Options, Quote
 
 
+class StarterOptions(Options):
+    excerpts: int = Field(2, ge=1, le=6, description="The most excerpts in an answer.")
+
+
 class StarterGenerator(Generator):
     """Quotes the best excerpts whole."""
 
     name = "starter"
-
-    class Options(Options):
-        excerpts: int = Field(2, ge=1, le=6, description="The most excerpts in an answer.")
+    Options = StarterOptions
 
     def generate(self, request: GenerateRequest) -> Generation:
         best = request.context[: self.options.excerpts]

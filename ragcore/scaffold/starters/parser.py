@@ -5,14 +5,16 @@ from pydantic import Field
 from ragcore import Block, BlockKind, Document, Options, ParseError, Parser, SourceFile
 
 
+class StarterOptions(Options):
+    private: str = Field("Staff:", min_length=1, description="Lines that start with this are kept from students.")
+
+
 class StarterParser(Parser):
     """Reads .faq files, whose lines start with "Q:" or "A:"."""
 
     name = "starter"
     suffixes = (".faq",)
-
-    class Options(Options):
-        private: str = Field("Staff:", min_length=1, description="Lines that start with this are kept from students.")
+    Options = StarterOptions
 
     def parse(self, source: SourceFile) -> Document:
         try:

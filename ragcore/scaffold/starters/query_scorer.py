@@ -5,13 +5,15 @@ from pydantic import Field
 from ragcore import Options, QueryConfidence, QueryScorer, ScoreRequest
 
 
+class StarterOptions(Options):
+    enough: int = Field(2, ge=1, description="The fewest terms in a clear question.")
+
+
 class StarterQueryScorer(QueryScorer):
     """Counts the question's terms that the course uses."""
 
     name = "starter"
-
-    class Options(Options):
-        enough: int = Field(2, ge=1, description="The fewest terms in a clear question.")
+    Options = StarterOptions
 
     def score(self, request: ScoreRequest) -> QueryConfidence:
         asked = set(request.query.terms)

@@ -5,13 +5,15 @@ from pydantic import Field
 from ragcore import Candidate, Options, Reranker, RerankRequest, sigmoid
 
 
+class StarterOptions(Options):
+    wording: float = Field(0.5, ge=0, le=1, description="The weight of shared words; the rest goes to meaning.")
+
+
 class StarterReranker(Reranker):
     """Weighs the words that a passage shares with the question against its closeness in meaning."""
 
     name = "starter"
-
-    class Options(Options):
-        wording: float = Field(0.5, ge=0, le=1, description="The weight of shared words; the rest goes to meaning.")
+    Options = StarterOptions
 
     def rerank(self, request: RerankRequest) -> list[float]:
         return [self.score(request.question, candidate) for candidate in request.candidates]

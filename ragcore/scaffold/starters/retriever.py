@@ -9,13 +9,15 @@ from pydantic import Field
 from ragcore import Hit, IndexRequest, Options, Retriever, SearchIndex, SearchRequest, terms
 
 
+class StarterOptions(Options):
+    rarity: float = Field(1.0, ge=0, le=4, description="How much more a rare term counts; 0 counts all alike.")
+
+
 class StarterRetriever(Retriever):
     """Finds the passages that hold the question's rarest terms."""
 
     name = "starter"
-
-    class Options(Options):
-        rarity: float = Field(1.0, ge=0, le=4, description="How much more a rare term counts; 0 counts all alike.")
+    Options = StarterOptions
 
     def build(self, request: IndexRequest) -> None:
         holders: dict[str, list[int]] = {}

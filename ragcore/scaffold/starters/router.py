@@ -5,13 +5,15 @@ from pydantic import Field
 from ragcore import Action, Level, Options, Route, Router, RouteRequest
 
 
+class StarterOptions(Options):
+    limit: int = Field(10, ge=1, le=100, description="Candidates for a clear question.")
+
+
 class StarterRouter(Router):
     """Searches twice as widely for a question that is not clear."""
 
     name = "starter"
-
-    class Options(Options):
-        limit: int = Field(10, ge=1, le=100, description="Candidates for a clear question.")
+    Options = StarterOptions
 
     def route(self, request: RouteRequest) -> Route:
         if request.cached:

@@ -3,13 +3,15 @@ from pydantic import Field
 from ragcore import Candidate, Options, Reranker, RerankRequest, sigmoid, terms
 
 
+class DiverseOptions(Options):
+    penalty: float = Field(0.95, ge=0, le=1, description="The share of its score that an exact repeat loses.")
+
+
 class DiverseReranker(Reranker):
     """Marks down a passage that repeats a better one, so that the next one adds something."""
 
     name = "diverse"
-
-    class Options(Options):
-        penalty: float = Field(0.95, ge=0, le=1, description="The share of its score that an exact repeat loses.")
+    Options = DiverseOptions
 
     def rerank(self, request: RerankRequest) -> list[float]:
         # Candidates come a few at a time. Those of earlier calls have their scores, so they count as the better ones.

@@ -7,15 +7,17 @@ from pydantic import Field
 from ragcore import Hit, IndexRequest, Options, Retriever, SearchIndex, SearchRequest, terms
 
 
+class Bm25sOptions(Options):
+    method: Literal["lucene", "atire", "robertson"] = Field("lucene", description="The variant of BM25.")
+    k1: float = Field(1.2, gt=0, le=10, description="How much a repeated word keeps adding.")
+    b: float = Field(0.75, ge=0, le=1, description="How much long passages are marked down.")
+
+
 class Bm25sRetriever(Retriever):
     """Lexical search with bm25s."""
 
     name = "bm25s"
-
-    class Options(Options):
-        method: Literal["lucene", "atire", "robertson"] = Field("lucene", description="The variant of BM25.")
-        k1: float = Field(1.2, gt=0, le=10, description="How much a repeated word keeps adding.")
-        b: float = Field(0.75, ge=0, le=1, description="How much long passages are marked down.")
+    Options = Bm25sOptions
 
     def build(self, request: IndexRequest) -> None:
         import bm25s  # here, because every askcourse command imports the plugin

@@ -3,14 +3,16 @@ from pydantic import Field
 from ragcore import Action, Options, Route, Router, RouteRequest
 
 
+class ThoroughOptions(Options):
+    limit: int = Field(30, ge=1, le=200, description="Candidates for each question.")
+    cache_hours: float = Field(1, ge=0, le=8760, description="How long an answer is cached.")
+
+
 class ThoroughRouter(Router):
     """Gives every question the same wide search, however clear it looks."""
 
     name = "thorough"
-
-    class Options(Options):
-        limit: int = Field(30, ge=1, le=200, description="Candidates for each question.")
-        cache_hours: float = Field(1, ge=0, le=8760, description="How long an answer is cached.")
+    Options = ThoroughOptions
 
     def route(self, request: RouteRequest) -> Route:
         if request.cached:

@@ -3,13 +3,15 @@ from pydantic import Field
 from ragcore import Options, QueryConfidence, QueryScorer, ScoreRequest
 
 
+class VocabularyOptions(Options):
+    together: float = Field(0.5, ge=0, le=1, description="The weight of the terms standing in one passage.")
+
+
 class VocabularyScorer(QueryScorer):
     """Judges a question by the course's own terms, so it works alike in every language."""
 
     name = "vocabulary"
-
-    class Options(Options):
-        together: float = Field(0.5, ge=0, le=1, description="The weight of the terms standing in one passage.")
+    Options = VocabularyOptions
 
     def score(self, request: ScoreRequest) -> QueryConfidence:
         known = 0.0
