@@ -2,9 +2,11 @@
 
 import functools
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -36,6 +38,21 @@ class Postings:
         offsets = np.searchsorted(table[:, 0], np.arange(len(rows) + 1))
         return cls(rows, offsets, table[:, 1].copy(), table[:, 2].copy())
 
+    @classmethod
+    def joined(cls, parts: Sequence[tuple["Postings", np.ndarray]]) -> "Postings":
+        """Each part comes with a new position for each of its own, or -1 to leave it out. Rows are sorted by word."""
+        names = sorted({word for postings, _ in parts for word in postings.rows})
+        number = {word: row for row, word in enumerate(names)}
+        rows = np.array([number[word] for postings, _ in parts for word in postings.rows], dtype=np.int64)
+        rows = np.repeat(rows, np.concatenate([np.diff(postings.offsets) for postings, _ in parts]))
+        positions = np.concatenate([moved[postings.positions] for postings, moved in parts], dtype=np.int32)
+        counts = np.concatenate([postings.counts for postings, _ in parts])
+        kept = np.flatnonzero(positions >= 0)
+        kept = kept[np.argsort(rows[kept] << 32 | positions[kept], kind="stable")]
+        used, starts = np.unique(rows[kept], return_index=True)
+        words_used = {names[old]: row for row, old in enumerate(used.tolist())}
+        return cls(words_used, np.append(starts, len(kept)), positions[kept], counts[kept])
+
     def cells_of(self, word: str) -> slice:
         """The word's stretch of `positions` and `counts`."""
         row = self.rows.get(word)
@@ -44,6 +61,36 @@ class Postings:
     def positions_of(self, word: str) -> np.ndarray:
         """In rising order."""
         return self.positions[self.cells_of(word)]
+
+
+@dataclass(frozen=True, eq=False)
+class Tokenised:
+    texts: Sequence[str]
+    terms: Postings
+    words: Postings
+
+    @classmethod
+    def of(cls, texts: Sequence[str], language: str, earlier: "Tokenised | None" = None) -> "Tokenised":
+        """Tokenising is most of the work of a small change, so the texts that `earlier` has are taken from it."""
+        earlier = earlier or cls([], Postings.of([]), Postings.of([]))
+        unclaimed = {text: position for position, text in enumerate(earlier.texts)}
+        moved, new = np.full(len(earlier.texts), -1), []
+        for position, text in enumerate(texts):
+            if text in unclaimed:
+                moved[unclaimed.pop(text)] = position
+            else:
+                new.append(position)
+        split = [list(map(sys.intern, words(texts[position]))) for position in new]
+        terms_of = {word: terms(word, language) for word in set(chain.from_iterable(split))}
+        spelt = {word for word in terms_of if len(word) > 3 and word.isalpha()}
+        new_terms = Postings.of(chain.from_iterable(map(terms_of.__getitem__, own)) for own in split)
+        new_words = Postings.of(filter(spelt.__contains__, own) for own in split)
+        places = np.array(new, dtype=np.int64)
+        return cls(
+            texts,
+            Postings.joined([(earlier.terms, moved), (new_terms, places)]),
+            Postings.joined([(earlier.words, moved), (new_words, places)]),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,17 +106,18 @@ class Corpus:
     sentence_offsets: np.ndarray  # where each passage's rows start in them
 
     @classmethod
-    def of(cls, passages: Sequence[Passage], vectors: Iterable[np.ndarray], language: str) -> "Corpus":
+    def of(
+        cls, passages: Sequence[Passage], vectors: Iterable[np.ndarray], language: str, earlier: Tokenised | None = None
+    ) -> "Corpus":
         """`vectors` holds, for each passage, its own vector and then perhaps one for each sentence."""
         groups = [np.atleast_2d(rows) for rows in vectors] or [np.zeros((0, 1))]
-        texts = [passage.search_text for passage in passages]
-        spelt = ([word for word in words(text) if len(word) > 3 and word.isalpha()] for text in texts)
+        tokenised = Tokenised.of([passage.search_text for passage in passages], language, earlier)
         return cls(
             passages,
             np.concatenate([rows[:1] for rows in groups], dtype=np.float32),
             language,
-            Postings.of(terms(text, language) for text in texts),
-            Postings.of(spelt),
+            tokenised.terms,
+            tokenised.words,
             np.concatenate([rows[1:] for rows in groups], dtype=np.float16),
             np.cumsum([0, *(len(rows[1:]) for rows in groups)]),
         )

@@ -8,12 +8,14 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
+from ragcore import tokenizer
 from ragcore.contracts import IndexRequest, Retriever, SearchIndex
-from ragcore.corpus import Corpus, Postings
+from ragcore.corpus import Corpus, Postings, Tokenised
 from ragcore.passages import Passage
-from ragcore.sealed import Damaged, digest, sealing, verified
+from ragcore.sealed import Damaged, digest, file_checksum, sealing, verified
 
 SNAPSHOT_FORMAT = 1  # raise it when the files or the tokenizer change; older snapshots are then rebuilt
+_TOKENIZER = file_checksum(Path(tokenizer.__file__))  # terms are handed from build to build only while it is the same
 _ARRAYS = ("offsets", "positions", "counts")
 
 
@@ -70,16 +72,35 @@ def mapped_file_stamp(folder: Path) -> tuple[int, int] | None:
     return status.st_size, status.st_mtime_ns
 
 
+def tokenised_in(folder: Path, language: str) -> Tokenised | None:
+    """What a snapshot's successor need not tokenise again. None if it is of no use, or not on this machine."""
+    folder = folder / "corpus"
+    try:
+        manifest = verified(folder)
+        if [manifest.get(key) for key in ("format", "tokenizer", "language")] != [
+            SNAPSHOT_FORMAT,
+            _TOKENIZER,
+            language,
+        ]:
+            return None
+        texts = json.loads((folder / "texts.json").read_text())
+        return Tokenised(texts, _load_postings(folder, "terms"), _load_postings(folder, "words"))
+    except (Damaged, OSError):
+        return None
+
+
 def _save(corpus: Corpus, folder: Path, model: str) -> None:
     description = {
         "format": SNAPSHOT_FORMAT,
         "model": model,
         "dimension": corpus.vectors.shape[1],
         "language": corpus.language,
+        "tokenizer": _TOKENIZER,
     }
     with sealing(folder, description) as draft:
         rows = [[p.text, p.layout(), p.trail, p.kind, p.source] for p in corpus.passages]
         (draft / "passages.json").write_text(json.dumps(rows))
+        (draft / "texts.json").write_text(json.dumps([passage.search_text for passage in corpus.passages]))
         for name in ("vectors", "sentence_vectors", "sentence_offsets"):
             np.save(draft / f"{name}.npy", getattr(corpus, name))
         for name, postings in (("terms", corpus.terms), ("words", corpus.words)):

@@ -50,7 +50,7 @@ def private_draft(path: Path) -> Iterator[IO[bytes]]:
     """A file that only its owner can read, and that takes this path's place once it is whole."""
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
-        with open(descriptor, "wb") as file:
+        with os.fdopen(descriptor, "wb") as file:
             yield file
             file.flush()
             os.fsync(descriptor)

@@ -80,7 +80,8 @@ def _reconnect() -> None:
     connection.close()
     while time.monotonic() < deadline:
         with suppress(OperationalError):
-            return connection.ensure_connection()
+            connection.ensure_connection()
+            return
         time.sleep(REPORT_SECONDS)
 
 

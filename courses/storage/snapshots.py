@@ -11,7 +11,7 @@ import ragcore
 from courses.models import Course, Embedding, IndexBuild, MaterialVersion, Passage
 from courses.storage import vectors
 from courses.storage.recent import PerCourse
-from ragcore.snapshot import Snapshot, mapped_file_stamp
+from ragcore.snapshot import Snapshot, mapped_file_stamp, tokenised_in
 
 open_snapshots: PerCourse[Snapshot] = PerCourse()
 
@@ -75,7 +75,9 @@ def stored_corpus(build: IndexBuild, states: Sequence[str]) -> ragcore.Corpus | 
     if any(row[0] not in stored for row in rows):
         raise IndexReplaced
     matrix = [vectors.rows_from_bytes(stored[row[0]]) for row in rows]
-    return ragcore.Corpus.of([ragcore.Passage.from_stored(*row[1:]) for row in rows], matrix, build.language)
+    active = build.course.active_build
+    earlier = tokenised_in(snapshot_folder(active), build.language) if active else None
+    return ragcore.Corpus.of([ragcore.Passage.from_stored(*row[1:]) for row in rows], matrix, build.language, earlier)
 
 
 def drop_old_snapshots(course_id: int) -> None:

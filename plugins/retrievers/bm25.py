@@ -9,7 +9,7 @@ from pydantic import Field
 from rank_bm25 import BM25Okapi
 
 from plugins.retrievers.best import best_hits
-from ragcore import Corpus, Hit, IndexRequest, Options, Retriever, SearchRequest, terms
+from ragcore import Corpus, Hit, IndexRequest, Options, Retriever, SearchRequest
 
 WEIGHTS_FILE = "weights.npy"
 
@@ -17,6 +17,15 @@ WEIGHTS_FILE = "weights.npy"
 def positive_idf(passages: int, holding: int) -> float:
     """Okapi's own IDF is zero or negative for a match in a course of one or two passages."""
     return math.log(1 + (passages - holding + 0.5) / (holding + 0.5))
+
+
+def _documents(corpus: Corpus) -> list[list[int]]:
+    """Each passage's terms, as numbers. They come from the corpus's matrix, so nothing is tokenised again."""
+    postings = corpus.terms
+    rows = np.repeat(np.arange(len(postings.rows)), np.diff(postings.offsets))
+    tokens, positions = np.repeat(rows, postings.counts), np.repeat(postings.positions, postings.counts)
+    ends = np.cumsum(np.bincount(positions, minlength=len(corpus)))
+    return [own.tolist() for own in np.split(tokens[np.argsort(positions, kind="stable")], ends[:-1])]
 
 
 class Bm25Retriever(Retriever):
@@ -30,8 +39,7 @@ class Bm25Retriever(Retriever):
         corpus, postings = request.corpus, request.corpus.terms
         weights = np.zeros(len(postings.counts), dtype=np.float32)
         if weights.size:
-            documents = [terms(passage.search_text, corpus.language) for passage in corpus.passages]
-            model = BM25Okapi(documents, k1=self.options.k1, b=self.options.b)
+            model = BM25Okapi(_documents(corpus), k1=self.options.k1, b=self.options.b)
             damping = model.k1 * (1 - model.b + model.b * np.array(model.doc_len) / model.avgdl)
             weights[:] = postings.counts * (model.k1 + 1) / (postings.counts + damping[postings.positions])
         np.save(request.folder / WEIGHTS_FILE, weights)

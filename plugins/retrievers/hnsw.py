@@ -16,7 +16,7 @@ class HnswRetriever(Retriever):
     name = "hnsw"
 
     class Options(Options):
-        exact_below: int = Field(5000, ge=0, description="Search exactly when fewer passages than this are allowed.")
+        exact_below: int = Field(10_000, ge=0, description="Search exactly when fewer passages than this are allowed.")
         links: int = Field(16, ge=4, le=128, description="Links for each passage in the graph.")
         breadth: int = Field(128, ge=10, le=2000, description="Passages kept in view while walking the graph.")
 

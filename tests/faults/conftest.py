@@ -1,0 +1,57 @@
+import secrets
+import shutil
+
+import pytest
+
+from courses import components
+from ragcore.registry import Registry
+from tests.faults import light_plugin
+from tests.faults.site import EXAM, KEY, LIGHT, Site, install_light_plugin
+
+_FILL = """
+from pathlib import Path
+from django.contrib.auth.models import User
+from courses.access import Caller
+from courses.services import ask, building, courses, ingest, keys, materials
+User.objects.create_superuser("admin", password={password!r})
+course = courses.ensure_course("CS101", "en")
+courses.delete_course(courses.ensure_course("GONE", "en"))
+for name, hidden in (("exam.md", False), ("key.md", True)):
+    ingest.take_paths(course, [Path({folder!r}, name)], materials.MaterialSettings(staff_only=hidden))
+building.build_now(course)
+ask.ask("CS101", "Where is the exam?", Caller(user="student-1"))
+course.outcomes.update(label="right", rating=5)
+print(json.dumps(keys.create_key("lms", [course])))
+"""
+
+
+@pytest.fixture(scope="session")
+def original(tmp_path_factory):
+    """CS101 with a note, a staff-only key, one labelled question, an API key and an administrator. Never changed."""
+    folder = tmp_path_factory.mktemp("original")
+    (folder / "exam.md").write_text(EXAM)
+    (folder / "key.md").write_text(KEY)
+    site = Site(folder / "home", install_light_plugin(folder), password=secrets.token_urlsafe())
+    site.run("migrate", "--skip-checks")
+    site.key = site.evaluate(_FILL.format(password=site.password, folder=str(folder)))
+    return site
+
+
+@pytest.fixture(scope="session")
+def original_backup(original):
+    original.run("backup", path := original.home.with_name("site.backup"))
+    return path
+
+
+@pytest.fixture
+def site(original, tmp_path):
+    return original.at(shutil.copytree(original.home, tmp_path / "home"))
+
+
+@pytest.fixture
+def light(settings, monkeypatch):
+    """The light components, in this process."""
+    registry = Registry.discover()
+    registry.add(light_plugin, "light")
+    monkeypatch.setattr(components, "registry", lambda: registry)
+    settings.ASKCOURSE_DEFAULTS = LIGHT
