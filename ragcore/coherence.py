@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from ragcore.passages import Form, Passage
 
 SHORT_SENTENCE = 40  # characters; one as short as "None." says nothing without its heading
 LONGEST_LEAD_IN = 200
+LONGEST_SERIES = 10
 _REFERS_BACK = re.compile(
     r"\W*(?:(?:It|They|He|She)\b(?! is (?:\w+ ){1,2}(?:to|that)\b)|(?:Its|Their|His|Her|These|Those|That|Such)\b"
     r"|This\b(?! (?:course|class|syllabus|semester|term|week|chapter|section|lecture)\b)"
@@ -38,14 +40,13 @@ def standing_alone(passage: Passage, indexes: Iterable[int]) -> set[int]:
 
 
 def _introduced(passage: Passage, index: int) -> Iterator[int]:
-    """The rest of a thought: a whole list after a colon, or the formula that a sentence runs into."""
-    sentences = passage.sentences
-    while index + 1 < len(sentences) and (leads_in(passage, index) or _runs_on(passage, index)):
-        yield (index := index + 1)
-        while sentences[index].form is Form.LIST_ITEM and index + 1 < len(sentences):
-            if sentences[index + 1].form is not Form.LIST_ITEM:
-                return
-            yield (index := index + 1)
+    """The rest of a thought: the list or table after a colon, or the formula that a sentence runs into."""
+    forms = [sentence.form for sentence in passage.sentences[index + 1 :]]
+    while forms and (leads_in(passage, index) or _runs_on(passage, index)):
+        is_series = forms[0] in (Form.LIST_ITEM, Form.TABLE_ROW)
+        count = min(len(list(takewhile(forms[0].__eq__, forms))), LONGEST_SERIES) if is_series else 1
+        yield from range(index + 1, index + 1 + count)
+        index, forms = index + count, forms[count:]
 
 
 def _runs_on(passage: Passage, index: int) -> bool:

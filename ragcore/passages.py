@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from ragcore.documents import Locator
+from ragcore.documents import CELL_SEPARATOR, Locator
+
+LONGEST_COLUMN_NAME = 30
 
 
 class PassageKind(StrEnum):
@@ -51,14 +53,31 @@ class Passage:
 
     @property
     def search_text(self) -> str:
-        """What is embedded, indexed and reranked. It always ends with `text`."""
-        return f"{self.trail}\n{self.text}" if self.trail else self.text
+        """What is embedded, indexed and reranked: the trail and the text, with table cells named by their columns."""
+        return self._searchable()[0]
 
     @property
     def search_spans(self) -> list[tuple[int, int]]:
         """Where each sentence starts and ends in `search_text`."""
-        shift = len(self.search_text) - len(self.text)
-        return [(sentence.start + shift, sentence.end + shift) for sentence in self.sentences]
+        return self._searchable()[1]
+
+    @property
+    def search_sentences(self) -> list[str]:
+        text, spans = self._searchable()
+        return [text[start:end] for start, end in spans]
+
+    def _searchable(self) -> tuple[str, list[tuple[int, int]]]:
+        text, spans, columns, copied = f"{self.trail}\n" if self.trail else "", [], "", 0
+        for sentence in self.sentences:
+            own = self.text[sentence.start : sentence.end]
+            if sentence.form is not Form.TABLE_ROW:
+                columns = own if sentence.form is Form.COLUMNS else ""
+            else:
+                own = _labelled(own, columns)
+            text += self.text[copied : sentence.start] + own
+            spans.append((len(text) - len(own), len(text)))
+            copied = sentence.end
+        return text, spans
 
     def sentence_text(self, index: int) -> str:
         return self.text[self.sentences[index].start : self.sentences[index].end]
@@ -86,6 +105,15 @@ class Passage:
     def from_stored(cls, text: str, layout: list[list[Any]], trail: str, kind: str, source: int) -> "Passage":
         sentences = (Sentence(start, end, Form(form), block, Locator(**at)) for start, end, form, block, at in layout)
         return cls(text, tuple(sentences), trail, PassageKind(kind), source)
+
+
+def _labelled(row: str, columns: str) -> str:
+    """A model cannot count bars to find a cell's column."""
+    names, cells = (line.split(CELL_SEPARATOR.strip()) for line in (columns, row))
+    if not columns or len(cells) > len(names):
+        return (": " if len(cells) == 2 else ", ").join(filter(None, map(str.strip, cells))) + "."
+    pairs = ((name.strip()[:LONGEST_COLUMN_NAME], cell.strip()) for name, cell in zip(names, cells, strict=False))
+    return ", ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell) + "."
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from ragcore.candidates import Candidate
 from ragcore.intent import Intent, intent_match
+from ragcore.numbering import numbering_match
 from ragcore.query import Query
 
 PRIOR_WEIGHT = 0.45
@@ -53,9 +54,10 @@ def _prior(query: Query, candidate: Candidate) -> float:
         + 4.4 * candidate.heading
         + 0.3 * math.log(len(candidate.passage.text))
         - 0.2 * math.log1p(candidate.place)
-        # The question sets hold too few such questions to fit these two.
+        # The question sets hold too few such questions to fit these three.
         + (2.0 if query.intent is Intent.EXAMPLE else 0.3) * intent_match(query.intent, candidate.passage.kind)
         + 2.0 * preference_match(query, candidate)
+        + 2.0 * (any(map(str.isdigit, query.terms)) and numbering_match(query.text, candidate.passage.search_text))
     )
 
 

@@ -9,6 +9,7 @@ Span = tuple[int, int]
 
 _BARE_MARKER = re.compile(r"\W*\w{0,2}\W*")  # "1." or "b)" belongs to what follows
 _TITLE_OR_INITIAL = re.compile(r"\b(Dr|Prof|Mr|Mrs|Ms|St|vs|Ch|Fig|Eq|No|pp?|e\.g|i\.e|[A-Z])\.$")
+_ENDS_IN_MAY = re.compile(r"\bMay\. (?=[A-Z])")  # sentencex takes the month for an abbreviation
 _CUTS = [re.compile(cut) for cut in (r"\n\s*\n", r"\n", r"[;；|]\s*", r"[,:，、]\s+|[，、]", r"\s+")]
 
 
@@ -16,11 +17,13 @@ def sentence_spans(text: str, language: str) -> Iterator[Span]:
     """A line break always ends a sentence, since parsers keep only those that the author meant."""
     for line in re.finditer(r"\S(?:[^\n]*\S)?", text):
         start = line.start()
-        for boundary in sentencex.get_sentence_boundaries(language, line[0]):
-            end = min(line.start() + boundary["end_index"], line.end())
+        boundaries = {boundary["end_index"] for boundary in sentencex.get_sentence_boundaries(language, line[0])}
+        for boundary in sorted(boundaries | {match.end() for match in _ENDS_IN_MAY.finditer(line[0])}):
+            end = min(line.start() + boundary, line.end())
             sentence, following = text[start:end].strip(), text[end : line.end()].lstrip()[:1]
             unfinished = _BARE_MARKER.fullmatch(sentence) or _TITLE_OR_INITIAL.search(sentence[-8:])
-            if following and not unfinished and not following.islower():
+            glued = text[end - 1] == "." and following == text[end : end + 1]  # as in .NET
+            if following and not unfinished and not glued and not following.islower():
                 yield _trimmed(text, start, end)
                 start = end
         yield _trimmed(text, start, line.end())

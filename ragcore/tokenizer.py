@@ -15,6 +15,7 @@ _WORD = regex.compile(
     | [{_CJK}]+
     | {_LETTER}{{2,}}(?=\d)              # cs101 is cs 101
     | \d+(?:\.\d+)+
+    | %
     | [{_LETTER}\d]+(?:\+\+|\#(?!\d))?   # c++, c#
     """,
     regex.VERBOSE | regex.V1,
@@ -36,6 +37,7 @@ _CALENDAR = """
 january february april june july august september october november december monday tuesday wednesday thursday friday
 """
 _SPELT_OUT = {name[:length]: name for name in _CALENDAR.split() for length in (3, 4, 5)}
+_SPELT_OUT["%"] = "percent"
 _ORDINAL = regex.compile(r"(\d+)(?:st|nd|rd|th)")
 
 _stemmers = threading.local()  # a stemmer is not thread-safe

@@ -7,7 +7,8 @@ from pydantic import Field
 from ragcore import Excerpt, GenerateRequest, Generation, Generator, Options, Quote, standing_alone
 
 ENOUGH = 0.95  # of the context's weight
-LEAST_GAIN = 0.03  # of the context's weight, for each 100 characters added
+LEAST_GAIN = 0.02  # of the context's weight, for each 100 characters added
+NEW_PASSAGE, OMISSION = 250, 80
 
 
 class ExtractiveGenerator(Generator):
@@ -32,7 +33,7 @@ class ExtractiveGenerator(Generator):
         weight, length = _weight(context[0], chosen[0]), _length(context[0], chosen[0])
         while weight < ENOUGH * total:
             additions = [
-                (_weight(context[number], new) / size, number, new, size)
+                (_weight(context[number], new) / (size + _jump(chosen[number], new)), number, new, size)
                 for number, thought in thoughts
                 if (new := thought - chosen[number])
                 and length + (size := _length(context[number], new)) <= self.options.longest
@@ -41,7 +42,7 @@ class ExtractiveGenerator(Generator):
             if not new or 100 * gain < LEAST_GAIN * total:
                 break
             chosen[number] |= new
-            weight, length = weight + gain * size, length + size
+            weight, length = weight + _weight(context[number], new), length + size
         return [_bridged(excerpt, indexes) for excerpt, indexes in zip(context, chosen, strict=True)]
 
 
@@ -55,6 +56,13 @@ def _weight(excerpt: Excerpt, indexes: set[int]) -> float:
 
 def _length(excerpt: Excerpt, indexes: set[int]) -> int:
     return sum(len(excerpt.candidate.passage.sentence_text(index)) + 1 for index in indexes)
+
+
+def _jump(chosen: set[int], new: set[int]) -> int:
+    """What a break in the quotation costs a reader, in characters."""
+    if not chosen:
+        return NEW_PASSAGE
+    return 0 if any(index - 1 in chosen or index + 1 in chosen for index in new) else OMISSION
 
 
 def _bridged(excerpt: Excerpt, indexes: set[int]) -> set[int]:

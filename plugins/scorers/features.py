@@ -3,35 +3,68 @@
 import math
 import re
 
-from ragcore import EvidenceRequest, Excerpt, logit, standing_alone, terms
+from ragcore import EvidenceRequest, Excerpt, Form, logit, standing_alone, terms
 
 WINDOW_CHARACTERS = 320
+REPEATED = 0.6  # of the shorter passage's terms
 _YES_OR_NO = re.compile(
     r"(^|[,.?] )\W*(is|are|am|was|were|do|does|did|can|could|will|would|should|may|has|have)\b", re.I
 )
 _QUESTION_WORD = re.compile(r"\b(what|when|where|which|who|whom|whose|why|how)\b", re.I)
+_NUMBER = r"(?<![a-z\d])\d|\b(one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|\w+ty|half|twice|no|none)\b"
+_TIME = r"\b(\w*days?|\w*week\w*|month|year|century|term|semester|noon|morning|\w*night|when|after|before)\b"
+_ANSWER_TYPES = [
+    (re.compile(asks, re.I), re.compile(gives, re.I))
+    for asks, gives in {
+        r"^\W*when (is|are|will|was|were|did)\b|\bwhat (time|date|day|year)s?\b": rf"(?<!room )\b\d|{_TIME}",
+        r"\bhow (many|much|long)\b|\bwhat percent": _NUMBER,
+    }.items()
+]
 
 
-def asks_for_a_span(question: str) -> bool:
+def _asks_for_a_span(question: str) -> bool:
     """Whether a few words of the text could answer it, as they cannot "Is there a lab?" or "Describe meiosis."."""
     word, yes_or_no = _QUESTION_WORD.search(question), _YES_OR_NO.search(question)
     return word is not None and "__" not in question and not (yes_or_no and yes_or_no.start() < word.start())
 
 
+def _rests_on_prose(excerpt: Excerpt) -> bool:
+    """The reader learnt on prose, and finds nothing in a table row or in code."""
+    likeliest = max(excerpt.weights, key=excerpt.weights.__getitem__)
+    return excerpt.candidate.passage.sentences[likeliest].form is Form.PROSE
+
+
 def features(request: EvidenceRequest) -> dict[str, float]:
     query, course, best = request.query, request.course, request.ranked[0]
-    present = set(terms(best.passage.search_text, course.language))
+    # Beyond the sizes that it was fitted on, a course counts as the nearest of them.
+    size = math.log(min(max(course.size, 15), 2000) / 200) / 2
     return {
         "prior": (best.prior - 12) / 4,
         "rerank": logit(best.rerank or 0.0) / 6,
-        "similarity": (best.closest - 0.5) / 0.2,
-        "agreement": (sum(found.share for found in request.ranked if found.material == best.material) - 0.8) / 0.2,
-        "missing": math.log1p(sum(term not in present for term in query.weights)) - 1,
+        "rivals": min(_rivals(request) / 0.2, 3) * max(0.0, size + 0.4),
         "unknown": sum(weight for term, weight in query.weights.items() if not course.positions_with(term).size) / 0.4,
-        # Beyond the sizes that it was fitted on, a course counts as the nearest of them.
-        "size": math.log(min(max(course.size, 15), 2000) / 200) / 2,
-        "span": float(asks_for_a_span(query.text)),
+        "length": math.log(min(max(len(query.weights), 2), 20) / 5),
+        "size": size,
+        "readable": float(_asks_for_a_span(query.text) and _rests_on_prose(request.context[0])),
     }
+
+
+def _rivals(request: EvidenceRequest) -> float:
+    """The relevance that goes to other materials, which in a large course means that none treats the subject.
+
+    A passage that says what the best one does, as slides repeat notes, is no rival.
+    """
+    best, language = request.ranked[0], request.course.language
+    others = [found for found in request.ranked[1:6] if found.material != best.material and found.share > 0.01]
+    said = set(terms(best.passage.text, language)) if others else set()
+    theirs = ((found.share, set(terms(found.passage.text, language))) for found in others)
+    return sum(share for share, own in theirs if len(own & said) < REPEATED * min(len(own), len(said)))
+
+
+def lacks_what_is_asked(request: EvidenceRequest) -> bool:
+    """Whether the question wants a time or a number, and the context has none."""
+    text = " ".join(excerpt.text for excerpt in request.context)
+    return any(asks.search(request.query.text) and not gives.search(text) for asks, gives in _ANSWER_TYPES)
 
 
 def window(excerpt: Excerpt) -> str:
@@ -42,4 +75,5 @@ def window(excerpt: Excerpt) -> str:
         if taken and sum(len(passage.sentence_text(place)) for place in wider) > WINDOW_CHARACTERS:
             break
         taken = wider
-    return " ".join(text for text, _ in passage.runs(taken))
+    sentences = passage.search_sentences
+    return " ".join(sentences[index] for index in sorted(taken))

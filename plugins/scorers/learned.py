@@ -10,13 +10,14 @@ from typing import Literal
 from pydantic import Field
 
 from plugins.models import ModelOptions, Role, SpanReader, choose_model, load_span_reader
-from plugins.scorers.features import features, window
+from plugins.scorers.features import features, lacks_what_is_asked, window
 from ragcore import EvidenceConfidence, EvidenceRequest, EvidenceScorer, estimate_tokens, sigmoid
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 MARGIN_SCALE = 6
 WIDEST_MARGIN = 2.0  # after scaling
 USUAL_MARGIN = 1.5  # the reader is called if a margin this far either way would change the verdict
+LACKING = 0.6  # set by rule: the question sets have too few such cases to fit it
 
 Weights = Mapping[str, float]  # a term is "intercept", a feature, or two joined by "*"
 
@@ -54,12 +55,13 @@ class LearnedScorer(EvidenceScorer):
 
     def score(self, request: EvidenceRequest) -> EvidenceConfidence:
         weights, signals, tokens = shipped_weights()[self._variant], features(request) | {"reader": 0.0}, 0
-        if self._variant == "English" and signals["span"] and self._in_doubt(weights, signals, request):
+        if self._variant == "English" and signals["readable"] and self._in_doubt(weights, signals, request):
             text = window(request.context[0])
             margin = self._reader().read(request.query.text, text).margin / MARGIN_SCALE
             signals["reader"] = min(max(margin, -WIDEST_MARGIN), WIDEST_MARGIN)
             tokens = estimate_tokens(request.query.text + text)
-        return EvidenceConfidence(probability(weights, signals), signals, tokens)
+        doubt = LACKING if self.setup.language == "en" and lacks_what_is_asked(request) else 1
+        return EvidenceConfidence(doubt * probability(weights, signals), signals, tokens)
 
     def _in_doubt(self, weights: Weights, signals: Mapping[str, float], request: EvidenceRequest) -> bool:
         if self.options.reader == "always" or not request.thresholds:

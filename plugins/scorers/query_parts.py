@@ -50,18 +50,18 @@ def lexical_part(request: ScoreRequest, keywords: Sequence[str]) -> QueryConfide
     }
     effects = [
         (10 if 5 <= length <= 15 else 0, ""),
-        (-10 if length < 5 else 0, "The question is very short."),
+        (-5 if length < 5 else 0, "The question is very short."),
         (-10 if length > 30 else 0, "The question is very long."),
-        (5 * features["course_code"], "It names the course."),
-        (5 * features["numbered"], "It names a week, chapter or lecture."),
-        (15 * features["technical"], "It uses a term of the course."),
+        (10 * features["course_code"], "It names the course."),
+        (10 * features["numbered"], "It names a week, chapter or lecture."),
+        (10 * features["technical"], "It uses a term of the course."),
         (-60 * features["pronoun_share"], "It leans on words such as 'it' or 'that'."),
         (-10 if features["question_words"] > 2 else 0, "It asks several things at once."),
         (5 * features["sentence"], ""),
-        (0.25 * features["specificity"], ""),
+        (0.4 * features["specificity"], ""),
     ]
     reasons = [reason for effect, reason in effects if effect and reason]
-    return QueryConfidence(40 + sum(effect for effect, _ in effects), reasons, features)
+    return QueryConfidence(25 + sum(effect for effect, _ in effects), reasons, features)
 
 
 def _is_sentence(said: Sequence[str]) -> bool:
@@ -92,7 +92,7 @@ def semantic_part(request: ScoreRequest, keywords: Sequence[str]) -> QueryConfid
         *(["It is vague, or its words belong to unrelated materials."] if features["ambiguity"] >= 0.3 else []),
         *(["Its matches gather in one material."] if covered >= 0.7 and features["focus"] >= 0.5 else []),
     ]
-    score = covered * (75 + 15 * features["focus"]) + 5 * min(features["keywords"], 2) - 30 * features["ambiguity"]
+    score = covered * (68 + 10 * features["focus"]) + 5 * min(features["keywords"], 2) - 30 * features["ambiguity"]
     return QueryConfidence(score, reasons, features)
 
 

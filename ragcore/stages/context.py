@@ -12,7 +12,7 @@ from ragcore.stage_options import ContextOptions
 from ragcore.stages.run import Run
 from ragcore.tokenizer import estimate_tokens, terms
 
-LEAST_WEIGHT = 0.013  # for 150 characters: a longer sentence has to be likelier to earn its place
+LEAST_WEIGHT = 0.014  # for 150 characters: a longer sentence has to be likelier to earn its place
 BEST_DISCOUNT = 0.2  # the best passage keeps more, since its other sentences are the answer's setting
 SHARE_POWER = 12  # so that 0.7 is reached when 3% of the relevance is left; likely sentences are cheap to add
 

@@ -10,7 +10,7 @@ from ragcore.errors import PluginFault
 from ragcore.intent import intent_of
 from ragcore.query import Query
 from ragcore.stages.run import Run
-from ragcore.stages.wording import glossed, mend_spelling
+from ragcore.stages.wording import glossed, is_known, mend_spelling
 from ragcore.storage import OpenCourse
 from ragcore.student_words import subject_of, syllabus_words
 from ragcore.tokenizer import estimate_tokens, terms
@@ -24,16 +24,23 @@ def understand(run: Run, text: str, course: OpenCourse) -> Query:
         with run.guarded("reword", "expansion", "core") as details:
             mended = mend_spelling(text, course)
             reworded = details["question"] = glossed(mended, course, run.options.expansion.synonyms)
-    language = course.view.language
-    found = terms(subject_of(mended), language) or terms(mended, language)
-    also = syllabus_words(mended) if run.options.expansion.enabled and language in ("en", "mul") else []
-    added = terms(" ".join([reworded.removeprefix(mended), *also]), language)
+    view = course.view
+    found = terms(subject_of(mended, view.code), view.language) or terms(mended, view.language)
+    added = terms(reworded.removeprefix(mended), view.language)
+    if run.options.expansion.enabled and view.language == "en":
+        for asked, said in syllabus_words(mended):
+            known = [phrase for phrase in said if is_known(phrase, view)]
+            added += terms(" ".join(known), view.language)
+            if known and not is_known(asked, view):  # the course has only its own words for it
+                reworded = f"{reworded} ({known[0]})"
+                if " " not in asked:
+                    found = [term for term in found if term not in terms(asked, "en")] + terms(known[0], "en")
     return Query(
         text=mended,
         glossed=reworded,
         terms=found,
         search_terms=[*found, *(term for term in dict.fromkeys(added) if term not in found)],
-        weights=course.view.term_weights(found),
+        weights=view.term_weights(found),
         intent=intent_of(mended),
         preferences={key.lower(): int(number) for key, number in _NUMBERED.findall(mended)},
         vector=embed_question(run, mended, course),

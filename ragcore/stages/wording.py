@@ -1,11 +1,14 @@
 """Brings a question's words closer to the course's. Only passages that the caller may see have a say."""
 
+import functools
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import regex
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from ragcore.course_view import CourseView
 from ragcore.storage import OpenCourse
 from ragcore.tokenizer import stem, stop_words, terms
 
@@ -45,9 +48,15 @@ def glossed(text: str, course: OpenCourse, synonyms: Sequence[str]) -> str:
         phrases = {phrase: terms(phrase, view.language) for phrase in group}
         if any(_holds(asked, parts) for parts in phrases.values()):
             for phrase, parts in phrases.items():
-                if parts and not _holds(asked, parts) and all(view.positions_with(part).size for part in parts):
+                if not _holds(asked, parts) and is_known(phrase, view):
                     glosses[phrase] = None
     return f"{text} ({', '.join(glosses)})" if glosses else text
+
+
+def is_known(phrase: str, view: CourseView) -> bool:
+    """Whether one passage holds all of its terms."""
+    holders = [view.positions_with(term) for term in terms(phrase, view.language)]
+    return bool(holders) and functools.reduce(np.intersect1d, holders).size > 0
 
 
 def _equivalents(course: OpenCourse, synonyms: Sequence[str]) -> Iterator[Sequence[str]]:

@@ -1,0 +1,30 @@
+"""Numbered things, such as "lab 2". Models hardly tell lab 2 from lab 3, so the number is checked exactly."""
+
+import functools
+
+import regex
+
+_NUMBERED = regex.compile(r"\b(\p{L}{2,})\s?#?(\d{1,3})\b(?![.,:]\d|\s?%)")
+_NOT_A_THING = regex.compile("the|in|on|at|of|to|by|for|from|is|are|and|or|than|get|have|about|with|after|before|only")
+
+
+@functools.lru_cache(maxsize=256)
+def _named(question: str) -> list[tuple[regex.Pattern, int]]:
+    return [
+        (
+            regex.compile(rf"\b{word}s?\W{{0,3}}(\d{{1,3}})\b(?:\s?(?:[-–&]|and|to)\s?(\d{{1,3}})\b)?", regex.I),
+            int(number),
+        )
+        for word, number in _NUMBERED.findall(question)
+        if not _NOT_A_THING.fullmatch(word.lower())
+    ]
+
+
+def numbering_match(question: str, text: str) -> int:
+    """1 if the text names a numbered thing that the question does, -1 if it names only others of that sort, else 0."""
+    verdicts = [
+        any(number == int(first) or int(first) <= number <= int(last or 0) for first, last in mentions)
+        for pattern, number in _named(question)
+        if (mentions := pattern.findall(text))
+    ]
+    return 0 if not verdicts else 1 if any(verdicts) else -1

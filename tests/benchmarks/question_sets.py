@@ -1,0 +1,92 @@
+"""Labelled question sets, for the benchmarks.
+
+A set is a folder that holds a folder for each course and `questions.jsonl`, whose lines have `course`, `language`,
+`question`, `material` (null if the course has no answer) and perhaps `evidence`.
+"""
+
+import json
+import os
+import tempfile
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import django
+
+from ragcore.evaluation.cases import Case
+
+HELD_OUT = 300  # figures are reported on each set's first questions, and nothing is fitted on them
+
+
+@dataclass(frozen=True)
+class Labelled:
+    set: str
+    folder: Path
+    language: str
+    case: Case
+
+    @property
+    def course(self):
+        return self.folder.name
+
+
+def read_set(folder, start=0, stop=None):
+    folder = Path(folder).resolve()
+    lines = (folder / "questions.jsonl").read_text(encoding="utf-8").splitlines()[start:stop]
+    return [
+        Labelled(
+            folder.name,
+            folder / row["course"],
+            row["language"],
+            Case(row["question"], bool(row["material"]), row["material"] or "", tuple(row.get("evidence", ()))),
+        )
+        for row in map(json.loads, lines)
+    ]
+
+
+@contextmanager
+def site(home=None):
+    """Django on a data folder of its own, which is kept if it is named."""
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(ASKCOURSE_HOME=str(home or scratch), DJANGO_SETTINGS_MODULE="api.settings")
+        os.environ.pop("DATABASE_URL", None)
+        django.setup()
+        from courses.management.base import migrate
+
+        migrate()
+        yield
+
+
+def indexed_courses(questions):
+    from courses.services import building, courses, ingest, materials
+
+    found = {}
+    for folder, language in sorted({(question.folder, question.language) for question in questions}):
+        course = courses.ensure_course(folder.name, language)
+        if course.active_build is None:
+            ingest.take_paths(course, [folder], materials.MaterialSettings())
+            building.build_now(course)
+        found[folder.name] = courses.find_course(folder.name)
+    return found
+
+
+def answers(questions, settings=(), use_cache=False):
+    """Each question's Answer under these settings. Without the cache, no question leaves a mark on a later one."""
+    from courses.access import Caller
+    from courses.components import pipeline_for, registry
+    from courses.services.ask import warm_up
+    from courses.storage.store import DatabaseStore
+    from ragcore.configuration import with_settings
+
+    by_code = indexed_courses(questions)
+    for course in by_code.values():
+        course.configuration = with_settings({}, settings, registry())
+        warm_up(course)
+    for question in questions:
+        course = by_code[question.course]
+        pipeline = pipeline_for(course)
+        store = DatabaseStore(course, pipeline.components, Caller(trial=not use_cache), use_cache=use_cache)
+        answer = pipeline.ask(question.case.question, store)
+        if answer.trace.degraded:
+            raise SystemExit(f"{', '.join(answer.trace.degraded)} failed, so the figures would mean nothing.")
+        yield answer
