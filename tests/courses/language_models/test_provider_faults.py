@@ -15,8 +15,6 @@ ECHO = json.dumps({"error": {"message": f"Incorrect API key provided: {KEY}"}})
 BEGUN = f"{DATE} [1]. The"
 # What the server does, how many requests it gets, whether that may have cost anything, and what staff are told.
 FAULTS = [
-    (stalls, 1, True, "did not finish"),
-    (goes_on(BEGUN), 1, True, "did not finish"),
     (status(429, Retry_After="0"), 3, False, "status 429"),
     (status(429, Retry_After="3600"), 1, False, "status 429"),
     (status(429, Retry_After="Fri, 01 Jan 2100 00:00:00 GMT"), 1, False, "status 429"),
@@ -35,6 +33,8 @@ FAULTS = [
     (status(200, f"<html>{KEY}</html>"), 1, True, "not a chat completion"),
     (status(200, "[1]"), 1, True, "not a chat completion"),
     (status(200, '{"choices": [{"message": {"content": 7}, "finish_reason": "stop"}]}'), 1, True, "not a chat"),
+    (stalls, 1, True, "did not finish"),
+    (goes_on(BEGUN), 1, True, "did not finish"),
 ]
 
 
@@ -42,9 +42,9 @@ def test_each_fault_gives_the_extractive_answer_with_its_cost_and_without_the_ke
     written_course, server, provide, caplog
 ):
     course, paid = written_course(), 0
-    provide(timeout=1)
     caplog.set_level(logging.DEBUG)
     for fault, requests, costs, cause in FAULTS:
+        provide(timeout=1 if cause == "did not finish" else 30)
         server.will(fault)
         server.requests.clear()
 
