@@ -25,7 +25,7 @@ INTERNAL = {
     | {"sentence_offsets", "sentence_similarities", "sentence_vectors"},
     "CourseView": {"matching"},
     "Passage": {"from_stored", "layout"},
-    "Postings": {"joined", "of", "offsets", "rows"},
+    "Postings": {"joined", "of"},
     "Route": {"at_least"},
 }
 INTERNAL_PARAMETERS = {"MemoryCourse.__init__": "registry"}
