@@ -1,5 +1,6 @@
 """An index on disk: an immutable corpus, and a folder for each retriever. All of it can be made again."""
 
+import functools
 import json
 import threading
 from collections.abc import Callable
@@ -39,7 +40,7 @@ class Snapshot:
 
     def searcher(self, retriever: Retriever) -> SearchIndex:
         """The retriever's index over this corpus, built now if it is new to this snapshot, or damaged."""
-        key = digest([retriever.name, retriever.options.model_dump(mode="json")])[:16]
+        key = digest([retriever.name, retriever.index_version, retriever.options.model_dump(mode="json")])[:16]
         with self._lock:
             if key not in self._searchers:
                 self._searchers[key] = self._open_retriever(retriever, self.folder / f"retriever-{key}")
@@ -47,7 +48,7 @@ class Snapshot:
 
     def _open_retriever(self, retriever: Retriever, folder: Path) -> SearchIndex:
         # A corpus that was made again may hold other passages, and positions only mean anything within one.
-        description = {"retriever": retriever.name, "corpus": self._corpus_identity()}
+        description = {"retriever": retriever.name, "corpus": self._corpus_identity}
         self.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(self.folder / ".lock"):
             try:
@@ -59,6 +60,7 @@ class Snapshot:
                     retriever.build(IndexRequest(self.corpus, draft))
             return retriever.open(IndexRequest(self.corpus, folder))
 
+    @functools.cached_property
     def _corpus_identity(self) -> str:
         return digest([SNAPSHOT_FORMAT, [passage.search_text for passage in self.corpus.passages]])
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from django.db import DatabaseError, InterfaceError, OperationalError, connection
 
 from courses.models import Course, IndexBuild
+from courses.pgvector.tables import drop_unused_tables
 from courses.services import builds
 from courses.services.indexing import BuildTaken, make_index
 from courses.services.ingest import Progress, quietly
@@ -72,6 +73,7 @@ def run(build: IndexBuild, progress: Progress = quietly) -> None:
     except BaseException:  # Ctrl-C, or the worker's time limit
         builds.give_back(build)
         raise
+    drop_unused_tables()
 
 
 def _reconnect() -> None:
