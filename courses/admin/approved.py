@@ -39,7 +39,7 @@ class AnswerForm(forms.ModelForm):
 
     def clean_questions(self) -> list[str]:
         ticked = self.data.getlist("also") if hasattr(self.data, "getlist") else []
-        wordings = [*self.cleaned_data["questions"], *self.fields["questions"].to_python("\n".join(ticked))]
+        wordings = [*self.cleaned_data["questions"], *LinesField().to_python(ticked)]
         if not all(2 <= len(wording) <= LONGEST and "\0" not in wording for wording in wordings):
             raise forms.ValidationError(f"A question has 2 to {LONGEST:,} characters.")
         return list(dict.fromkeys(wordings))
@@ -93,7 +93,8 @@ def list_view(request: HttpRequest, course: Course) -> HttpResponse:
 def add_view(request: HttpRequest, course: Course) -> HttpResponse:
     """Starts from a question that was asked, or from one that staff type."""
     answer, typed = ApprovedAnswer(course=course), request.GET.get("question", "").strip()
-    answer.questions, cited, also = [typed] if typed else [], [], []
+    cited: list[dict[str, Any]] = []
+    answer.questions, also = [typed] if typed else [], []
     if "outcome" in request.GET:
         outcome = get_object_or_404(course.outcomes, pk__in=ids([request.GET["outcome"]]))
         answer.questions, (answer.text, cited) = [outcome.question], _draft(outcome)

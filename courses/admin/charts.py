@@ -23,7 +23,7 @@ def bars(values: Iterable[tuple[str, float]], tones: Sequence[str] = ()) -> list
     named = list(values)
     total = sum(value for _, value in named) or 1
     return [
-        Bar(name, value, round(100 * value / total, 1), tones[place] if tones else "")
+        Bar(name, value, 100 * value / total, tones[place] if tones else "")
         for place, (name, value) in enumerate(named)
     ]
 

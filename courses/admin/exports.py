@@ -32,6 +32,12 @@ class Exported(CourseScoped):
         view = self.admin_site.admin_view(self.download_view)
         return [path("csv/", view, name=f"courses_{self.opts.model_name}_csv"), *super().get_urls()]
 
+    def log_change(self, request: HttpRequest, obj: Any, message: Any) -> Any:
+        """Django's log would keep a copy of the student's question that no erasure reaches."""
+
+    def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
+        """Likewise."""
+
     def download_view(self, request: HttpRequest) -> Any:
         """All that the list's search and filters let through."""
         if not self.has_view_permission(request):
@@ -45,7 +51,7 @@ class Exported(CourseScoped):
     def export(self, request: HttpRequest, queryset: QuerySet) -> StreamingHttpResponse:
         stored = queryset.values_list("course__time_zone", "course__code", *self.exported.values()).iterator()
         rows = ([_local(cell, zone) for cell in cells] for zone, *cells in stored)
-        return csv_response(f"{slugify(self.opts.verbose_name_plural)}.csv", ["course", *self.exported], rows)
+        return csv_response(f"{slugify(str(self.opts.verbose_name_plural))}.csv", ["course", *self.exported], rows)
 
 
 def _local(cell: object, zone: str) -> object:

@@ -88,4 +88,4 @@ def _around_leaders(candidates: Sequence[tuple[np.ndarray, list[Asked]]]) -> Ite
         if free[leader]:
             taken = np.flatnonzero(close[leader] & free)
             free[taken] = False
-            yield Group([asked for place in taken for asked in candidates[place][1]])
+            yield Group([asked for place in taken.tolist() for asked in candidates[place][1]])

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import IntegrityError, models, transaction
 
-from courses.models import Course, Embedding, MaterialVersion
+from courses.models import Course, Embedding, Material, MaterialVersion
 from courses.services import builds
 from courses.services.fitted import split_configuration
 from ragcore import InvalidInput
@@ -39,7 +39,7 @@ def _copy_content(course: Course, new: Course, shift: timedelta) -> None:
         times = {"release_at": row.release_at, "withdraw_at": row.withdraw_at}
         return {name: moment and moment.astimezone(course.zone) + shift for name, moment in times.items()}
 
-    copies = {}
+    copies: dict[int | None, Material] = {}
     for material in course.materials.select_related("current").defer("current__document"):
         twin = copies[material.pk] = _copy(material, course=new, current=None, **moved(material))
         if version := material.current:  # the file is shared, and kept for as long as any version uses it

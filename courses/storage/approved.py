@@ -47,7 +47,7 @@ def _rows(course: Course, caller: Caller) -> list[Any]:
         answers = answers.filter(
             Q(release_at=None) | Q(release_at__lte=moment), Q(withdraw_at=None) | Q(withdraw_at__gt=moment)
         )
-    return list(answers.values("pk", "questions", "text", **_SOURCE).order_by("-updated_at", "pk", "source"))
+    return list(answers.values("pk", "questions", "text", **_SOURCE).order_by("-updated_at", "pk", F("source")))
 
 
 def _holds(source: dict[str, Any], visible: Collection[int]) -> bool:

@@ -96,8 +96,8 @@ def test_every_page_opens_for_an_operator_and_text_stays_text(secret, admin_clie
         response = admin_client.get(address, {"q": "i"} if address.endswith("/csv/") else {})
         assert response.status_code < 500, address
         if response.get("Content-Type", "").startswith("text/html"):
-            assert "<img src=x" not in (text := body(response)), address
-            seen += text
+            assert "<img src=x" not in response.text, address
+            seen += response.text
         if address.endswith("/change/") and model.objects.exists():
             assert response.status_code == 200, address
     tried = admin_client.post(reverse("admin:courses_course_try", args=[secret.pk]), {"question": f"Bring? {MARKUP}"})
