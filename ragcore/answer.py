@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -48,7 +48,7 @@ class Reference:
     def scored(cls, candidate: Candidate) -> "Reference":
         own = {name: getattr(candidate, name) for name in ("similarity", "coverage", "fused", "rerank", "relevance")}
         scores = {name: round(score, 4) for name, score in {**candidate.retrieved, **own}.items() if score is not None}
-        return cls(**vars(cls.to(candidate, candidate.passage.text, candidate.passage.locator)) | {"scores": scores})
+        return replace(cls.to(candidate, candidate.passage.text, candidate.passage.locator), scores=scores)
 
     def as_dict(self, text_key: str | None = "text", **more: object) -> dict[str, Any]:
         fields = {"material": self.material, "title": self.title} | ({text_key: self.text} if text_key else {})
