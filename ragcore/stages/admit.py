@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ragcore.errors import InvalidInput
-from ragcore.filters import Predicate, compile_filter
+from ragcore.filters import Filter, compile_filter
 from ragcore.stages.run import Run
 
 SHORTEST, LONGEST = 2, 2000
@@ -18,7 +18,7 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\u200b\ufeff]")
 class Question:
     text: str
     filters: Mapping[str, Any]
-    passes: Predicate | None
+    passes: Filter | None
 
 
 def admit(run: Run, text: object, filters: Mapping[str, Any] | None) -> Question:
