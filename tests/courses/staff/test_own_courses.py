@@ -23,6 +23,8 @@ from courses.services.feedback import give_feedback
 from tests.courses.archives import zipped
 from tests.courses.staff.pages import EXAM, WHERE
 
+admin.autodiscover()
+
 MARKUP = "<img src=x>{{ 7*7 }}"
 SECRET = re.compile("SECRET|Z91|img src=x", re.IGNORECASE)
 MODELS = {f"{model._meta.app_label}_{model._meta.model_name}": model for model in admin.site._registry}
