@@ -14,13 +14,13 @@ _GUARD = 'read _; kill -s KILL -- "-$1" 2>/dev/null'
 
 class ProcessTree:
     def __init__(self, arguments: Sequence[str], environment: Mapping[str, str], pass_fds: Sequence[int] = ()) -> None:
-        """Run Python with these arguments, in a session of its own so that Ctrl-C reaches only us."""
+        """Run Python with these arguments, in a process group of its own so that Ctrl-C reaches only us."""
         self._process = subprocess.Popen(
             [sys.executable, "-P", *arguments],
             env=environment,
             stdin=subprocess.DEVNULL,
             pass_fds=pass_fds,
-            start_new_session=True,
+            process_group=0,  # not a session: Linux shares cores evenly among those, whatever their priority
         )
         guard = ["/bin/sh", "-c", _GUARD, "guard", str(self._process.pid)]
         self._guard = subprocess.Popen(guard, stdin=subprocess.PIPE, start_new_session=True)

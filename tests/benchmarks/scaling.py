@@ -131,7 +131,7 @@ def service(*options):
     unlimited = httpx.Limits(max_connections=None, max_keepalive_connections=None)
     with (
         serving(settings.ASKCOURSE_HOME, *options) as server,
-        httpx.Client(base_url=server.url, headers=headers, limits=unlimited, timeout=60, trust_env=False) as client,
+        httpx.Client(base_url=server.url, headers=headers, limits=unlimited, timeout=300, trust_env=False) as client,
     ):
         eventually(lambda: client.get("/healthz").is_success)
         yield Service(server, client)
