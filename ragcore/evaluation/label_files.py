@@ -158,7 +158,7 @@ class _MaterialFinder:
         if name in self._materials:
             return name
         folded = self._folded(name)
-        fitting = sorted(self._by_form.get(folded) or self._by_form.get(PurePosixPath(folded).name, ()))
+        fitting = sorted(self._by_form.get(folded) or self._by_form.get(PurePosixPath(folded).name) or ())
         if len(fitting) == 1:
             return fitting[0]
         if fitting:
