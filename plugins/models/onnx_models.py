@@ -48,9 +48,7 @@ class OnnxModel:
         self._takes_types = any(item.name == "token_type_ids" for item in self._session.get_inputs())
 
     def run(self, encodings: Sequence[Encoding]) -> list[list[np.ndarray]]:
-        """The model's outputs for each input."""
-        if len(encodings) == 1:
-            return [self._run_one(encodings[0])]
+        """The model's outputs for each input. Even one goes through the pool, which bounds the work in hand."""
         # Longest first, so that the cores finish together.
         order = sorted(range(len(encodings)), key=lambda index: -len(encodings[index]))
         futures = {index: _pool(os.getpid()).submit(self._run_one, encodings[index]) for index in order}
@@ -93,7 +91,7 @@ class OnnxSpanReader(OnnxModel):
 
     def read(self, question: str, text: str) -> Span:
         encoding = self.tokenizer.encode(question, text)
-        return best_span(encoding, *self._run_one(encoding))
+        return best_span(encoding, *self.run([encoding])[0])
 
 
 class OnnxEntailer(OnnxModel):
