@@ -26,7 +26,7 @@ from tests.courses.staff.pages import EXAM, WHERE
 admin.autodiscover()
 
 MARKUP = "<img src=x>{{ 7*7 }}"
-SECRET = re.compile("SECRET|Z91|img src=x", re.IGNORECASE)
+SECRET = re.compile("SECRET101|secret-teacher|room Z91|img src=x")  # none can turn up in a random token
 MODELS = {f"{model._meta.app_label}_{model._meta.model_name}": model for model in admin.site._registry}
 # Every field by which one of the pages names a row. The rows that are numbered all have this number.
 NUMBER = 900
@@ -67,7 +67,7 @@ def named_patterns(patterns):
 def addresses():
     """Each address for each row, and the row's id if it has one."""
     for pattern in named_patterns(admin.site.get_urls()):
-        model = MODELS.get("_".join(pattern.name.split("_")[:2]), Course)
+        model = next((MODELS[name] for name in MODELS if pattern.name.startswith(f"{name}_")), Course)
         rows = list(model.objects.values_list("pk", flat=True))
         assert rows or model._meta.app_label != "courses", f"Give the secret course a {model.__name__}."
         values = {
