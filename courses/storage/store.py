@@ -1,20 +1,19 @@
 """One course, as one caller may see it at one moment."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import Exists
 
 import ragcore
 from courses import access
 from courses.models import Course
-from courses.models.approved_answer import ApprovedAnswer
 from courses.storage import history, outcomes, vectors
 from courses.storage.approved import live_approved
 from courses.storage.cache import DatabaseCache
 from courses.storage.snapshots import active_snapshot
+from courses.storage.visible import Visible, visible_to
 from courses.storage.wallet import DatabaseWallet
 from ragcore.answer import Answer
 from ragcore.approved import Approved
@@ -35,26 +34,16 @@ class DatabaseStore:
     arm: str = ""  # of an A/B test
 
     @functools.cached_property
-    def _rows(self) -> list[tuple]:
-        """Each ends with whether the course has approved answers, which spares most courses a query for them."""
-        materials = access.visible_materials(self.caller).filter(course=self.course).order_by("pk")
-        any_approved = Exists(ApprovedAnswer.objects.filter(course=self.course))
-        return list(materials.values_list("current", "name", "title", "current__title", "metadata", any_approved))
+    def _visible(self) -> Visible:
+        return visible_to(self.caller, self.course)
 
-    @functools.cached_property
-    def _visible_rows(self) -> list[tuple[int, str, str, str, dict]]:
-        return [row[:-1] for row in self._rows]
-
-    @functools.cached_property
-    def _materials(self) -> dict[int, ragcore.Material]:
-        return {
-            version: ragcore.Material(version, name, title or own_title, metadata)
-            for version, name, title, own_title, metadata in self._visible_rows
-        }
+    @property
+    def _materials(self) -> Mapping[int, ragcore.Material]:
+        return self._visible.materials
 
     @functools.cached_property
     def fingerprint(self) -> str:
-        return digest([self.course.pk, self.course.code, self.course.active_build_id, self._visible_rows])
+        return digest([self.course.pk, self.course.code, self.course.active_build_id, self._visible.digest])
 
     @property
     def cache(self) -> DatabaseCache | None:
@@ -71,7 +60,7 @@ class DatabaseStore:
         return list(turns.exclude(question="").order_by("-pk").values_list("question", flat=True)[:most])[::-1]
 
     def approved(self) -> Sequence[Approved]:
-        if self._rows and not self._rows[0][-1]:
+        if not self._visible.may_have_approved:
             return ()
         return live_approved(self.course, self.caller, self._materials)
 

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+import ragcore
 from plugins.retrievers.best import best_hits
-from ragcore import Hit, IndexRequest, Options, Retriever, SearchRequest, Unavailable
+from ragcore import Hit, IndexRequest, Retriever, SearchRequest, Unavailable
 
 GRAPH_FILE = "graph.bin"
 
@@ -15,7 +16,7 @@ GRAPH_FILE = "graph.bin"
 class HnswRetriever(Retriever):
     name = "hnsw"
 
-    class Options(Options):
+    class Options(ragcore.Options):
         exact_below: int = Field(10_000, ge=0, description="Search exactly when fewer passages than this are allowed.")
         links: int = Field(16, ge=4, le=128, description="Links for each passage in the graph.")
         breadth: int = Field(128, ge=10, le=2000, description="Passages kept in view while walking the graph.")
@@ -72,5 +73,6 @@ class VectorIndex:
                 pass
         # Copying the allowed rows costs more than multiplying all of them, unless they are few.
         few = len(positions) < len(self.vectors) / 4
-        scores = self.vectors[positions] @ request.vector if few else (self.vectors @ request.vector)[positions]
-        return best_hits(positions, scores, request.limit)
+        # einsum, because a BLAS product would wake threads that then compete with the models'.
+        scores = np.einsum("ij,j->i", self.vectors[positions] if few else self.vectors, request.vector)
+        return best_hits(positions, scores if few else scores[positions], request.limit)
