@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run setup test test-postgresql lint pins
+.PHONY: run setup test test-postgresql lint bench pins
 
 # Serves the sample course. More options: make run ARGS="--port 8080"
 run: setup
@@ -30,6 +30,12 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python -m django makemigrations --check --dry-run --settings tests.settings
+
+# Every benchmark: make bench SETS=FOLDER. Haystack is installed for the comparison alone.
+bench: setup
+	@test -n "$(SETS)" || { echo "Name a folder of question sets: make bench SETS=FOLDER"; exit 2; }
+	$(BIN)/pip install --disable-pip-version-check --quiet -c requirements.txt haystack-ai sentence-transformers-haystack pypdf
+	$(BIN)/python -m tests.benchmarks "$(SETS)"
 
 # Pins what pyproject.toml names, at the versions that are in .venv.
 pins:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
-from ragcore import Excerpt, GenerateRequest, Generation, Generator, Options, Quote, standing_alone
+import ragcore
+from ragcore import Excerpt, GenerateRequest, Generation, Generator, Quote, standing_alone
 
 ENOUGH = 0.95  # of the context's weight
 LEAST_GAIN = 0.02  # of the context's weight, for each 100 characters added
@@ -14,7 +15,7 @@ NEW_PASSAGE, OMISSION = 250, 80
 class ExtractiveGenerator(Generator):
     name = "extractive"
 
-    class Options(Options):
+    class Options(ragcore.Options):
         longest: int = Field(900, ge=50, le=8000, description="Characters after which no further sentence is added.")
 
     def generate(self, request: GenerateRequest) -> Generation:

@@ -6,6 +6,7 @@ from contextlib import closing
 
 from pydantic import Field
 
+import ragcore
 from plugins.generators.checking import Checker
 from plugins.generators.prompting import DATA_ONLY, fitting, quoted, without_instructions
 from plugins.generators.replies import Written, sentences
@@ -16,7 +17,6 @@ from ragcore import (
     GenerateRequest,
     Generation,
     Generator,
-    Options,
     Prompt,
     Quote,
     Unavailable,
@@ -38,7 +38,7 @@ _CLOSING_MARK = re.compile(r"[.!。！।]?$")
 class OpenAICompatibleGenerator(Generator):
     name = "openai-compatible"
 
-    class Options(Options):
+    class Options(ragcore.Options):
         tone: str = Field("", max_length=300, description="How answers should sound, such as 'warm and brief'.")
         hints: bool = Field(False, description="Ask for hints instead of solutions.")
         most_tokens: int = Field(200, ge=16, le=4000, description="The most tokens in an answer.")

@@ -8,8 +8,9 @@ import numpy as np
 from pydantic import Field
 from rank_bm25 import BM25Okapi
 
+import ragcore
 from plugins.retrievers.best import best_hits
-from ragcore import Corpus, Hit, IndexRequest, Options, Retriever, SearchRequest
+from ragcore import Corpus, Hit, IndexRequest, Retriever, SearchRequest
 
 WEIGHTS_FILE = "weights.npy"
 
@@ -31,7 +32,7 @@ def _documents(corpus: Corpus) -> list[list[int]]:
 class Bm25Retriever(Retriever):
     name = "bm25"
 
-    class Options(Options):
+    class Options(ragcore.Options):
         k1: float = Field(1.2, gt=0, le=10, description="How much a repeated word keeps adding.")
         b: float = Field(0.75, ge=0, le=1, description="How much long passages are marked down.")
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from ragcore import Action, Level, Options, Route, Router, RouteRequest
+import ragcore
+from ragcore import Action, Level, Route, Router, RouteRequest
 
 _LADDER = [Action.STANDARD, Action.EXPANDED, Action.AGGRESSIVE]
 _FIRST = {Level.HIGH: Action.STANDARD, Level.MEDIUM: Action.EXPANDED, Level.LOW: Action.AGGRESSIVE}
@@ -14,7 +15,7 @@ _SEARCHES = {Action.STANDARD: "a standard", Action.EXPANDED: "a wider", Action.A
 class ThresholdRouter(Router):
     name = "threshold"
 
-    class Options(Options):
+    class Options(ragcore.Options):
         standard: int = Field(10, ge=1, le=200, description="Candidates for a clear question.")
         expanded: int = Field(15, ge=1, le=200, description="Candidates for a fairly clear question.")
         aggressive: int = Field(20, ge=1, le=200, description="Candidates for an unclear question.")

@@ -76,4 +76,5 @@ def window(excerpt: Excerpt) -> str:
             break
         taken = wider
     sentences = passage.search_sentences
-    return " ".join(sentences[index] for index in sorted(taken))
+    labels = {index for index in taken if passage.sentences[index].form in (Form.HEADING, Form.COLUMNS)}
+    return " ".join(sentences[index] for index in sorted(taken - labels))

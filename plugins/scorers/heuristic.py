@@ -4,14 +4,15 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+import ragcore
 from plugins.scorers.query_parts import historical_part, lexical_part, semantic_part
-from ragcore import Options, QueryConfidence, QueryScorer, ScoreRequest
+from ragcore import QueryConfidence, QueryScorer, ScoreRequest
 
 
 class HeuristicScorer(QueryScorer):
     name = "heuristic"
 
-    class Options(Options):
+    class Options(ragcore.Options):
         lexical: float = Field(0.4, ge=0, le=1, description="The weight of the question's wording.")
         semantic: float = Field(0.4, ge=0, le=1, description="The weight of its fit to the course's vocabulary.")
         historical: float = Field(0.2, ge=0, le=1, description="The weight of how similar questions have fared.")

@@ -4,12 +4,12 @@ import statistics
 
 from pydantic import Field
 
+import ragcore
 from ragcore import (
     Candidate,
     EvidenceConfidence,
     EvidenceRequest,
     EvidenceScorer,
-    Options,
     coverage,
     intent_match,
     preference_match,
@@ -25,7 +25,7 @@ AGREEING_OVERLAP = 0.3
 class SignalsScorer(EvidenceScorer):
     name = "signals"
 
-    class Options(Options):
+    class Options(ragcore.Options):
         least_rerank: float = Field(0.5, ge=0, le=1, description="Reject evidence with a lower reranker score.")
         least_similarity: float = Field(
             0.5, ge=0, le=1, description="Reject evidence with a lower similarity, unless its words match."
