@@ -1,5 +1,6 @@
 """The `askcourse` command."""
 
+import gc
 import os
 import sys
 
@@ -11,8 +12,10 @@ INTERRUPTED = 130
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports and indexes are many objects and no garbage; by default it looks every 700
     # Not setdefault: a shell that was set up for another Django project must not redirect this one.
     os.environ["DJANGO_SETTINGS_MODULE"] = "api.settings"
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin, on the cores that the models need
     if sys.argv[1:2] in (["serve"], ["qcluster"]) and not sys.stderr.isatty():
         os.environ.setdefault("ASKCOURSE_LOG_FORMAT", "json")  # a service's log is read by programs
     try:

@@ -2,7 +2,8 @@
 
 from pydantic import Field
 
-from ragcore import IndexRequest, Options, Retriever, SearchIndex, hookimpl
+import ragcore
+from ragcore import IndexRequest, Retriever, SearchIndex, hookimpl
 
 
 # The process that reads files loads every plugin too, and has no Django: so `tables` and `search` are imported late.
@@ -11,7 +12,7 @@ class PgvectorRetriever(Retriever):
 
     name = "pgvector"
 
-    class Options(Options):
+    class Options(ragcore.Options):
         exact_below: int = Field(10_000, ge=0, description="Search exactly when fewer passages than this are allowed.")
         breadth: int = Field(200, ge=10, le=1000, description="Passages kept in view while walking the graph.")
 

@@ -34,7 +34,8 @@ class TableIndex:
         allowed = int(request.allowed.sum())
         # pgvector filters after its walk, so the walk is widened by as much as the filter will take away.
         walk = max(self.breadth, request.limit) * len(request.allowed) // max(1, allowed)
-        values = {"vector": str(vector.tolist()), "allowed": np.packbits(request.allowed, bitorder="little").tobytes()}
+        mask = np.packbits(request.allowed, bitorder="little").tobytes()
+        values: dict[str, str | bytes] = {"vector": str(vector.tolist()), "allowed": mask}
         query = (
             f"SELECT place, embedding <#> %(vector)s::vector AS distance FROM {self.table.name} "
             f"WHERE get_bit(%(allowed)s, place) = 1 ORDER BY {{}} LIMIT {int(request.limit)}"

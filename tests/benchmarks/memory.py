@@ -50,9 +50,11 @@ def from_the_shell(questions):
     seconds = []
     for question in questions:
         started = time.perf_counter()
-        ran = askcourse(settings.ASKCOURSE_HOME, "ask", question.course, "--no-cache", "--", question.case.question)
+        words = ["ask", question.course, "--no-cache", "--", question.case.question]
+        ran = askcourse(settings.ASKCOURSE_HOME, *words, PYTHONDONTWRITEBYTECODE="")
         seconds.append(time.perf_counter() - started)
         assert ran.returncode == 0, ran.stderr
+    del seconds[0]  # it compiled the modules, as installing does
     return (
         f"An uncached `ask` from the shell, models on disk: median {median(seconds):.2f} s, most {max(seconds):.2f} s"
     )
@@ -70,7 +72,7 @@ def main(words=None):
         copies = [scaling.fill_with_copies(new_course(), originals, PASSAGES_A_COURSE) for _ in range(options.courses)]
         for line in web_process(questions, copies):
             print(line, flush=True)
-        print(from_the_shell(questions[:5]), flush=True)
+        print(from_the_shell(questions[:6]), flush=True)
 
 
 if __name__ == "__main__":

@@ -2,13 +2,14 @@
 
 import argparse
 import itertools
+import json
 import time
 import uuid
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import NamedTuple
 
-import httpx
 import numpy as np
 
 from tests.api.serving import eventually, serving
@@ -102,21 +103,26 @@ class Reply(NamedTuple):
 
 
 class Service:
-    def __init__(self, server, client):
-        self.server, self._client = server, client
+    """A bare connection for each request, since the clients take their time from the server's cores."""
+
+    def __init__(self, server, key):
+        self.server, self._headers = server, {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
 
     def ask(self, course, question):
-        return self.request("POST", f"/api/v1/courses/{course}/ask/", json={"question": question})
+        return self.request("POST", f"/api/v1/courses/{course}/ask/", json.dumps({"question": question}).encode())
 
-    def request(self, method, path, **more):
+    def request(self, method, path, body=None):
         started = time.perf_counter()
         try:
-            response = self._client.request(method, path, **more)
-        except httpx.TransportError:
+            with closing(HTTPConnection(self.server.url.removeprefix("http://"), timeout=300)) as connection:
+                connection.request(method, path, body, self._headers)
+                response = connection.getresponse()
+                content = response.read()
+        except (OSError, HTTPException):
             return Reply(0, time.perf_counter() - started)
-        body = response.json() if response.headers["Content-Type"] == "application/json" else {}
-        seconds, retry_after = time.perf_counter() - started, response.headers.get("Retry-After", "")
-        return Reply(response.status_code, seconds, retry_after, bool(body.get("cached")), bool(body.get("degraded")))
+        seconds, retry_after = time.perf_counter() - started, response.getheader("Retry-After", "")
+        answer = json.loads(content) if response.getheader("Content-Type") == "application/json" else {}
+        return Reply(response.status, seconds, retry_after, bool(answer.get("cached")), bool(answer.get("degraded")))
 
 
 @contextmanager
@@ -127,14 +133,10 @@ def service(*options):
     from courses.models import Course
     from courses.services import keys
 
-    headers = {"Authorization": f"Bearer {keys.create_key('benchmark', Course.objects.all())}"}
-    unlimited = httpx.Limits(max_connections=None, max_keepalive_connections=None)
-    with (
-        serving(settings.ASKCOURSE_HOME, *options) as server,
-        httpx.Client(base_url=server.url, headers=headers, limits=unlimited, timeout=300, trust_env=False) as client,
-    ):
-        eventually(lambda: client.get("/healthz").is_success)
-        yield Service(server, client)
+    with serving(settings.ASKCOURSE_HOME, *options) as server:
+        running = Service(server, keys.create_key("benchmark", Course.objects.all()))
+        eventually(lambda: running.request("GET", "/healthz").status == 200)
+        yield running
 
 
 def spread(seconds):
