@@ -119,7 +119,7 @@ def measure(questions, seconds):
             yield f"{CLIENTS} clients for {seconds} s ({building}): {rate:.1f} a second, {summary(replies)}"
             replies, building = load.during_a_build(load.arrivals(seconds // 2))
             yield f"{RATE} questions a second for {seconds // 2} s ({building}): {summary(replies)}"
-            yield from overload(load, service, max(2, seconds // 10))
+            yield from overload(load, service, max(2, seconds // 6))
             log = service.server.log.read_text()
             yield "In the log: " + ", ".join(f"{log.count(sign)} '{sign}'" for sign in TROUBLE)
     finally:
