@@ -35,6 +35,12 @@ def count(text: str) -> int:
     return int(text)
 
 
+def days(text: str) -> int:
+    if count(text) > 36_500:
+        raise ValueError("it can be 36500 at most, which is a hundred years")
+    return int(text)
+
+
 def price(text: str) -> float:
     with suppress(ValueError):
         if 0 <= float(text) < math.inf:
@@ -56,6 +62,10 @@ def address(text: str) -> str:
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/") or parts.query:
         raise ValueError(f"'{text}' is not an address with no path, such as https://ask.example.edu")
     return f"{parts.scheme}://{parts.netloc}"
+
+
+def origins(text: str) -> list[str]:
+    return [address(item).lower() for item in text.replace(",", " ").split()]
 
 
 def time_zone(text: str) -> str:

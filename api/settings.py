@@ -33,6 +33,13 @@ ASKCOURSE_LIMITS = {
     "seconds": read("ASKCOURSE_MAX_READ_SECONDS", count, 900),
     "memory_bytes": read("ASKCOURSE_MAX_READ_MEMORY_MB", count, 2_048) * _MEGABYTE,
 }
+ASKCOURSE_QUOTAS = {
+    "student_minute": read("ASKCOURSE_STUDENT_PER_MINUTE", count, 30),
+    "student_day": read("ASKCOURSE_STUDENT_PER_DAY", count, 500),
+    "key_minute": read("ASKCOURSE_KEY_PER_MINUTE", count, 12_000),
+    "demo_hour": read("ASKCOURSE_DEMO_PER_HOUR", count, 1_000),
+}
+ASKCOURSE_RETENTION_DAYS = read("ASKCOURSE_RETENTION_DAYS", env.days, 180)
 ASKCOURSE_LINK_HOURS = read("ASKCOURSE_LINK_HOURS", count, 24)
 ASKCOURSE_DEMO = read("ASKCOURSE_DEMO", env.matching("0|1", "0 or 1"), "0") == "1"
 ASKCOURSE_OPEN_INDEXES = read("ASKCOURSE_OPEN_INDEXES", count, 32)
@@ -65,7 +72,7 @@ _SQLITE: dict[str, Any] = {
     "OPTIONS": {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON",
     },
 }
 DATABASES: dict[str, dict[str, Any]] = {
@@ -83,12 +90,14 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "django_q",
+    "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "api.middleware.proxy.ForwardedAddress",
     "api.middleware.requests.RecordRequests",
+    "corsheaders.middleware.CorsMiddleware",
     "api.middleware.overload.ShedQuestions",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -137,7 +146,20 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["api.v1.parsers.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "EXCEPTION_HANDLER": "api.v1.problems.handle_exception",
+    "DEFAULT_SCHEMA_CLASS": "api.v1.schema.RouteSchema",
+    "URL_FORMAT_OVERRIDE": None,
 }
+SPECTACULAR_SETTINGS = {
+    "TITLE": "askcourse",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SORT_OPERATIONS": False,
+    "POSTPROCESSING_HOOKS": [],
+}
+CORS_ALLOWED_ORIGINS: list[str] = read("ASKCOURSE_CORS_ORIGINS", env.origins, [])
+CORS_URLS_REGEX = r"^/api/v1/"
+CORS_ALLOW_HEADERS = ["authorization", "content-type", "x-request-id"]
+CORS_EXPOSE_HEADERS = ["Retry-After", "X-Request-ID"]
 
 _BUILD_SECONDS = read("ASKCOURSE_MAX_BUILD_SECONDS", count, 6 * 3600)
 # A task is only a nudge: the state of the work is in our own tables, from which lost tasks are queued again.

@@ -1,7 +1,7 @@
 """django-q2 tasks. Each takes only ids, and may safely run twice."""
 
 from courses.models import Calibration, Evaluation
-from courses.services import building, calibrating, calibrations, evaluating, jobs
+from courses.services import building, calibrating, calibrations, erasure, evaluating, jobs
 
 
 def build_index(course_id: int) -> None:
@@ -18,3 +18,7 @@ def calibrate_due() -> None:
 
 def evaluate(evaluation_id: int) -> None:
     jobs.run_queued(Evaluation, evaluation_id, evaluating.run)
+
+
+def erase_expired() -> None:
+    erasure.erase_expired()

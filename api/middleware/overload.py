@@ -14,7 +14,7 @@ from api.middleware.sending import GetResponse, hold_until_sent
 from api.pages import public
 from api.v1.problems import problem
 
-QUESTION_PATHS = re.compile(r"/api/v1/courses/[^/]+/(ask|search)/?|/student/ask")
+QUESTION_PATHS = re.compile(r"/api/v1/courses/[^/]+/(ask|ask/batch|search)/?|/student/ask")
 RETRY_SECONDS = (2, 6)  # drawn from this range, so that those who were turned away do not all come back together
 
 

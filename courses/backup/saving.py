@@ -17,7 +17,10 @@ from courses.backup.container import Manifest, Table
 from ragcore import InvalidInput
 
 # Sign-ins, queues and caches, which a new site starts without.
-PASSING = {"sessions.session", "django_q.ormq", "django_q.task", "courses.cacheentry", "courses.worker"}
+PASSING = {
+    *("sessions.session", "django_q.ormq", "django_q.task"),
+    *("courses.cacheentry", "courses.questioncount", "courses.worker"),
+}
 
 
 @dataclass(frozen=True)

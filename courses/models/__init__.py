@@ -16,6 +16,7 @@ from courses.models.material_version import MaterialVersion
 from courses.models.membership import Membership
 from courses.models.monthly_spending import MonthlySpending
 from courses.models.passage import Passage
+from courses.models.question_count import QuestionCount
 from courses.models.routing_outcome import OutcomeDetail, RoutingOutcome
 from courses.models.split_test import SplitTest
 from courses.models.staff_question import StaffQuestion
@@ -47,6 +48,7 @@ __all__ = [
     "MonthlySpending",
     "OutcomeDetail",
     "Passage",
+    "QuestionCount",
     "RoutingOutcome",
     "SplitTest",
     "StaffQuestion",

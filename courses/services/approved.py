@@ -52,7 +52,7 @@ def save_approved(answer: ApprovedAnswer, sources: Sequence[ApprovedSource]) -> 
         ApprovedSource.objects.bulk_create({(source.name, source.quote): source for source in sources}.values())
         for other in _same_period(answer):
             kept = [question for question in other.questions if normalised(question) not in wordings]
-            if not kept:
+            if other.questions and not kept:
                 other.delete()
             elif kept != other.questions:
                 ApprovedAnswer.objects.filter(pk=other.pk).update(questions=kept)
@@ -81,11 +81,13 @@ def with_sources(course: Course) -> QuerySet[ApprovedAnswer]:
 
 def held_back(course: Course) -> QuerySet[ApprovedAnswer]:
     broken = ApprovedSource.objects.filter(Q(material=None) | Q(found=False) | Q(material__current__state=State.FAILED))
-    return with_sources(course).filter(Q(copied=True) | Q(pk__in=broken.values("answer")))
+    return with_sources(course).filter(Q(copied=True) | Q(questions=[]) | Q(pk__in=broken.values("answer")))
 
 
 def standing(answer: ApprovedAnswer) -> Standing:
     """Of an answer from `with_sources`."""
+    if not answer.questions:
+        return Standing("Its question was in a student's words, which have been erased. Write your own.", held=True)
     if answer.copied:
         return Standing("Copied from an earlier term. Check that it still holds.", held=True)
     reasons = list(_source_standings(answer.sources.all()))
