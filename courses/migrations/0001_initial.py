@@ -161,6 +161,14 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="QuestionCount",
+            fields=[
+                ("name", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("used", models.IntegerField()),
+                ("ends", models.BigIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Worker",
             fields=[
                 ("host", models.CharField(max_length=255, primary_key=True, serialize=False)),
