@@ -111,7 +111,7 @@ class _Editor:
             raise ConfigurationError(f"There is nothing called '{group}' to configure. There are: {known}.")
 
     def _current(self, kind: Kind) -> dict[str, dict[str, Any]]:
-        layers = [{kind: layer[kind]} for layer in (self.base, self.layer) if kind in layer]
+        layers = [{kind.value: layer[kind]} for layer in (self.base, self.layer) if kind in layer]
         return {choice.name: dict(choice.options) for choice in Configuration.of(*layers).components[kind]}
 
     def _store(self, kind: Kind, choices: Mapping[str, Mapping[str, Any]]) -> None:

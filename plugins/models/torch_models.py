@@ -17,7 +17,7 @@ from ragcore import Unavailable
 
 LONGEST_PAIR_TOKENS = 512
 # The other attention implementations do not trace into an ONNX graph.
-TRACEABLE = {"attn_implementation": "eager"}
+TRACEABLE: dict[str, Any] = {"attn_implementation": "eager"}
 
 
 def _fetch(name: str, load: Callable[..., Any]) -> Any:

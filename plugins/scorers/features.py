@@ -3,9 +3,10 @@
 import math
 import re
 
-from ragcore import EvidenceRequest, Excerpt, Form, logit, standing_alone, terms
+from ragcore import EvidenceRequest, Excerpt, Form, Sentence, logit, terms
 
-WINDOW_CHARACTERS = 320
+WINDOW_CHARACTERS = 800
+PLAUSIBLE = 0.27  # a reranker score
 REPEATED = 0.6  # of the shorter passage's terms
 _YES_OR_NO = re.compile(
     r"(^|[,.?] )\W*(is|are|am|was|were|do|does|did|can|could|will|would|should|may|has|have)\b", re.I
@@ -28,12 +29,6 @@ def _asks_for_a_span(question: str) -> bool:
     return word is not None and "__" not in question and not (yes_or_no and yes_or_no.start() < word.start())
 
 
-def _rests_on_prose(excerpt: Excerpt) -> bool:
-    """The reader learnt on prose, and finds nothing in a table row or in code."""
-    likeliest = max(excerpt.weights, key=excerpt.weights.__getitem__)
-    return excerpt.candidate.passage.sentences[likeliest].form is Form.PROSE
-
-
 def features(request: EvidenceRequest) -> dict[str, float]:
     query, course, best = request.query, request.course, request.ranked[0]
     # Beyond the sizes that it was fitted on, a course counts as the nearest of them.
@@ -45,8 +40,16 @@ def features(request: EvidenceRequest) -> dict[str, float]:
         "unknown": sum(weight for term, weight in query.weights.items() if not course.positions_with(term).size) / 0.4,
         "length": math.log(min(max(len(query.weights), 2), 20) / 5),
         "size": size,
-        "readable": float(_asks_for_a_span(query.text) and _rests_on_prose(request.context[0])),
+        "readable": float(_suits_the_reader(request)),
     }
+
+
+def _suits_the_reader(request: EvidenceRequest) -> bool:
+    """It learnt to tell prose that answers from prose that only seems to, and is no judge of anything else."""
+    seems_to_answer = (request.ranked[0].rerank or 0.0) >= PLAUSIBLE
+    return (
+        seems_to_answer and _likeliest(request.context[0]).form is Form.PROSE and _asks_for_a_span(request.query.text)
+    )
 
 
 def _rivals(request: EvidenceRequest) -> float:
@@ -68,13 +71,15 @@ def lacks_what_is_asked(request: EvidenceRequest) -> bool:
 
 
 def window(excerpt: Excerpt) -> str:
-    """The likeliest sentences of the excerpt, as many as are quick to read."""
-    passage, taken = excerpt.candidate.passage, set[int]()
-    for index in sorted(excerpt.weights, key=excerpt.weights.__getitem__, reverse=True):
-        wider = taken | standing_alone(passage, [index])
-        if taken and sum(len(passage.sentence_text(place)) for place in wider) > WINDOW_CHARACTERS:
-            break
-        taken = wider
-    sentences = passage.search_sentences
-    labels = {index for index in taken if passage.sentences[index].form in (Form.HEADING, Form.COLUMNS)}
-    return " ".join(sentences[index] for index in sorted(taken - labels))
+    """The likeliest sentence and the text around it. Given that sentence alone, the reader judges much worse."""
+    passage, likeliest = excerpt.candidate.passage, _likeliest(excerpt)
+    body = [sentence for sentence in passage.sentences if sentence.form is not Form.HEADING]
+    start, end = likeliest.start, likeliest.end
+    for sentence in sorted(body, key=lambda sentence: abs(sentence.start - likeliest.start)):
+        if max(end, sentence.end) - min(start, sentence.start) <= WINDOW_CHARACTERS:
+            start, end = min(start, sentence.start), max(end, sentence.end)
+    return passage.text[start:end]
+
+
+def _likeliest(excerpt: Excerpt) -> Sentence:
+    return excerpt.candidate.passage.sentences[max(excerpt.weights, key=excerpt.weights.__getitem__)]
