@@ -12,6 +12,7 @@ _YES_OR_NO = re.compile(
     r"(^|[,.?] )\W*(is|are|am|was|were|do|does|did|can|could|will|would|should|may|has|have)\b", re.I
 )
 _QUESTION_WORD = re.compile(r"\b(what|when|where|which|who|whom|whose|why|how)\b", re.I)
+_WANTS_AN_ACCOUNT = re.compile(r"__|\bpolic(y|ies)\b|\bhow (do|does|is|are|can|will|would|should|to)\b", re.I)
 _NUMBER = r"(?<![a-z\d])\d|\b(one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|\w+ty|half|twice|no|none)\b"
 _TIME = r"\b(\w*days?|\w*week\w*|month|year|century|term|semester|noon|morning|\w*night|when|after|before)\b"
 _ANSWER_TYPES = [
@@ -26,7 +27,9 @@ _ANSWER_TYPES = [
 def _asks_for_a_span(question: str) -> bool:
     """Whether a few words of the text could answer it, as they cannot "Is there a lab?" or "Describe meiosis."."""
     word, yes_or_no = _QUESTION_WORD.search(question), _YES_OR_NO.search(question)
-    return word is not None and "__" not in question and not (yes_or_no and yes_or_no.start() < word.start())
+    if word is None or _WANTS_AN_ACCOUNT.search(question):
+        return False
+    return not (yes_or_no and yes_or_no.start() < word.start())
 
 
 def features(request: EvidenceRequest) -> dict[str, float]:

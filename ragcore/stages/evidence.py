@@ -7,14 +7,16 @@ from ragcore.candidates import Candidate, Excerpt
 from ragcore.component import Kind
 from ragcore.contracts import EvidenceConfidence, EvidenceRequest
 from ragcore.course_view import CourseView
+from ragcore.numbering import numbering_match
 from ragcore.query import Query
 from ragcore.refit import UNFITTED, refitted
-from ragcore.relevance import logit
+from ragcore.relevance import logit, preference_match
 from ragcore.stages.run import Run, checked_features, checked_number
 
 # With no scorer to ask, a passage is offered only if it is plainly on the question's subject.
 PLAIN_SIMILARITY = 0.5
 PLAIN_COVERAGE = 0.5
+ANOTHER_NUMBER = 0.6  # what is left of the confidence when week 55 is asked for and only other weeks are found
 
 
 def score_evidence(
@@ -30,6 +32,8 @@ def score_evidence(
             request = EvidenceRequest(query, view, ranked, context, thresholds, run.model("confidence"))
             result = run.components.get(Kind.EVIDENCE_SCORER).score(request)
             probability = checked_number(result.probability, "the evidence confidence", 0, 1)
+            if _is_about_another_number(query, ranked[0]):
+                probability *= ANOTHER_NUMBER
             features = checked_features({**result.features, UNFITTED: logit(probability)})
             probability = refitted(options.refit, features) if options.refit else probability
             run.spend("confidence", result.usage)
@@ -38,6 +42,10 @@ def score_evidence(
             return EvidenceConfidence(probability, features)
     plain = ranked[0].similarity >= PLAIN_SIMILARITY or ranked[0].coverage >= PLAIN_COVERAGE
     return EvidenceConfidence(run.options.verdict.caveat if plain else 0.0)
+
+
+def _is_about_another_number(query: Query, best: Candidate) -> bool:
+    return numbering_match(query.text, best.passage.search_text) < 0 and preference_match(query, best) <= 0
 
 
 def verdict(run: Run, evidence: EvidenceConfidence) -> Status:

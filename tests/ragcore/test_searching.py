@@ -99,7 +99,19 @@ def test_one_row_of_a_long_table_comes_with_its_column_names(course_of):
     assert answer["status"] != "refused"
     assert "Week | Topic | Due" in answer["answer"]
     assert "9 | Topic 59 | Essay 109" in answer["answer"]
-    assert answer["answer"].count("Essay") <= 3
+    assert answer["answer"].count("Essay") == 1
+    assert course.ask("What is due in week 55?")["status"] == "refused"
+
+
+def test_a_numbered_thing_is_not_taken_for_its_neighbour(course_of):
+    course = course_of({"labs.md": "Lab 2 is due on 1 May. Lab 3 is due on 8 May."})
+    assert course.ask("When is lab 3 due?")["answer"] == "Lab 3 is due on 8 May."
+    assert course.ask("When is lab 7 due?")["status"] == "refused"
+
+
+def test_a_place_is_no_answer_to_when(course_of):
+    course = course_of({"exam.md": "The exam is in room Z91."})
+    assert [course.ask(f"{word} is the exam?")["status"] for word in ("Where", "When")] == ["answered", "refused"]
 
 
 def test_a_week_in_the_question_is_a_preference_and_a_filter_is_binding(course_of):
