@@ -45,7 +45,8 @@ class Formatter(logging.Formatter):
         texts = {"message": record.getMessage()}
         if error and record.exc_info:
             texts["traceback"] = self.formatException(record.exc_info)
-        withheld = list(_unsafe_errors(error)) if request and request.from_a_student and not self._debugging else []
+        may_quote = request.from_a_student if request else _asks_in_the_worker(record)
+        withheld = list(_unsafe_errors(error)) if may_quote and not self._debugging else []
         texts = {name: _cleaned(text, withheld) for name, text in texts.items()}
         if not self._as_json:
             return (f"[{request.request_id}] " if request else "") + "\n".join(texts.values())
@@ -59,6 +60,11 @@ class Formatter(logging.Formatter):
             **getattr(record, "fields", {}),
         }
         return json.dumps(line, default=str)
+
+
+def _asks_in_the_worker(record: logging.LogRecord) -> bool:
+    """Calibrations and evaluations ask students' questions again."""
+    return record.processName != "MainProcess" and record.name in ("ragcore.stages.run", "courses.services.jobs")
 
 
 def _unsafe_errors(error: BaseException | None) -> Iterator[BaseException]:
