@@ -17,7 +17,7 @@ from rest_framework.views import APIView
 from api.pages import language_of, origin_of, public
 from api.streaming import Event, event_stream
 from api.student.answers import answer_html, reply_html
-from api.v1.serializers import Body, Text
+from api.v1.serializers import Body, FeedbackBody, Text, valid
 from courses.models import Course, RoutingOutcome
 from courses.services import links, staff_questions
 from courses.services.ask import ask_stream
@@ -43,12 +43,6 @@ class _QuestionBody(Body):
     conversation = serializers.CharField(default="", max_length=255)
 
 
-class _FeedbackBody(Body):
-    correct = serializers.BooleanField(required=False)
-    rating = serializers.IntegerField(required=False)
-    comment = Text(required=False, allow_blank=True)
-
-
 class _Action(APIView):
     authentication_classes = [_PassAuthentication]
     permission_classes = []
@@ -65,11 +59,6 @@ class _Action(APIView):
     def student(self) -> str:
         return pseudonym(self.held.course, self.held.user)
 
-    def body(self, shape: type[Body]) -> dict[str, Any]:
-        body = shape(data=[] if self.request.data is None else self.request.data)
-        body.is_valid(raise_exception=True)
-        return body.validated_data
-
     def own_outcome(self, answer_id: UUID) -> RoutingOutcome:
         if outcome := self.held.course.outcomes.filter(answer_id=answer_id, student=self.student).first():
             return outcome
@@ -78,8 +67,10 @@ class _Action(APIView):
 
 class Ask(_Action):
     def post(self, request: Request) -> HttpResponseBase:
-        course = self.held.course
-        events = ask_stream(course.code, caller=self.held.caller, origin=origin_of(request), **self.body(_QuestionBody))
+        course, body = self.held.course, valid(_QuestionBody, request.data)
+        events = ask_stream(
+            course.code, caller=self.held.caller, meter=self.held.meter, origin=origin_of(request), **body
+        )
         return event_stream(_for_the_page(events, course, language_of(request)))
 
 
@@ -94,7 +85,7 @@ def _for_the_page(events: _Events, course: Course, language: str) -> _Events:
 
 class Feedback(_Action):
     def post(self, request: Request, answer_id: UUID) -> Response:
-        give_feedback(self.own_outcome(answer_id), **self.body(_FeedbackBody))
+        give_feedback(self.own_outcome(answer_id), **valid(FeedbackBody, request.data))
         return Response(status=204)
 
 

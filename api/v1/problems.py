@@ -1,10 +1,11 @@
 """Errors as RFC 9457 problem details."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from http import HTTPStatus
 from typing import Any
 
+from django.core.exceptions import SuspiciousOperation
 from django.db import OperationalError
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
@@ -12,6 +13,7 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.views import exception_handler
 
 from courses.services.courses import UnknownCourse
+from courses.services.quotas import TooMany
 from ragcore import AskcourseError, InvalidInput
 
 logger = logging.getLogger(__name__)
@@ -27,11 +29,16 @@ def problem(status: int, detail: str, headers: Mapping[str, str] | None = None, 
 def handle_exception(error: Exception, context: dict[str, Any]) -> JsonResponse:
     if isinstance(error, InvalidInput):
         return problem(404 if isinstance(error, UnknownCourse) else 400, str(error))
+    if isinstance(error, TooMany):
+        return problem(429, str(error), {"Retry-After": str(error.retry_after)}, retry_after=error.retry_after)
+    if isinstance(error, SuspiciousOperation):  # Django's limits on forms and queries
+        return problem(400, "The request has too many fields or files, or a field that is too large.")
     if isinstance(error, AskcourseError):
         return problem(503, str(error), _TRY_AGAIN)
     if isinstance(error, ValidationError) and isinstance(error.detail, dict):
-        detail = " ".join(f"{field}: {' '.join(map(str, messages))}" for field, messages in error.detail.items())
-        return problem(400, detail, errors=error.detail)
+        errors = dict(_by_field(error.detail))
+        detail = " ".join(f"{field}: {' '.join(messages)}" for field, messages in errors.items())
+        return problem(400, detail, errors=errors)
     if response := exception_handler(error, context):
         headers = {name: value for name, value in response.items() if name != "Content-Type"}
         return problem(response.status_code, str(getattr(error, "detail", error)), headers)
@@ -39,6 +46,16 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> JsonResponse:
     if isinstance(error, OperationalError):
         return problem(503, "The database cannot be used just now.", _TRY_AGAIN)
     return problem(500, "Something went wrong on our side. The cause is in the server's log.")
+
+
+def _by_field(detail: Any, *path: object) -> Iterator[tuple[str, list[str]]]:
+    """Nested fields are named as in questions.2.user."""
+    if isinstance(detail, list) and all(isinstance(item, str) for item in detail):
+        if detail:
+            yield ".".join(str(part) for part in path if part != "non_field_errors") or "body", detail
+        return
+    for name, inner in detail.items() if isinstance(detail, dict) else enumerate(detail):
+        yield from _by_field(inner, *path, name)
 
 
 @csrf_exempt

@@ -3,7 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+
+from courses.services.feedback import LONGEST_COMMENT
+from ragcore.stages.admit import LONGEST, MOST_RESULTS, SHORTEST
+
+LARGEST_BATCH = 25
 
 
 class Body(serializers.Serializer):
@@ -16,7 +22,14 @@ class Body(serializers.Serializer):
             message = f"There is no such field. There are: {', '.join(self.fields)}."
             raise serializers.ValidationError({name[:100]: [message] for name in unknown[:10]})
         # Many clients send null for what they leave out.
-        return super().to_internal_value({name: value for name, value in data.items() if value is not None})
+        given = {name: value for name, value in data.items() if value is not None or self.fields[name].allow_null}
+        return super().to_internal_value(given)
+
+
+def valid(shape: type[serializers.Serializer], data: object, **context: object) -> dict[str, Any]:
+    body = shape(data=[] if data is None else data, context=context)
+    body.is_valid(raise_exception=True)
+    return body.validated_data
 
 
 class Text(serializers.CharField):
@@ -26,16 +39,74 @@ class Text(serializers.CharField):
         return super().to_internal_value(data)
 
 
-class QuestionBody(Body):
-    question = Text()
-    filters = serializers.JSONField(default=None)
+class Flag(serializers.BooleanField):
+    def to_internal_value(self, data: Any) -> bool:
+        if not isinstance(data, bool):
+            raise serializers.ValidationError("It must be true or false.")
+        return data
+
+
+class Whole(serializers.IntegerField):
+    def to_internal_value(self, data: Any) -> int:
+        if isinstance(data, str):
+            raise serializers.ValidationError("It must be a number, with no quotation marks.")
+        return super().to_internal_value(data)
+
+
+@extend_schema_field({"type": ["string", "integer"], "maxLength": 255})
+class OwnId(serializers.CharField):
+    """The caller's id for something. 42 is "42"."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=255, **options)
+
+    def to_internal_value(self, data: Any) -> str:
+        if isinstance(data, float):
+            raise serializers.ValidationError("It must be text or a whole number.")
+        return super().to_internal_value(data)
+
+
+@extend_schema_field({"type": "object", "additionalProperties": True})
+class JsonObject(serializers.JSONField):
+    def to_internal_value(self, data: Any) -> Any:
+        if not isinstance(data, dict):
+            raise serializers.ValidationError('It must be an object, such as {"week": 3}.')
+        return data
+
+
+class _Asking(Body):
+    question = Text(help_text=f"{SHORTEST} to {LONGEST:,} characters.")
+    filters = JsonObject(default=None, help_text="On the materials' metadata.")
+
+
+class QuestionBody(_Asking):
+    user = OwnId(default="", allow_blank=True, help_text="Your id for the student. Only a pseudonym of it is kept.")
+    conversation = OwnId(default="", allow_blank=True, help_text="Any id. Follow-ups are read in its light.")
 
 
 class AskBody(QuestionBody):
-    user = serializers.CharField(default="", allow_blank=True, max_length=255)
-    conversation = serializers.CharField(default="", allow_blank=True, max_length=255)
-    stream = serializers.BooleanField(default=False)
+    stream = Flag(default=False, help_text="Answer with server-sent events.")
 
 
-class SearchBody(QuestionBody):
-    limit = serializers.IntegerField(default=5)
+class BatchBody(Body):
+    questions = serializers.ListField(child=QuestionBody(), min_length=1)
+
+    def to_internal_value(self, data: Any) -> Any:
+        questions = data.get("questions") if isinstance(data, Mapping) else None
+        if isinstance(questions, list) and len(questions) > LARGEST_BATCH:  # before each of them is looked at
+            raise serializers.ValidationError({"questions": [f"A batch holds at most {LARGEST_BATCH}."]})
+        return super().to_internal_value(data)
+
+
+class SearchBody(_Asking):
+    limit = Whole(default=5, min_value=1, max_value=MOST_RESULTS)
+
+
+class FeedbackBody(Body):
+    correct = Flag(required=False, help_text="The student's thumb, up or down.")
+    rating = Whole(required=False, min_value=1, max_value=5)
+    comment = Text(required=False, allow_blank=True, max_length=LONGEST_COMMENT)
+
+
+class StudentBody(Body):
+    user = OwnId(help_text="Your id for the student. An LTI learner's is ISSUER#SUB.")

@@ -13,6 +13,7 @@ from courses.services import split_tests
 from courses.services.citations import linker
 from courses.services.courses import find_course
 from courses.services.plugins import noting_failures
+from courses.services.quotas import Meter
 from courses.storage.snapshots import IndexReplaced
 from courses.storage.store import DatabaseStore
 from ragcore.answer import Answer
@@ -36,21 +37,21 @@ def ask(
     use_cache: bool = True,
     explain: bool = False,
     origin: str = "",
+    meter: Meter | None = None,
 ) -> dict[str, Any]:
     """The answer as REST gives it.
 
     `among` holds the courses that the caller may know of. Links start with `origin`, unless the site has a
-    public address.
+    public address. Without a `meter`, no limit applies.
     """
     trace = Trace()
 
-    def attempt() -> dict[str, Any]:
-        course = find_course(code, among)
+    def attempt(course: Course) -> dict[str, Any]:
         with noting_failures(course, trace):
             answer = _answering(course, question, caller, filters, conversation, use_cache, trace).finish()
         return _announced(course, answer, origin, explain=explain)
 
-    return _on_the_active_index(attempt)
+    return _on_the_active_index(attempt, _admitted(code, among, caller, meter))
 
 
 def ask_stream(
@@ -63,6 +64,7 @@ def ask_stream(
     conversation: str = "",
     use_cache: bool = True,
     origin: str = "",
+    meter: Meter | None = None,
 ) -> Generator[Event, None, None]:
     """One or more "sentence" events, and then the "answer", which replaces them: a model can fail part-way.
 
@@ -70,8 +72,8 @@ def ask_stream(
     """
     trace = Trace()
 
-    def attempt() -> Generator[Event, None, None]:
-        course, written = find_course(code, among), False
+    def attempt(course: Course) -> Generator[Event, None, None]:
+        written = False
         with noting_failures(course, trace):
             answering = _answering(course, question, caller, filters, conversation, use_cache, trace)
             try:
@@ -87,9 +89,16 @@ def ask_stream(
         yield "answer", answer
 
     try:
-        yield from attempt()
+        yield from attempt(_admitted(code, among, caller, meter))
     except IndexReplaced:  # the index is opened before anything is written
-        yield from attempt()
+        yield from attempt(find_course(code, among))
+
+
+def _admitted(code: str, among: QuerySet[Course] | None, caller: Caller, meter: Meter | None) -> Course:
+    course = find_course(code, among)
+    if meter:
+        meter.count(course, caller)
+    return course
 
 
 def _answering(
@@ -118,21 +127,20 @@ def search(
 ) -> dict[str, Any]:
     trace = Trace()
 
-    def attempt() -> dict[str, Any]:
-        course = find_course(code, among)
+    def attempt(course: Course) -> dict[str, Any]:
         pipeline = pipeline_for(course)
         store = DatabaseStore(course, pipeline.components, caller)
         with noting_failures(course, trace):
             return pipeline.search(question, store, filters, limit, trace).as_dict(link=linker(origin))
 
-    return _on_the_active_index(attempt)
+    return _on_the_active_index(attempt, find_course(code, among))
 
 
-def _on_the_active_index(attempt: Callable[[], _Result]) -> _Result:
+def _on_the_active_index(attempt: Callable[[Course], _Result], course: Course) -> _Result:
     try:
-        return attempt()
+        return attempt(course)
     except IndexReplaced:
-        return attempt()
+        return attempt(find_course(course.code, Course.objects.filter(pk=course.pk)))
 
 
 def warm_up(course: Course) -> None:

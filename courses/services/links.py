@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from courses.access import Caller, User
 from courses.models import Course
+from courses.services.quotas import Meter
 from ragcore import AskcourseError, InvalidInput
 
 PATH = "ask"
@@ -39,6 +40,10 @@ class Pass:
     @property
     def caller(self) -> Caller:
         return Caller(user=self.user, trial=self.holder is Holder.STAFF)
+
+    @property
+    def meter(self) -> Meter:
+        return Meter(visitor=self.holder is Holder.VISITOR)
 
     def issue(self) -> tuple[str, datetime]:
         """A token and its expiry. It is encrypted as well as signed, since addresses end up in proxies' logs."""

@@ -14,7 +14,7 @@ class Command(base.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="NAME", help="Says whose key it is.")
         parser.add_argument("--course", metavar="CODE", action="extend", nargs="+", default=[])
-        parser.add_argument("--manage", action="store_true", help="The key may change its courses too.")
+        parser.add_argument("--manage", action="store_true", help="It may also change its courses, and create more.")
         parser.add_argument("--revoke", action="store_true", help="Revoke every key of this name.")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -24,7 +24,7 @@ class Command(base.Command):
                 raise CommandError(f"There is no working key called '{name}'.")
             self.stdout.write(f"Revoked {count} of the keys called '{name}'.")
             return
-        if not options["course"]:
+        if not options["course"] and not options["manage"]:
             raise CommandError("Name the key's courses with --course CODE.")
         secret = keys.create_key(name, [find_course(code) for code in options["course"]], manage=options["manage"])
         self.warn("Keep this key safe. It cannot be shown again.")

@@ -1,0 +1,1 @@
+"""The routes, each with the shapes that it alone uses."""

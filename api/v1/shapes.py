@@ -1,0 +1,193 @@
+"""The shapes of answers and errors. The services build these; here they are described for the schema."""
+
+from typing import Any
+
+from drf_spectacular.utils import inline_serializer
+from rest_framework.serializers import (
+    BooleanField,
+    CharField,
+    ChoiceField,
+    DateTimeField,
+    DictField,
+    FloatField,
+    IntegerField,
+    ListField,
+    Serializer,
+    UUIDField,
+)
+
+from ragcore import Action
+from ragcore.answer import Status
+from ragcore.query import Level
+
+_STATUSES, _LEVELS = [status.value for status in Status], [level.value for level in Level]
+
+
+def _texts(help_text: str) -> ListField:
+    return ListField(child=CharField(), help_text=help_text)
+
+
+def _figure(help_text: str | None = None) -> FloatField:
+    return FloatField(allow_null=True, help_text=help_text)
+
+
+def _group(name: str, **fields: Any) -> Any:
+    return inline_serializer(name, fields)
+
+
+class Problem(Serializer):
+    """An error, as in RFC 9457."""
+
+    type = CharField()
+    title = CharField()
+    status = IntegerField()
+    detail = CharField(help_text="The cause, in words for a person.")
+    errors = DictField(child=ListField(child=CharField()), required=False, help_text="By field.")  # type: ignore[assignment]
+    retry_after = IntegerField(required=False, help_text="With status 429: seconds to wait.")
+
+
+class Locator(Serializer):
+    """Whichever apply. Pages, slides and cells count from 1."""
+
+    page = IntegerField(required=False)
+    slide = IntegerField(required=False)
+    seconds = FloatField(required=False)
+    cell = IntegerField(required=False)
+    heading = CharField(required=False)
+
+
+class _Place(Serializer):
+    material = CharField(help_text="The material's name.")
+    title = CharField()
+    locator = Locator()
+
+
+class Related(_Place):
+    url = CharField(help_text="Opens the passage for a student, with no key. It expires.")
+
+
+class Citation(Related):
+    quote = CharField(help_text="Word for word from the material.")
+
+
+class Excerpt(_Place):
+    text = CharField()
+
+
+class Passage(Related):
+    text = CharField()
+    scores = DictField(child=FloatField())
+
+
+class _Verdict(Serializer):
+    confidence = FloatField(help_text="From 0 to 1: that the materials answer the question.")
+    level = ChoiceField(_LEVELS)
+    risk = ChoiceField(_LEVELS)
+    degraded = _texts("The parts that failed and were worked around.")
+    timing_ms = DictField(child=FloatField(), help_text="`total`, and each stage.")
+
+
+class Answer(_Verdict):
+    id = UUIDField(help_text="For feedback.")
+    status = ChoiceField(_STATUSES)
+    answer = CharField(help_text="Plain text: escape it before it goes into a page.")
+    note = CharField(help_text="A caveat's wording, or what to do after a refusal. Show it if it is not empty.")
+    citations = Citation(many=True)
+    related = Related(many=True, help_text="The closest pages, with a refusal.")
+    context = Excerpt(many=True, help_text="Exactly the text that the generator got.")  # type: ignore[assignment]
+    route = _group(
+        "Route",
+        action=ChoiceField([action.value for action in Action]),
+        query_confidence=IntegerField(help_text="From 0 to 100: how clear the question is."),
+        reasons=_texts("Why it took this route."),
+    )
+    cached = BooleanField()
+    from_staff = BooleanField(help_text="It is an answer that the course's staff approved.")
+    k = IntegerField(help_text="Passages in the context.")
+    iterations = IntegerField()
+    cost = _group("Cost", input_tokens=IntegerField(), output_tokens=IntegerField(), usd=FloatField())
+
+
+class Failure(Serializer):
+    error = Problem()
+
+
+class Findings(_Verdict):
+    passages = Passage(many=True, help_text="The best first.")
+
+
+class Link(Serializer):
+    url = CharField(help_text="Whoever holds it can ask as this student. It works in a frame.")
+    expires_at = DateTimeField()
+
+
+class Removed(Serializer):
+    removed = IntegerField(help_text="Cached answers.")
+
+
+class Metrics(Serializer):
+    """A mean or a share of nothing is null. Staff's trials are left out."""
+
+    decisions = IntegerField(help_text="Questions asked.")
+    right = IntegerField(help_text="By staff's labels, not students' votes.")
+    wrong = IntegerField()
+    unlabelled = IntegerField()
+    accuracy = _figure("Of those that staff labelled.")
+    mean_rating = _figure()
+    cache_hit_rate = _figure()
+    from_staff = IntegerField(help_text="Questions that got an approved answer.")
+    by_action = DictField(child=IntegerField())
+    by_status = DictField(child=IntegerField())
+    time_ms = _group("Times", mean=_figure(), p50=_figure(), p95=_figure())
+    mean_k = _figure()
+    cost = _group(
+        "TotalCost",
+        input_tokens=IntegerField(),
+        output_tokens=IntegerField(),
+        usd=FloatField(),
+        by_operation=DictField(child=_group("OperationCost", tokens=IntegerField(), usd=FloatField())),
+    )
+    savings = _group(
+        "Savings",
+        cache=_group(
+            "CacheSavings", hits=IntegerField(), context_tokens=IntegerField(), usd=FloatField(), ms=_figure()
+        ),
+        adaptive_k=_group("ContextSavings", context_tokens=IntegerField(), share=_figure(), usd=FloatField()),
+    )
+
+
+class KeptCitation(_Place):
+    quote = CharField()
+
+
+class KeptQuestion(Serializer):
+    id = UUIDField()
+    asked_at = DateTimeField()
+    conversation = CharField(help_text="A pseudonym of the conversation's id.")
+    question = CharField(help_text="A follow-up is kept as it was rewritten to stand alone.")
+    status = ChoiceField(_STATUSES)
+    confidence = FloatField()
+    answer = CharField()
+    citations = KeptCitation(many=True)
+    reasons = _texts("Why it took its route.")
+    errors = _texts("Of the parts that failed.")  # type: ignore[assignment]
+    vector = ListField(child=FloatField(), help_text="The question's embedding.")
+    correct = BooleanField(allow_null=True)
+    rating = IntegerField(allow_null=True)
+    comment = CharField()
+    label = CharField(help_text="Staff's verdict on the answer.")  # type: ignore[assignment]
+    sent_to_staff_at = DateTimeField(allow_null=True)
+    staff_reply = CharField()
+    adopted = BooleanField(help_text="Staff took this wording into an approved answer or a labelled set.")
+    evaluated_answers = _texts("What the question got when staff tried other settings on it.")
+
+
+class StudentData(Serializer):
+    course = CharField()
+    user = CharField()
+    pseudonym = CharField()
+    questions = KeptQuestion(many=True)
+
+
+class Erased(Serializer):
+    erased = IntegerField(help_text="Questions.")
