@@ -7,9 +7,10 @@ from pydantic import Field
 import ragcore
 from ragcore import Excerpt, GenerateRequest, Generation, Generator, Quote, standing_alone
 
-ENOUGH = 0.95  # of the context's weight
-LEAST_GAIN = 0.02  # of the context's weight, for each 100 characters added
-NEW_PASSAGE, OMISSION = 250, 80
+ENOUGH = 0.98  # of the context's weight
+LEAST_GAIN = 0.015  # of that weight, for each 100 characters added to an answer of the usual length
+USUAL_LENGTH = 450  # a shorter answer grows more readily, and a longer one less
+NEW_PASSAGE, OMISSION = 200, 50
 
 
 class ExtractiveGenerator(Generator):
@@ -40,7 +41,7 @@ class ExtractiveGenerator(Generator):
                 and length + (size := _length(context[number], new)) <= self.options.longest
             ]
             gain, number, new, size = max(additions, key=lambda addition: addition[0], default=(0.0, 0, set(), 0))
-            if not new or 100 * gain < LEAST_GAIN * total:
+            if not new or 100 * gain < LEAST_GAIN * total * (length / USUAL_LENGTH) ** 2:
                 break
             chosen[number] |= new
             weight, length = weight + _weight(context[number], new), length + size
