@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import F
 from django.utils import timezone
@@ -70,7 +71,7 @@ class DatabaseCache:
             signature=entry.signature,
             status=entry.reply.status,
             used_at=now,
-            expires_at=now + timedelta(hours=hours),
+            expires_at=now + timedelta(hours=min(hours, 24 * settings.ASKCOURSE_RETENTION_DAYS)),
             question=entry.question,
             query_confidence=_CONFIDENCE.dump_python(entry.query_confidence, mode="json"),
             reply=_REPLY.dump_python(entry.reply, mode="json"),
