@@ -18,7 +18,7 @@ $(INSTALLED): pyproject.toml requirements.txt requirements-dev.txt
 	touch $@
 
 test: setup
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
 # The tests that use Django's database, again on a throwaway PostgreSQL server.
 test-postgresql: setup

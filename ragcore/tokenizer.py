@@ -52,6 +52,11 @@ def words(text: str) -> list[str]:
 
 def terms(text: str, language: str) -> list[str]:
     """What lexical search matches on: stems without stop words, and single and paired CJK characters."""
+    return list(_terms(text, language))
+
+
+@functools.lru_cache(maxsize=4096)  # several stages look at the same few sentences
+def _terms(text: str, language: str) -> tuple[str, ...]:
     found: list[str] = []
     skipped = stop_words(language)
     for word in words(text):
@@ -59,7 +64,7 @@ def terms(text: str, language: str) -> list[str]:
             found += [gram for gram in _characters_and_pairs(word) if gram not in skipped]
         elif word not in skipped:
             found.append(stem(word, language))
-    return found
+    return tuple(found)
 
 
 def _characters_and_pairs(run: str) -> list[str]:
