@@ -48,7 +48,7 @@ def _question(outcome: RoutingOutcome) -> dict[str, Any]:
 
 
 def _evaluated_answers(course: Course) -> dict[int, list[str]]:
-    answers = defaultdict(list)
+    answers: dict[int, list[str]] = defaultdict(list)
     for result in course.evaluations.values_list("result", flat=True).iterator():
         for row in result.get("changed", []):
             if "outcome" in row:

@@ -24,7 +24,7 @@ _WHEN = "ISO 8601; with no offset it is in the course's time zone."
 
 
 class Moment(Text):
-    def run_validation(self, data: Any = serializers.empty) -> datetime | None:  # type: ignore[override]
+    def run_validation(self, data: Any = serializers.empty) -> datetime | None:
         if (text := super().run_validation(data)) is None:
             return None
         try:

@@ -1,5 +1,7 @@
 """Routes about one student. The id is in the body, since addresses end up in proxies' logs."""
 
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,7 +14,7 @@ from courses.services.erasure import erase_student
 from courses.services.links import student_link
 from courses.services.student_data import export_student
 
-_of_a_student = {"tags": ["Students"], "request": StudentBody, "examples": examples.STUDENT}
+_of_a_student: dict[str, Any] = {"tags": ["Students"], "request": StudentBody, "examples": examples.STUDENT}
 
 
 def _user(request: Request) -> str:
