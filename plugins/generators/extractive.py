@@ -11,6 +11,7 @@ ENOUGH = 0.98  # of the context's weight
 LEAST_GAIN = 0.015  # of that weight, for each 100 characters added to an answer of the usual length
 USUAL_LENGTH = 450  # a shorter answer grows more readily, and a longer one less
 NEW_PASSAGE, OMISSION = 200, 50
+SAME_SECTION, OTHER_SECTION = 0.03, 0.1
 
 
 class ExtractiveGenerator(Generator):
@@ -28,17 +29,19 @@ class ExtractiveGenerator(Generator):
         return Generation("\n\n".join(paragraphs), quotes)
 
     def _choose(self, context: Sequence[Excerpt]) -> list[set[int]]:
-        total = sum(sum(excerpt.weights.values()) for excerpt in context)
+        total = sum(sum(excerpt.weights.values()) for excerpt in context) or 1.0
         thoughts = [(number, _thought(excerpt, i)) for number, excerpt in enumerate(context) for i in excerpt.weights]
         chosen: list[set[int]] = [set() for _ in context]
         chosen[0] = _thought(context[0], max(context[0].weights, key=context[0].weights.__getitem__))
         weight, length = _weight(context[0], chosen[0]), _length(context[0], chosen[0])
+        lead = weight  # the surer the first thought, the more another has to weigh
         while weight < ENOUGH * total:
             additions = [
                 (_weight(context[number], new) / (size + _jump(chosen[number], new)), number, new, size)
                 for number, thought in thoughts
                 if (new := thought - chosen[number])
                 and length + (size := _length(context[number], new)) <= self.options.longest
+                and _weight(context[number], new) >= lead**2 / total * _least_weight(context[number], chosen[number], new)
             ]
             gain, number, new, size = max(additions, key=lambda addition: addition[0], default=(0.0, 0, set(), 0))
             if not new or 100 * gain < LEAST_GAIN * total * (length / USUAL_LENGTH) ** 2:
@@ -58,6 +61,13 @@ def _weight(excerpt: Excerpt, indexes: set[int]) -> float:
 
 def _length(excerpt: Excerpt, indexes: set[int]) -> int:
     return sum(len(excerpt.candidate.passage.sentence_text(index)) + 1 for index in indexes)
+
+
+def _least_weight(excerpt: Excerpt, chosen: set[int], new: set[int]) -> float:
+    """Another section is about something else, so however short its sentence is, it has to be a real contender."""
+    sentences = excerpt.candidate.passage.sentences
+    quoted = {sentences[index].locator.heading for index in chosen}
+    return SAME_SECTION if sentences[max(new)].locator.heading in quoted else OTHER_SECTION
 
 
 def _jump(chosen: set[int], new: set[int]) -> int:

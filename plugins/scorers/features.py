@@ -12,7 +12,9 @@ _YES_OR_NO = re.compile(
     r"(^|[,.?] )\W*(is|are|am|was|were|do|does|did|can|could|will|would|should|may|has|have)\b", re.I
 )
 _QUESTION_WORD = re.compile(r"\b(what|when|where|which|who|whom|whose|why|how)\b", re.I)
-_WANTS_AN_ACCOUNT = re.compile(r"__|\bpolic(y|ies)\b|\bhow (do|does|is|are|can|will|would|should|to)\b", re.I)
+_WANTS_AN_ACCOUNT = re.compile(
+    r"__|\b(polic(y|ies)|how (do|does|is|are|can|will|would|should|to)|what (happens|if|should|will happen))\b", re.I
+)
 _NUMBER = r"(?<![a-z\d])\d|\b(one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|\w+ty|half|twice|no|none)\b"
 _TIME = r"\b(\w*days?|\w*week\w*|month|year|century|term|semester|noon|morning|\w*night|when|after|before)\b"
 _ANSWER_TYPES = [

@@ -23,6 +23,7 @@ class Teacher:
 
     def open(self, name):
         self.page.get_by_role("link", name=name, exact=True).first.click()
+        self.page.wait_for_load_state()  # or a key is pressed before the page's script listens
 
     def press(self, name):
         with self.page.expect_navigation():
