@@ -41,7 +41,8 @@ class ExtractiveGenerator(Generator):
                 for number, thought in thoughts
                 if (new := thought - chosen[number])
                 and length + (size := _length(context[number], new)) <= self.options.longest
-                and _weight(context[number], new) >= lead**2 / total * _least_weight(context[number], chosen[number], new)
+                and _weight(context[number], new)
+                >= lead**2 / total * _least_weight(context[number], chosen[number], new)
             ]
             gain, number, new, size = max(additions, key=lambda addition: addition[0], default=(0.0, 0, set(), 0))
             if not new or 100 * gain < LEAST_GAIN * total * (length / USUAL_LENGTH) ** 2:

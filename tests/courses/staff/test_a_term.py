@@ -130,6 +130,7 @@ def calibrate_and_undo(teacher, question_set):
     teacher.press("Save the target")
     teacher.press("Calibrate now")
     work()
+    teacher.page.reload()  # with no worker alive, it would reload by itself only after half a minute
     teacher.sees("Calibrated on")
     assert Course.objects.get().configuration != before
     teacher.press("Undo")
