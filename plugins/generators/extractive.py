@@ -8,10 +8,11 @@ import ragcore
 from ragcore import Excerpt, GenerateRequest, Generation, Generator, Quote, standing_alone
 
 ENOUGH = 0.98  # of the context's weight
+ENOUGH_ALONE = 0.95  # for the first thought, since whatever follows a plain answer blurs it
 LEAST_GAIN = 0.015  # of that weight, for each 100 characters added to an answer of the usual length
 USUAL_LENGTH = 450  # a shorter answer grows more readily, and a longer one less
 NEW_PASSAGE, OMISSION = 200, 50
-SAME_SECTION, OTHER_SECTION = 0.03, 0.1
+SAME_SECTION, OTHER_SECTION = 0.008, 0.05
 
 
 class ExtractiveGenerator(Generator):
@@ -34,15 +35,14 @@ class ExtractiveGenerator(Generator):
         chosen: list[set[int]] = [set() for _ in context]
         chosen[0] = _thought(context[0], max(context[0].weights, key=context[0].weights.__getitem__))
         weight, length = _weight(context[0], chosen[0]), _length(context[0], chosen[0])
-        lead = weight  # the surer the first thought, the more another has to weigh
-        while weight < ENOUGH * total:
+        is_settled = weight >= ENOUGH_ALONE * total
+        while not is_settled and weight < ENOUGH * total:
             additions = [
                 (_weight(context[number], new) / (size + _jump(chosen[number], new)), number, new, size)
                 for number, thought in thoughts
                 if (new := thought - chosen[number])
                 and length + (size := _length(context[number], new)) <= self.options.longest
-                and _weight(context[number], new)
-                >= lead**2 / total * _least_weight(context[number], chosen[number], new)
+                and _weight(context[number], new) >= total * _least_weight(context[number], chosen[number], new)
             ]
             gain, number, new, size = max(additions, key=lambda addition: addition[0], default=(0.0, 0, set(), 0))
             if not new or 100 * gain < LEAST_GAIN * total * (length / USUAL_LENGTH) ** 2:
