@@ -126,7 +126,7 @@ def calibrate_and_undo(teacher, question_set):
     teacher.open("Calibration")
     teacher.page.get_by_label("Question set").set_input_files(question_set)
     teacher.press("Import")
-    teacher.fill("Wrong answers, at most", "25")
+    teacher.fill("Wrong answers, at most", "35")
     teacher.press("Save the target")
     teacher.press("Calibrate now")
     work()
