@@ -1,12 +1,6 @@
 // Small comforts. Every page works without them.
 "use strict";
 
-function markCurrentPage() {
-  for (const link of document.querySelectorAll(".course-pages a")) {
-    if (link.pathname === location.pathname) link.setAttribute("aria-current", "page");
-  }
-}
-
 function showWhatIsChosen() {
   for (const part of document.querySelectorAll("[data-shown-by]")) {
     const chosen = new FormData(part.closest("form")).getAll(part.dataset.shownBy);
@@ -14,10 +8,7 @@ function showWhatIsChosen() {
   }
 }
 
-document.addEventListener("DOMContentLoaded", () => {
-  markCurrentPage();
-  showWhatIsChosen();
-});
+document.addEventListener("DOMContentLoaded", showWhatIsChosen);
 
 document.addEventListener("change", ({ target }) => {
   showWhatIsChosen();
