@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from plugins.generators.particulars import unsupported
 from plugins.generators.swaps import mixes, negated, reverses
 from plugins.models import Entailer
-from ragcore import Excerpt, Form, Passage, standing_alone, terms, words
+from ragcore import Excerpt, Passage, SentenceForm, terms, words
 
 # Chosen on tests/benchmarks/sentences/choosing.json.
 LEAST_ENTAILMENT = 0.5
@@ -72,7 +72,7 @@ def _parts(cited: Sequence[Excerpt], chosen: Sequence[tuple[int, int]]) -> list[
     parts = []
     for place, excerpt in enumerate(cited):
         if own := [index for at, index in chosen if at == place]:
-            whole = standing_alone(excerpt.candidate.passage, own) & excerpt.weights.keys()
+            whole = excerpt.completed(own)
             parts.append(Excerpt(excerpt.candidate, {index: excerpt.weights[index] for index in sorted(whole)}))
     return parts
 
@@ -80,29 +80,33 @@ def _parts(cited: Sequence[Excerpt], chosen: Sequence[tuple[int, int]]) -> list[
 def _labels(part: Excerpt) -> str:
     """A sentence may name what only a heading or a column does."""
     passage = part.candidate.passage
-    labels = (_texts_before(passage, len(passage.sentences), form) for form in (Form.HEADING, Form.COLUMNS))
+    labels = (
+        _texts_before(passage, len(passage.sentences), form) for form in (SentenceForm.HEADING, SentenceForm.COLUMNS)
+    )
     return " ".join([passage.trail, *itertools.chain(*labels)])
 
 
-def _texts_before(passage: Passage, index: int, form: Form) -> list[str]:
+def _texts_before(passage: Passage, index: int, form: SentenceForm) -> list[str]:
     return [passage.sentence_text(place) for place in range(index) if passage.sentences[place].form is form]
 
 
 def _premise(part: Excerpt) -> str:
     passage = part.candidate.passage
-    return " ".join(_as_prose(passage, i) for i in part.weights if passage.sentences[i].form is not Form.COLUMNS)
+    return " ".join(
+        _as_prose(passage, i) for i in part.weights if passage.sentences[i].form is not SentenceForm.COLUMNS
+    )
 
 
 def _as_prose(passage: Passage, index: int) -> str:
     """Entailment models have read no tables, so a row is spelt out with its column names."""
     text = passage.sentence_text(index)
-    if passage.sentences[index].form is Form.TABLE_ROW:
-        names, cells = _cells(["", *_texts_before(passage, index, Form.COLUMNS)][-1]), _cells(text)
+    if passage.sentences[index].form is SentenceForm.TABLE_ROW:
+        names, cells = _cells(["", *_texts_before(passage, index, SentenceForm.COLUMNS)][-1]), _cells(text)
         text = ", ".join(cells)
         if len(names) == len(cells) > 1:
             subject = f"{names[0].lower()} {cells[0]}" if cells[0].isdigit() else cells[0]
             facts = [f"the {name.lower()} of {subject} is {cell}" for name, cell in zip(names, cells, strict=True)]
-            heading = [passage.trail or "the table", *_texts_before(passage, index, Form.HEADING)][-1]
+            heading = [passage.trail or "the table", *_texts_before(passage, index, SentenceForm.HEADING)][-1]
             text = f"In {heading.lower()}, {', and '.join(facts[1:])}"
     return f"{text}." if text[-1:].isalnum() or text.endswith("%") else text
 

@@ -1,5 +1,6 @@
 """Tells a file's format from its content."""
 
+import functools
 import re
 import zipfile
 
@@ -36,8 +37,11 @@ OPENINGS = {
 def sniff(source: SourceFile) -> str:
     """A format's name; else "text" for any other text, or "other"."""
     head = source.head(8192)
-    if head.startswith(b"PK\3\4"):
-        return _sniff_zip(source, head)
+    return _sniff_zip(source, head) if head.startswith(b"PK\3\4") else _sniff_head(head)
+
+
+@functools.lru_cache(maxsize=1)  # each parser asks in turn
+def _sniff_head(head: bytes) -> str:
     for name, signature in SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):
             return name

@@ -4,9 +4,7 @@ import re
 
 UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"  # Chinese and Japanese put no space between words
 STRUCK_OUT = "struck-out text"  # read as plain text, a crossed-out date would pass for the right one
-TYPESETTING = str.maketrans(
-    {"\xad": "", "\u200b": "", "\ufeff": "", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
-)
+TYPESETTING = {"\xad": "", "\u200b": "", "\ufeff": "", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
 ROMAN = tuple(
     zip(
         (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
@@ -18,7 +16,9 @@ ROMAN = tuple(
 
 def tidy(text: str) -> str:
     """Single spaces and no blank lines. Line breaks stay."""
-    lines = (" ".join(line.split()) for line in text.translate(TYPESETTING).split("\n"))
+    for character, plain in TYPESETTING.items():  # many times faster than str.translate
+        text = text.replace(character, plain)
+    lines = (" ".join(line.split()) for line in text.split("\n"))
     return "\n".join(line for line in lines if line)
 
 

@@ -1,5 +1,6 @@
 """The program that IsolatedReader runs. Its arguments are the descriptors of its request and reply pipes."""
 
+import gc
 import json
 import os
 import resource
@@ -12,7 +13,6 @@ from typing import Any
 import psutil
 from pydantic import ValidationError
 
-from ragcore.archives import unpack
 from ragcore.component import Kind, Setup
 from ragcore.errors import ConfigurationError, ParseError
 from ragcore.parser import Parser
@@ -21,30 +21,31 @@ from ragcore.reading.read import describe_error, memory_limit_error, read_docume
 from ragcore.reading.stored import document_to_json
 from ragcore.registry import Registry
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # a page makes thousands that outlive Python's usual 700
+
 
 def serve(request_pipe: int, reply_pipe: int) -> None:
     os.set_inheritable(request_pipe, False)
     os.set_inheritable(reply_pipe, False)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    registry = Registry.discover()
+    parsers: list[Parser] = []
     with os.fdopen(request_pipe, "rb") as requests, os.fdopen(reply_pipe, "wb") as replies:
-
-        def reply(line: bytes) -> None:
-            replies.write(line)
+        for request in map(json.loads, requests):
+            if "source" in request:
+                reply = _answer(request, parsers)
+            else:  # the settings for the files that follow
+                try:
+                    parsers, problems = _build_parsers(registry, request["options"], Setup(**request["setup"]))
+                    reply = encode({"problems": problems})
+                except ConfigurationError as error:
+                    reply = encode({"error": str(error)})
+            replies.write(reply)
             replies.flush()
 
-        start = json.loads(requests.readline())
-        try:
-            parsers, problems = _build_parsers(start["options"], Setup(**start["setup"]))
-        except ConfigurationError as error:
-            reply(encode({"error": str(error)}))
-            return
-        reply(encode({"problems": problems}))
-        for line in requests:
-            reply(_answer(json.loads(line), parsers))
 
-
-def _build_parsers(options: Mapping[str, Any], setup: Setup) -> tuple[list[Parser], list[str]]:
-    registry = Registry.discover()
+def _build_parsers(registry: Registry, options: Mapping[str, Any], setup: Setup) -> tuple[list[Parser], list[str]]:
     for name in options:
         registry.get(Kind.PARSER, name)
     parsers, problems = [], []
@@ -73,6 +74,8 @@ def _answer(request: Message, parsers: list[Parser]) -> bytes:
     _cap_allocations(source.limits.memory_bytes)
     try:
         if "into" in request:
+            from ragcore.archives.unpacking import unpack  # loads lxml, which most files do without
+
             return encode({"result": unpack(source, Path(request["into"]))})
         return encode({"result": document_to_json(read_document(source, parsers))})
     except (ParseError, MemoryError) as error:

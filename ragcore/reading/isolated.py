@@ -1,6 +1,8 @@
 """Reads files in a child process, so that a bad file costs only itself."""
 
+import atexit
 import logging
+import os
 import threading
 from collections.abc import Mapping
 from dataclasses import fields
@@ -10,7 +12,7 @@ from typing import Any, Self
 
 from ragcore.archives import Unpacked
 from ragcore.component import Setup
-from ragcore.documents import Document, Limits, SourceFile
+from ragcore.documents import MEGABYTE, Document, Limits, SourceFile
 from ragcore.errors import ConfigurationError, ParseError, Unavailable
 from ragcore.reading.cleaning import clean_text
 from ragcore.reading.messages import Message, unpacked_from_json
@@ -21,6 +23,9 @@ from ragcore.reading.stored import document_from_json
 logger = logging.getLogger(__name__)
 
 _START_SECONDS = 120
+_MOST_IDLE_BYTES = 250 * MEGABYTE
+
+_idle_children: dict[int, ChildProcess] = {}  # by the id of their parent, which a fork must not take them from
 
 
 class IsolatedReader:
@@ -28,13 +33,21 @@ class IsolatedReader:
 
     A fault of the file is a ParseError. Wrong parser options are a ConfigurationError, and a child that cannot
     start is Unavailable: neither says anything about the file.
+
+    Starting a child takes longer than reading most files. With `keep_child`, the end of the `with` block leaves
+    it running for this process's next such reader.
     """
 
     def __init__(
-        self, parser_options: Mapping[str, Mapping[str, Any]] = MappingProxyType({}), setup: Setup | None = None
+        self,
+        parser_options: Mapping[str, Mapping[str, Any]] = MappingProxyType({}),
+        setup: Setup | None = None,
+        *,
+        keep_child: bool = False,
     ) -> None:
         setup = setup or Setup()
         self._settings = {"options": parser_options, "setup": {f.name: getattr(setup, f.name) for f in fields(setup)}}
+        self._keep_child = keep_child
         self._child: ChildProcess | None = None
         self._lock = threading.Lock()
 
@@ -42,6 +55,10 @@ class IsolatedReader:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        child = self._child
+        worth_keeping = self._keep_child and child and child.memory_in_use() < _MOST_IDLE_BYTES
+        if child and worth_keeping and _idle_children.setdefault(os.getpid(), child) is child:
+            self._child = None
         self.close()
 
     def read(self, source: SourceFile) -> Document:
@@ -75,10 +92,7 @@ class IsolatedReader:
         if self._child and self._child.alive:
             return self._child
         self.close()
-        try:
-            self._child = child = ChildProcess()
-        except OSError as error:
-            raise Unavailable(f"The process that reads files could not be started: {error}") from error
+        self._child = child = (self._keep_child and _take_idle_child()) or _start_child()
         try:
             reply = child.ask(self._settings, _START_SECONDS)
         except (Crashed, OutOfTime) as error:
@@ -92,6 +106,27 @@ class IsolatedReader:
         for problem in reply["problems"]:
             logger.warning("%s", problem)
         return child
+
+
+def _take_idle_child() -> ChildProcess | None:
+    child = _idle_children.pop(os.getpid(), None)
+    if child and not child.alive:
+        child.close()
+        return None
+    return child
+
+
+@atexit.register
+def _end_idle_child() -> None:
+    if child := _take_idle_child():
+        child.close()
+
+
+def _start_child() -> ChildProcess:
+    try:
+        return ChildProcess()
+    except OSError as error:
+        raise Unavailable(f"The process that reads files could not be started: {error}") from error
 
 
 def _ask(child: ChildProcess, request: Message, limits: Limits) -> Message:

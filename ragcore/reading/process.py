@@ -15,7 +15,7 @@ import psutil
 
 from ragcore.reading.messages import Message, encode
 
-_WATCH_SECONDS = 0.05
+_WATCH_SECONDS = 0.2
 _OUTPUT_KEPT = 2_000
 
 # The guard waits for the end of a pipe that only we hold, so it acts however we die. It is a process of its own

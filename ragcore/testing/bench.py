@@ -82,6 +82,13 @@ _STAND_INS: dict[Kind, type[Component]] = {
 }
 
 
+class _BareCourse(MemoryCourse):
+    """Without the installed plugins, of which one may be the very component under test."""
+
+    def _registry(self) -> Registry:
+        return Registry()
+
+
 @dataclass
 class Bench:
     """A course that is served by these components, and by a stand-in for each other kind."""
@@ -91,13 +98,13 @@ class Bench:
     hidden: Materials = field(default_factory=dict)
 
     def ask(self, question: str) -> dict[str, Any]:
-        registry, settings = Registry(), list(_SETTINGS)
+        plugins, settings = [], list(_SETTINGS)
         for kind, stand_in in _STAND_INS.items():
             component = _class_of(self.components[kind]) if kind in self.components else stand_in
-            registry.add(plugin_with(kind, component), "test")
+            plugins.append(plugin_with(kind, component))
             if kind is not Kind.PARSER:
                 settings.append(f"{kind}={component.name}")
-        course = MemoryCourse(settings=settings, registry=registry)
+        course = _BareCourse(settings=settings, plugins=plugins)
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "material"
             for name, text in {**self.hidden, **self.materials}.items():

@@ -69,7 +69,7 @@ class _Flow:
             if node is None:
                 stack.pop()
             elif node.is_text_node:
-                self.parts.append(re.sub(r"\s+", " ", node.text()))
+                self.parts.append(node.text().replace("\n", " "))
             elif node.is_element_node:
                 stack.append(self._visit(node))
         self._flush()

@@ -1,4 +1,4 @@
-"""PDFium's functions that are called for every character or object, without the cost of checked arguments."""
+"""PDFium's functions that are called for every character or object, without checking arguments or releasing the GIL."""
 
 import ctypes
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ class Handle(ctypes.c_void_p):
 
 
 def _unchecked(function: Any, result: Any = ctypes.c_int) -> Any:
-    call = ctypes.CFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+    call = ctypes.PYFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
     call.argtypes = None  # type: ignore[assignment]
     return call
 

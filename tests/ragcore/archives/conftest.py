@@ -1,7 +1,7 @@
 import pytest
 
 from ragcore import Limits, SourceFile
-from ragcore.archives import unpack
+from ragcore.archives.unpacking import unpack
 from tests.ragcore.archives.packing import zipped
 
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -103,6 +104,19 @@ def test_a_child_that_died_between_files_is_not_blamed_on_the_next(order):
         psutil.Process(int(pid)).kill()
         os.waitid(os.P_PID, int(pid), os.WEXITED | os.WNOWAIT)
         assert reader.read(order("pid")).text != pid
+
+
+def test_a_kept_child_serves_the_next_reader_with_that_reader_s_settings(order, monkeypatch):
+    monkeypatch.setattr("ragcore.reading.isolated._idle_children", {})
+    with IsolatedReader({"unruly": {"greeting": "bonjour"}}, Setup(language="fr"), keep_child=True) as first:
+        pid = first.read(order("pid")).text
+    with IsolatedReader(keep_child=True) as second:
+        assert second.read(order("pid")).text == pid
+        assert second.read(order("settings")).text.startswith("hello en")
+    psutil.Process(int(pid)).kill()
+    os.waitid(os.P_PID, int(pid), os.WEXITED | os.WNOWAIT)
+    with closing(IsolatedReader(keep_child=True)) as third:
+        assert third.read(order("pid")).text != pid
 
 
 def test_a_stuck_child_and_its_helper_end_when_the_parent_is_killed(order):
