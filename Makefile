@@ -8,7 +8,9 @@ INSTALLED := .venv/.installed
 run: setup
 	exec $(BIN)/askcourse serve --demo $(ARGS)
 
+# An editable install has no bytecode, and where Python may not write it, each command would compile the project anew.
 setup: $(INSTALLED)
+	@$(BIN)/python -m compileall -q api courses plugins ragcore
 
 $(INSTALLED): pyproject.toml requirements.txt requirements-dev.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "askcourse needs Python 3.11 or later. Try: make PYTHON=python3.11")'

@@ -104,4 +104,4 @@ def parser_options(course: Course) -> dict[str, dict[str, Any]]:
 def reader_for(course: Course) -> IsolatedReader:
     """Its child process starts only when a file is first read."""
     setup = Setup(course.language or DEFAULT_LANGUAGE, settings.ASKCOURSE_MODELS, settings.ASKCOURSE_DEVICE)
-    return IsolatedReader(parser_options(course), setup)
+    return IsolatedReader(parser_options(course), setup, keep_child=True)

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 from ragcore.candidates import Candidate, Excerpt
-from ragcore.coherence import standing_alone
 from ragcore.component import Component, Options, Setup
 from ragcore.contracts import (
     Embedder,
+    EmbedPassagesRequest,
     EmbedRequest,
     EvidenceConfidence,
     EvidenceRequest,
@@ -17,7 +17,6 @@ from ragcore.contracts import (
     Hit,
     IndexRequest,
     LanguageModel,
-    PassagesRequest,
     Prompt,
     QueryScorer,
     Quote,
@@ -37,11 +36,11 @@ from ragcore.course_view import CourseView, coverage
 from ragcore.documents import Block, BlockKind, Document, Limits, Locator, SourceFile
 from ragcore.errors import AskcourseError, ConfigurationError, InvalidInput, LimitReached, ParseError, Unavailable
 from ragcore.hookspecs import API_VERSION, hookimpl
-from ragcore.intent import Intent, intent_match
+from ragcore.intent import Intent
 from ragcore.parser import Match, Parser
-from ragcore.passages import Form, Material, Passage, PassageKind, Sentence
+from ragcore.passages import Material, Passage, PassageKind, Sentence, SentenceForm
 from ragcore.query import Action, Level, PastQuestion, Query, QueryConfidence, Route
-from ragcore.relevance import logit, preference_match, sigmoid
+from ragcore.relevance import logit, sigmoid
 from ragcore.tokenizer import estimate_tokens, terms, words
 
 if TYPE_CHECKING:
@@ -59,13 +58,13 @@ __all__ = [
     "Corpus",
     "CourseView",
     "Document",
+    "EmbedPassagesRequest",
     "EmbedRequest",
     "Embedder",
     "EvidenceConfidence",
     "EvidenceRequest",
     "EvidenceScorer",
     "Excerpt",
-    "Form",
     "GenerateRequest",
     "Generation",
     "Generator",
@@ -86,7 +85,6 @@ __all__ = [
     "Parser",
     "Passage",
     "PassageKind",
-    "PassagesRequest",
     "PastQuestion",
     "Prompt",
     "Query",
@@ -104,6 +102,7 @@ __all__ = [
     "SearchIndex",
     "SearchRequest",
     "Sentence",
+    "SentenceForm",
     "Setup",
     "SourceFile",
     "Unavailable",
@@ -111,11 +110,8 @@ __all__ = [
     "coverage",
     "estimate_tokens",
     "hookimpl",
-    "intent_match",
     "logit",
-    "preference_match",
     "sigmoid",
-    "standing_alone",
     "terms",
     "words",
 ]

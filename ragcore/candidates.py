@@ -1,8 +1,9 @@
 """Passages on their way to an answer."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from ragcore.coherence import standing_alone
 from ragcore.documents import Locator
 from ragcore.passages import Material, Passage
 
@@ -22,6 +23,8 @@ class Candidate:
     coverage: float = 0.0  # share of the question's terms that it holds, by IDF
     fused: float = 0.0  # 1 for a passage that every retriever puts first
     heading: float = 0.0  # share of the search terms that its headings hold
+    intent_match: int = 0  # 1 if it is of the kind that the question asks for, such as an example; -1 if plainly not
+    preference_match: int = 0  # 1 if the question names its material's week or chapter, -1 if it names another
     place: int = 0  # passages before it in its material
     prior: float = 0.0  # the order before reranking, on a logit scale
     rerank: float | None = None  # None if the reranker did not read it
@@ -53,3 +56,7 @@ class Excerpt:
     @property
     def locator(self) -> Locator:
         return self.candidate.passage.sentences[max(self.weights, key=self.weights.__getitem__)].locator
+
+    def completed(self, indexes: Iterable[int]) -> set[int]:
+        """These sentences, and the excerpt's others that they need in order to make sense."""
+        return standing_alone(self.candidate.passage, indexes) & self.weights.keys()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from ragcore.coherence import refers_back
 from ragcore.documents import Block, BlockKind, Document, Locator
 from ragcore.intent import labelled_kind, unlabelled_kind
-from ragcore.passages import Form, Passage, PassageKind, Sentence
+from ragcore.passages import Passage, PassageKind, Sentence, SentenceForm
 from ragcore.sentences import fitting_spans, sentence_spans
 from ragcore.tokenizer import estimate_tokens
 
@@ -17,12 +17,12 @@ TRAIL_HEADINGS = 2
 TRAIL_CHARACTERS = 100
 
 _FORMS = {
-    BlockKind.HEADING: Form.HEADING,
-    BlockKind.PARAGRAPH: Form.PROSE,
-    BlockKind.LIST_ITEM: Form.LIST_ITEM,
-    BlockKind.TABLE_ROW: Form.TABLE_ROW,
-    BlockKind.CODE: Form.CODE,
-    BlockKind.FORMULA: Form.FORMULA,
+    BlockKind.HEADING: SentenceForm.HEADING,
+    BlockKind.PARAGRAPH: SentenceForm.PROSE,
+    BlockKind.LIST_ITEM: SentenceForm.LIST_ITEM,
+    BlockKind.TABLE_ROW: SentenceForm.TABLE_ROW,
+    BlockKind.CODE: SentenceForm.CODE,
+    BlockKind.FORMULA: SentenceForm.FORMULA,
 }
 
 
@@ -32,7 +32,7 @@ class _Unit:
 
     text: str
     gap: str  # what stands between it and the unit before
-    form: Form
+    form: SentenceForm
     block: int
     locator: Locator
     above: tuple[str, ...]  # the headings that it stands under
@@ -57,7 +57,7 @@ class Chunker:
         """Runs of units that belong together: a paragraph, or an even part of a long one, with its headings."""
         headings: list[_Unit] = []
         for units in self._units_by_block(blocks):
-            if units[0].form is Form.HEADING:
+            if units[0].form is SentenceForm.HEADING:
                 headings += units
                 continue
             yield from self._even_parts(headings + units)
@@ -110,7 +110,7 @@ class Chunker:
         for unit in units:
             # A sentence that refers back stays with the one before it, for as long as they fit.
             full = _length(part) + len(unit.text) / 2 > length / count and not refers_back(unit.text)
-            if part and ((full and part[-1].form is not Form.HEADING) or not self._fits([*part, unit])):
+            if part and ((full and part[-1].form is not SentenceForm.HEADING) or not self._fits([*part, unit])):
                 yield part
                 part = []
             part.append(unit)
@@ -130,14 +130,14 @@ class Chunker:
         last, new = current[-1], piece[-1]
         if (last.locator.page, last.locator.slide) != (new.locator.page, new.locator.slide):
             return False
-        starts_section = piece[0].form is Form.HEADING
+        starts_section = piece[0].form is SentenceForm.HEADING
         if new.label is not last.label and (starts_section or new.label):
             return False
         length, short = _length(current), self.target / 3
-        is_tail = current[0].form is not Form.HEADING and bool(current[0].above)
+        is_tail = current[0].form is not SentenceForm.HEADING and bool(current[0].above)
         if starts_section and (length >= short or is_tail):  # only whole, short sections share a passage
             return False
-        leads_in = last.text.endswith(":") or new.form in (Form.CODE, Form.FORMULA)
+        leads_in = last.text.endswith(":") or new.form in (SentenceForm.CODE, SentenceForm.FORMULA)
         room = self.target * (1.5 if length < short or leads_in else 1.2)
         return length + _length(piece) <= room and self._fits(current + piece)
 
@@ -155,14 +155,14 @@ class Chunker:
         for unit in units:
             parts = [(unit.gap, unit.text, unit.form)]
             if unit.columns and unit.columns != columns:
-                parts = [("\n", unit.columns, Form.COLUMNS), ("\n", unit.text, unit.form)]
+                parts = [("\n", unit.columns, SentenceForm.COLUMNS), ("\n", unit.text, unit.form)]
             columns = unit.columns
             for gap, part, form in parts:
                 text += (gap if text else "") + part
                 sentences.append(Sentence(len(text) - len(part), len(text), form, unit.block, unit.locator))
         kind = next((unit.label for unit in reversed(units) if unit.label), None)
         if kind is None:
-            body = next((unit.text for unit in units if unit.form is not Form.HEADING), "")
+            body = next((unit.text for unit in units if unit.form is not SentenceForm.HEADING), "")
             kind = unlabelled_kind(body) if classify else PassageKind.EXPLANATION
         return Passage(text, tuple(sentences), self._trail(units[0].above), kind)
 

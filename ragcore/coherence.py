@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
-from ragcore.passages import Form, Passage
+from ragcore.passages import Passage, SentenceForm
 
 SHORT_SENTENCE = 40  # characters; one as short as "None." says nothing without its heading
 LONGEST_LEAD_IN = 200
@@ -23,7 +23,7 @@ def refers_back(sentence: str) -> bool:
 
 
 def leads_in(passage: Passage, index: int) -> bool:
-    is_label = passage.sentences[index].form in (Form.HEADING, Form.COLUMNS)
+    is_label = passage.sentences[index].form in (SentenceForm.HEADING, SentenceForm.COLUMNS)
     return is_label or passage.sentence_text(index).endswith((":", "："))
 
 
@@ -43,7 +43,7 @@ def _introduced(passage: Passage, index: int) -> Iterator[int]:
     """The rest of a thought: the list or table after a colon, or the formula that a sentence runs into."""
     forms = [sentence.form for sentence in passage.sentences[index + 1 :]]
     while forms and (leads_in(passage, index) or _runs_on(passage, index)):
-        is_series = forms[0] in (Form.LIST_ITEM, Form.TABLE_ROW)
+        is_series = forms[0] in (SentenceForm.LIST_ITEM, SentenceForm.TABLE_ROW)
         count = min(len(list(takewhile(forms[0].__eq__, forms))), LONGEST_SERIES) if is_series else 1
         yield from range(index + 1, index + 1 + count)
         index, forms = index + count, forms[count:]
@@ -52,16 +52,16 @@ def _introduced(passage: Passage, index: int) -> Iterator[int]:
 def _runs_on(passage: Passage, index: int) -> bool:
     this, following = passage.sentences[index : index + 2]
     open_ended = passage.sentence_text(index)[-1] not in ".?!。？！।"
-    continued = following.form is Form.FORMULA or passage.sentence_text(index + 1)[0].islower()
-    return open_ended and continued and {this.form, following.form} <= {Form.PROSE, Form.FORMULA}
+    continued = following.form is SentenceForm.FORMULA or passage.sentence_text(index + 1)[0].islower()
+    return open_ended and continued and {this.form, following.form} <= {SentenceForm.PROSE, SentenceForm.FORMULA}
 
 
 def _needed_before(passage: Passage, index: int) -> Iterator[int]:
     sentences, text = passage.sentences, passage.sentence_text(index)
     form, before = sentences[index].form, index - 1
-    if index == 0 or form in (Form.HEADING, Form.COLUMNS):
+    if index == 0 or form in (SentenceForm.HEADING, SentenceForm.COLUMNS):
         return
-    if form in (Form.TABLE_ROW, Form.LIST_ITEM):
+    if form in (SentenceForm.TABLE_ROW, SentenceForm.LIST_ITEM):
         if sentences[before].block == sentences[index].block and sentences[before].form is form and refers_back(text):
             yield before
         while before > 0 and sentences[before].form is form:
@@ -69,7 +69,12 @@ def _needed_before(passage: Passage, index: int) -> Iterator[int]:
         if leads_in(passage, before) and len(passage.sentence_text(before)) <= LONGEST_LEAD_IN:
             yield before
         return
-    under_heading = sentences[before].form is Form.HEADING
+    under_heading = sentences[before].form is SentenceForm.HEADING
     introduced = leads_in(passage, before) and (len(text) < SHORT_SENTENCE or not under_heading)
-    if introduced or form in (Form.CODE, Form.FORMULA) or refers_back(text) or _runs_on(passage, before):
+    if (
+        introduced
+        or form in (SentenceForm.CODE, SentenceForm.FORMULA)
+        or refers_back(text)
+        or _runs_on(passage, before)
+    ):
         yield before

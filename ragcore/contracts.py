@@ -84,7 +84,7 @@ class EmbedRequest:
 
 
 @dataclass(frozen=True)
-class PassagesRequest:
+class EmbedPassagesRequest:
     passages: Sequence[Passage]
 
 
@@ -105,7 +105,7 @@ class Embedder(Component, ABC):
     def embed(self, request: EmbedRequest) -> np.ndarray:
         """One row a text."""
 
-    def embed_passages(self, request: PassagesRequest) -> Sequence[np.ndarray]:
+    def embed_passages(self, request: EmbedPassagesRequest) -> Sequence[np.ndarray]:
         """For each passage, a row for its `search_text`. A further row a sentence is optional, and ranks better."""
         return [
             vector[None] for vector in np.asarray(self.embed(EmbedRequest([p.search_text for p in request.passages])))

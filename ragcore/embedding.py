@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ragcore.contracts import Embedder, EmbedRequest, PassagesRequest
+from ragcore.contracts import Embedder, EmbedPassagesRequest, EmbedRequest
 from ragcore.errors import PluginFault
 from ragcore.passages import Passage
 
@@ -15,7 +15,7 @@ def unit_vectors(embedder: Embedder, texts: Sequence[str], *, questions: bool = 
 
 def passage_vectors(embedder: Embedder, passages: Sequence[Passage]) -> list[np.ndarray]:
     """For each passage, its own vector and then, if the embedder gives them, one for each sentence."""
-    results = list(embedder.embed_passages(PassagesRequest(passages)))
+    results = list(embedder.embed_passages(EmbedPassagesRequest(passages)))
     if len(results) != len(passages):
         raise PluginFault(f"The embedder '{embedder.name}' did not return vectors for each passage.")
     return [_unit_rows(embedder, rows, [1, 1 + len(p.sentences)]) for p, rows in zip(passages, results, strict=True)]

@@ -43,7 +43,8 @@ class _Held:
 class MemoryCourse:
     """`settings` are as for the `configure` command, such as ["reranker=mine"].
 
-    `providers` are as in ASKCOURSE_PROVIDERS, such as ["own.url=…", "own.model=…"].
+    `providers` are as in ASKCOURSE_PROVIDERS, such as ["own.url=…", "own.model=…"]. `plugins` are modules or objects
+    with hooks, to use beside the installed ones.
     """
 
     def __init__(
@@ -52,11 +53,13 @@ class MemoryCourse:
         language: str = "en",
         *,
         settings: Iterable[str] = (),
-        registry: Registry | None = None,
+        plugins: Iterable[object] = (),
         providers: Iterable[str] = (),
     ) -> None:
         self.code = code
-        registry = registry or Registry.discover()
+        registry = self._registry()
+        for plugin in plugins:
+            registry.add(plugin, getattr(plugin, "__name__", type(plugin).__name__))
         configuration = Configuration.of(with_settings({}, settings, registry))
         self._components = Components(configuration, registry, Setup(language))
         self._pipeline = Pipeline(self._components, providers=Providers(parse_providers(providers)))
@@ -66,6 +69,9 @@ class MemoryCourse:
         self._folder = tempfile.mkdtemp(prefix="askcourse-")
         weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
         self._lock = threading.Lock()
+
+    def _registry(self) -> Registry:
+        return Registry.discover()
 
     def add(
         self, path: str | Path, *, name: str = "", metadata: Mapping[str, Any] | None = None, hidden: bool = False

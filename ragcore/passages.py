@@ -18,7 +18,7 @@ class PassageKind(StrEnum):
     EXPLANATION = "explanation"
 
 
-class Form(StrEnum):
+class SentenceForm(StrEnum):
     PROSE = "prose"
     HEADING = "heading"
     LIST_ITEM = "list-item"
@@ -34,7 +34,7 @@ class Sentence:
 
     start: int
     end: int
-    form: Form
+    form: SentenceForm
     block: int  # sentences of one paragraph or list item share it
     locator: Locator
 
@@ -49,7 +49,7 @@ class Passage:
 
     @property
     def locator(self) -> Locator:
-        return next((s for s in self.sentences if s.form is not Form.HEADING), self.sentences[0]).locator
+        return next((s for s in self.sentences if s.form is not SentenceForm.HEADING), self.sentences[0]).locator
 
     @property
     def search_text(self) -> str:
@@ -70,8 +70,8 @@ class Passage:
         text, spans, columns, copied = f"{self.trail}\n" if self.trail else "", [], "", 0
         for sentence in self.sentences:
             own = self.text[sentence.start : sentence.end]
-            if sentence.form is not Form.TABLE_ROW:
-                columns = own if sentence.form is Form.COLUMNS else ""
+            if sentence.form is not SentenceForm.TABLE_ROW:
+                columns = own if sentence.form is SentenceForm.COLUMNS else ""
             else:
                 own = _labelled(own, columns)
             text += self.text[copied : sentence.start] + own
@@ -93,7 +93,7 @@ class Passage:
         runs = []
         for group in groups:
             sentences = [self.sentences[index] for index in group]
-            body = next((s for s in sentences if s.form is not Form.HEADING), sentences[-1])
+            body = next((s for s in sentences if s.form is not SentenceForm.HEADING), sentences[-1])
             runs.append((self.text[sentences[0].start : sentences[-1].end], body.locator))
         return runs
 
@@ -103,7 +103,9 @@ class Passage:
 
     @classmethod
     def from_stored(cls, text: str, layout: list[list[Any]], trail: str, kind: str, source: int) -> "Passage":
-        sentences = (Sentence(start, end, Form(form), block, Locator(**at)) for start, end, form, block, at in layout)
+        sentences = (
+            Sentence(start, end, SentenceForm(form), block, Locator(**at)) for start, end, form, block, at in layout
+        )
         return cls(text, tuple(sentences), trail, PassageKind(kind), source)
 
 

@@ -89,12 +89,16 @@ class Registry:
         self.failures: list[LoadFailure] = []
 
     @classmethod
-    def discover(cls) -> "Registry":
-        """Load each entry point on its own, ours first so that no outside name displaces a built-in one."""
+    def discover(cls, only_built_in: str = "") -> "Registry":
+        """Load each entry point on its own, ours first so that no outside name displaces a built-in one.
+
+        `only_built_in` names the one entry point of ours to load, for a process that needs no other.
+        """
         registry = cls()
         points = [(p.dist.name if p.dist else p.module, p) for p in entry_points(group=PROJECT)]
         for package, point in sorted(points, key=lambda pair: (pair[0] != PROJECT, pair[0], pair[1].name)):
-            registry._load(point, package, point.dist.version if point.dist else "")
+            if package != PROJECT or only_built_in in ("", point.name):
+                registry._load(point, package, point.dist.version if point.dist else "")
         return registry
 
     def _load(self, point: EntryPoint, package: str, version: str) -> None:

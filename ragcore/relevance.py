@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ragcore.candidates import Candidate
-from ragcore.intent import Intent, intent_match
+from ragcore.intent import Intent
 from ragcore.numbering import numbering_match
 from ragcore.query import Query
 
@@ -33,13 +33,6 @@ def softmax(scores: Sequence[float]) -> list[float]:
     return [power / total for power in powers]
 
 
-def preference_match(query: Query, candidate: Candidate) -> int:
-    """1 if the question names this material's week or chapter, -1 if it names another, else 0."""
-    metadata = candidate.material.metadata
-    agreements = [str(metadata[key]) == str(number) for key, number in query.preferences.items() if key in metadata]
-    return 0 if not agreements else 1 if all(agreements) else -1
-
-
 def in_first_order(query: Query, candidates: Sequence[Candidate], limit: int) -> list[Candidate]:
     priors = [(_prior(query, candidate), candidate) for candidate in candidates]
     return [replace(candidate, prior=prior) for prior, candidate in sorted(priors, key=lambda pair: -pair[0])[:limit]]
@@ -55,8 +48,8 @@ def _prior(query: Query, candidate: Candidate) -> float:
         + 0.3 * math.log(len(candidate.passage.text))
         - 0.2 * math.log1p(candidate.place)
         # The question sets hold too few such questions to fit these three.
-        + (2.0 if query.intent is Intent.EXAMPLE else 0.3) * intent_match(query.intent, candidate.passage.kind)
-        + 2.0 * preference_match(query, candidate)
+        + (2.0 if query.intent is Intent.EXAMPLE else 0.3) * candidate.intent_match
+        + 2.0 * candidate.preference_match
         + 2.0 * (any(map(str.isdigit, query.terms)) and numbering_match(query.text, candidate.passage.search_text))
     )
 

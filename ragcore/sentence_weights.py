@@ -7,7 +7,7 @@ from ragcore.candidates import Candidate
 from ragcore.coherence import leads_in
 from ragcore.course_view import coverage
 from ragcore.numbering import numbering_match
-from ragcore.passages import Form
+from ragcore.passages import SentenceForm
 from ragcore.query import Query
 from ragcore.relevance import softmax
 from ragcore.tokenizer import terms
@@ -29,7 +29,7 @@ def sentence_weights(query: Query, candidate: Candidate, language: str) -> list[
             score = 2.2 * focus - 0.7 * math.log(len(text)) + 0.4 * math.log1p(index) + 3 * similarity + 2.3 * covered
         else:
             score = 0.5 * math.log(len(text)) + 8 * similarity + 4.3 * covered
-        if passage.sentences[index].form is Form.TABLE_ROW:
+        if passage.sentences[index].form is SentenceForm.TABLE_ROW:
             score += 4 * (covered - candidate.coverage)  # rows look alike to the models, so their words count for more
         else:
             score += covered_before

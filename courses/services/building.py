@@ -13,7 +13,7 @@ from courses.models import Course, IndexBuild
 from courses.pgvector.tables import drop_unused_tables
 from courses.services import builds
 from courses.services.indexing import BuildTaken, make_index
-from courses.services.ingest import Progress, quietly
+from courses.services.progress import Progress, quietly
 from ragcore import AskcourseError, Unavailable
 from ragcore.reading.cleaning import clean_text
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from courses import components
 from courses.models import Course, Embedding, IndexBuild, MaterialVersion, Passage
 from courses.services import builds, files, ingest, languages, materials
-from courses.services.ingest import Progress
+from courses.services.progress import Progress
 from courses.services.reading import current_versions, read_pending
 from courses.storage import snapshots, vectors
 from ragcore.chunking import CHUNKER_VERSION, Chunker

@@ -6,8 +6,8 @@ from courses.components import limits, parser_options
 from courses.models import Course, MaterialVersion
 from courses.models.material import TITLE_LENGTH
 from courses.services import files, materials
-from courses.services.ingest import Progress
 from courses.services.languages import languages_of
+from courses.services.progress import Progress
 from ragcore import AskcourseError, ParseError, SourceFile
 from ragcore.reading import IsolatedReader, document_to_json
 from ragcore.sealed import digest

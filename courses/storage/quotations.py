@@ -10,7 +10,7 @@ from django.db.models import F
 
 from courses.models import Passage
 from ragcore import Locator
-from ragcore.passages import Form
+from ragcore.passages import SentenceForm
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class VersionText:
             passages, indexes = zip(*group, strict=True)
             runs += [text for text, _ in passages[0].runs(indexes)]
         sentences = [passage.sentences[index] for passage, index in covered]
-        body = next((sentence for sentence in sentences if sentence.form is not Form.HEADING), sentences[-1])
+        body = next((sentence for sentence in sentences if sentence.form is not SentenceForm.HEADING), sentences[-1])
         return Quotation("\n".join(runs), body.locator)
 
     def unchanged(self, quote: str, heading: str | None) -> Quotation | None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from plugins.models import Encoder, ModelOptions, Role, choose_model, load_encoder
-from ragcore import Embedder, EmbedRequest, PassagesRequest
+from ragcore import Embedder, EmbedPassagesRequest, EmbedRequest
 
 
 class SentenceTransformerEmbedder(Embedder):
@@ -27,7 +27,7 @@ class SentenceTransformerEmbedder(Embedder):
     def embed(self, request: EmbedRequest) -> np.ndarray:
         return self._encoder().encode(request.texts, questions=request.questions)
 
-    def embed_passages(self, request: PassagesRequest) -> list[np.ndarray]:
+    def embed_passages(self, request: EmbedPassagesRequest) -> list[np.ndarray]:
         texts = [passage.search_text for passage in request.passages]
         return self._encoder().encode_parts(texts, [passage.search_spans for passage in request.passages])
 

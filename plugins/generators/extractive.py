@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 import ragcore
-from ragcore import Excerpt, GenerateRequest, Generation, Generator, Quote, standing_alone
+from ragcore import Excerpt, GenerateRequest, Generation, Generator, Quote
 
 ENOUGH = 0.98  # of the context's weight
 ENOUGH_ALONE = 0.95  # for the first thought, since whatever follows a plain answer blurs it
@@ -31,9 +31,9 @@ class ExtractiveGenerator(Generator):
 
     def _choose(self, context: Sequence[Excerpt]) -> list[set[int]]:
         total = sum(sum(excerpt.weights.values()) for excerpt in context) or 1.0
-        thoughts = [(number, _thought(excerpt, i)) for number, excerpt in enumerate(context) for i in excerpt.weights]
+        thoughts = [(number, excerpt.completed([i])) for number, excerpt in enumerate(context) for i in excerpt.weights]
         chosen: list[set[int]] = [set() for _ in context]
-        chosen[0] = _thought(context[0], max(context[0].weights, key=context[0].weights.__getitem__))
+        chosen[0] = context[0].completed([max(context[0].weights, key=context[0].weights.__getitem__)])
         weight, length = _weight(context[0], chosen[0]), _length(context[0], chosen[0])
         is_settled = weight >= ENOUGH_ALONE * total
         while not is_settled and weight < ENOUGH * total:
@@ -50,10 +50,6 @@ class ExtractiveGenerator(Generator):
             chosen[number] |= new
             weight, length = weight + _weight(context[number], new), length + size
         return [_bridged(excerpt, indexes) for excerpt, indexes in zip(context, chosen, strict=True)]
-
-
-def _thought(excerpt: Excerpt, index: int) -> set[int]:
-    return standing_alone(excerpt.candidate.passage, [index]) & excerpt.weights.keys()
 
 
 def _weight(excerpt: Excerpt, indexes: set[int]) -> float:

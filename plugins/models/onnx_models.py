@@ -16,6 +16,8 @@ from plugins.models.interfaces import PairScore, Span, Spans, best_span, chance_
 
 onnxruntime.disable_telemetry_events()
 
+SLOWER_FUSIONS = ["SkipLayerNormFusion"]  # on a CPU it takes five times as long as the two steps that it replaces
+
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -44,7 +46,9 @@ class OnnxModel:
         options.add_session_config_entry("session.force_spinning_stop", "1")  # idle threads must not hold a core
         options.enable_mem_pattern = False  # every input has another length
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            folder / "model.onnx", options, ["CPUExecutionProvider"], disabled_optimizers=SLOWER_FUSIONS
+        )
         self._takes_types = any(item.name == "token_type_ids" for item in self._session.get_inputs())
 
     def run(self, encodings: Sequence[Encoding]) -> list[list[np.ndarray]]:

@@ -3,7 +3,7 @@
 import math
 import re
 
-from ragcore import EvidenceRequest, Excerpt, Form, Sentence, logit, terms
+from ragcore import EvidenceRequest, Excerpt, Sentence, SentenceForm, logit, terms
 
 WINDOW_CHARACTERS = 800
 PLAUSIBLE = 0.27  # a reranker score
@@ -53,7 +53,9 @@ def _suits_the_reader(request: EvidenceRequest) -> bool:
     """It learnt to tell prose that answers from prose that only seems to, and is no judge of anything else."""
     seems_to_answer = (request.ranked[0].rerank or 0.0) >= PLAUSIBLE
     return (
-        seems_to_answer and _likeliest(request.context[0]).form is Form.PROSE and _asks_for_a_span(request.query.text)
+        seems_to_answer
+        and _likeliest(request.context[0]).form is SentenceForm.PROSE
+        and _asks_for_a_span(request.query.text)
     )
 
 
@@ -78,7 +80,7 @@ def lacks_what_is_asked(request: EvidenceRequest) -> bool:
 def window(excerpt: Excerpt) -> str:
     """The likeliest sentence and the text around it. Given that sentence alone, the reader judges much worse."""
     passage, likeliest = excerpt.candidate.passage, _likeliest(excerpt)
-    body = [sentence for sentence in passage.sentences if sentence.form is not Form.HEADING]
+    body = [sentence for sentence in passage.sentences if sentence.form is not SentenceForm.HEADING]
     start, end = likeliest.start, likeliest.end
     for sentence in sorted(body, key=lambda sentence: abs(sentence.start - likeliest.start)):
         if max(end, sentence.end) - min(start, sentence.start) <= WINDOW_CHARACTERS:

@@ -11,8 +11,6 @@ from ragcore import (
     EvidenceRequest,
     EvidenceScorer,
     coverage,
-    intent_match,
-    preference_match,
     terms,
 )
 
@@ -57,8 +55,8 @@ def _signals(request: EvidenceRequest) -> dict[str, float]:
         "spread": statistics.pstdev(scores),
         "coverage": coverage(query.weights, set(terms(text, language))),
         "diversity": len({excerpt.candidate.material.id for excerpt in request.context}) / len(request.context),
-        "intent": intent_match(query.intent, ranked[0].passage.kind),
-        "metadata": preference_match(query, ranked[0]),
+        "intent": ranked[0].intent_match,
+        "metadata": ranked[0].preference_match,
         "length": len(text),
     }
 

@@ -29,7 +29,7 @@ def serve(request_pipe: int, reply_pipe: int) -> None:
     os.set_inheritable(reply_pipe, False)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    registry = Registry.discover()
+    registry = Registry.discover(only_built_in="parsers")
     parsers: list[Parser] = []
     with os.fdopen(request_pipe, "rb") as requests, os.fdopen(reply_pipe, "wb") as replies:
         for request in map(json.loads, requests):

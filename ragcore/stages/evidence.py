@@ -10,7 +10,7 @@ from ragcore.course_view import CourseView
 from ragcore.numbering import numbering_match
 from ragcore.query import Query
 from ragcore.refit import UNFITTED, refitted
-from ragcore.relevance import logit, preference_match
+from ragcore.relevance import logit
 from ragcore.stages.run import Run, checked_features, checked_number
 
 # With no scorer to ask, a passage is offered only if it is plainly on the question's subject.
@@ -45,7 +45,7 @@ def score_evidence(
 
 
 def _is_about_another_number(query: Query, best: Candidate) -> bool:
-    return numbering_match(query.text, best.passage.search_text) < 0 and preference_match(query, best) <= 0
+    return numbering_match(query.text, best.passage.search_text) < 0 and best.preference_match <= 0
 
 
 def verdict(run: Run, evidence: EvidenceConfidence) -> Status:

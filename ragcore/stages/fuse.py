@@ -6,6 +6,8 @@ import numpy as np
 
 from ragcore.candidates import Candidate
 from ragcore.corpus import Postings
+from ragcore.intent import intent_match
+from ragcore.passages import Material
 from ragcore.query import Query
 from ragcore.relevance import in_first_order
 from ragcore.stages.run import Run
@@ -37,11 +39,19 @@ def fuse(
                 coverage=coverage,
                 fused=fused.get(position, 0.0),
                 heading=heading,
+                intent_match=intent_match(query.intent, corpus.passages[position].kind),
+                preference_match=_preference_match(query, course.view.materials[corpus.passages[position].source]),
                 place=int(corpus.places[position]),
             )
             for position, coverage, heading in zip(positions, coverages, headings, strict=True)
         ]
         return in_first_order(query, candidates, limit)
+
+
+def _preference_match(query: Query, material: Material) -> int:
+    metadata = material.metadata
+    agreements = [str(metadata[key]) == str(number) for key, number in query.preferences.items() if key in metadata]
+    return 0 if not agreements else 1 if all(agreements) else -1
 
 
 def _coverages(positions: list[int], weights: Mapping[str, float], postings: Postings) -> list[float]:

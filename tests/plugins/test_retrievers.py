@@ -6,7 +6,7 @@ from rank_bm25 import BM25Okapi
 
 from plugins.retrievers.bm25 import Bm25Retriever, positive_idf
 from plugins.retrievers.hnsw import HnswRetriever
-from ragcore import Corpus, Form, IndexRequest, Locator, Passage, SearchRequest, Sentence, terms
+from ragcore import Corpus, IndexRequest, Locator, Passage, SearchRequest, Sentence, SentenceForm, terms
 
 VOCABULARY = ["tree", "graph", "heap", "sort", "stack", "queue", "hash", "list", "node", "edge"]
 
@@ -16,7 +16,7 @@ def corpus():
     chance = random.Random(0)
     texts = [" ".join(chance.choices(VOCABULARY, k=chance.randint(1, 12))) for _ in range(400)]
     vectors = np.random.default_rng(0).normal(size=(len(texts), 16))
-    passages = [Passage(text, (Sentence(0, len(text), Form.PROSE, 0, Locator()),)) for text in texts]
+    passages = [Passage(text, (Sentence(0, len(text), SentenceForm.PROSE, 0, Locator()),)) for text in texts]
     return Corpus.of(passages, vectors / np.linalg.norm(vectors, axis=1, keepdims=True), "en")
 
 

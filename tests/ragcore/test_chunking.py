@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ragcore import Block, BlockKind, Document, Locator, Passage, PassageKind, estimate_tokens, standing_alone
+from ragcore import Block, BlockKind, Document, Locator, Passage, PassageKind, estimate_tokens
 from ragcore.chunking import Chunker
+from ragcore.coherence import standing_alone
 
 PIECES = ["word", "It", "Dr.", "3.", "end.", "why?", "list:", "\n", "  ", "考试。", "परीक्षा।", "x" * 300, "C++", "🙂"]
 texts = st.lists(st.sampled_from(PIECES), min_size=1, max_size=60).map(" ".join).filter(str.strip)
