@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from courses.models import ApiKey, Course, Material, MaterialVersion, Membership
+from courses.models.timed import Timed
 
 User = AbstractBaseUser | AnonymousUser
 
@@ -33,29 +34,26 @@ STUDENT = Caller()
 def visible_materials(caller: Caller) -> QuerySet[Material]:
     """Of every course: the materials whose current version may be cited to this caller."""
     ready = Material.objects.filter(current__state=MaterialVersion.State.READY)
-    if caller.staff:
-        return ready
+    return ready if caller.staff else ready.filter(timely(caller), staff_only=False)
+
+
+def timely(caller: Caller) -> Q:
+    """Selects the materials or approved answers that are released, and not withdrawn, for a student."""
     moment = caller.at or timezone.now()
-    return ready.filter(
-        Q(release_at=None) | Q(release_at__lte=moment),
-        Q(withdraw_at=None) | Q(withdraw_at__gt=moment),
-        staff_only=False,
-    )
+    return (Q(release_at=None) | Q(release_at__lte=moment)) & (Q(withdraw_at=None) | Q(withdraw_at__gt=moment))
 
 
 def why_hidden(material: Material) -> str:
     """Why students may not see a material now, in words for staff; empty if they may."""
-    if material.staff_only:
-        return "Staff only"
-    return why_untimely(material.release_at, material.withdraw_at, material.course.zone)
+    return "Staff only" if material.staff_only else why_untimely(material, material.course.zone)
 
 
-def why_untimely(release_at: datetime | None, withdraw_at: datetime | None, zone: tzinfo) -> str:
+def why_untimely(timed: Timed, zone: tzinfo) -> str:
     now = timezone.now()
-    if withdraw_at and withdraw_at <= now:
-        return f"Withdrawn on {withdraw_at.astimezone(zone):%Y-%m-%d %H:%M %Z}"
-    if release_at and release_at > now:
-        return f"Not released until {release_at.astimezone(zone):%Y-%m-%d %H:%M %Z}"
+    if timed.withdraw_at and timed.withdraw_at <= now:
+        return f"Withdrawn on {timed.withdraw_at.astimezone(zone):%Y-%m-%d %H:%M %Z}"
+    if timed.release_at and timed.release_at > now:
+        return f"Not released until {timed.release_at.astimezone(zone):%Y-%m-%d %H:%M %Z}"
     return ""
 
 

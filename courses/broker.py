@@ -6,7 +6,7 @@ import time
 from django.db import close_old_connections
 from django_q.brokers.orm import ORM
 
-from courses.services import builds, calibrations, erasure, health, jobs
+from courses.services import builds, calibrations, erasure, health, jobs, totals
 from courses.storage.sweeping import SWEEP_SECONDS, sweep_indexes
 
 ROUND_SECONDS = 10
@@ -26,6 +26,7 @@ class WatchfulBroker(ORM):
         jobs.fail_silent()
         calibrations.ensure_schedule()
         erasure.ensure_schedule()
+        totals.ensure_schedule()
         if not self.queue_size():
             builds.nudge_waiting()
             jobs.nudge_waiting()

@@ -1,7 +1,7 @@
-"""django-q2 tasks. Each takes only ids, and may safely run twice."""
+"""django-q2 tasks. Each takes only ids, and may safely run twice. Queues and schedules store their names."""
 
-from courses.models import Calibration, Evaluation
-from courses.services import building, calibrating, calibrations, erasure, evaluating, jobs
+from courses.models import Calibration, Course, Evaluation
+from courses.services import building, calibrating, calibrations, erasure, evaluating, jobs, totals
 
 
 def build_index(course_id: int) -> None:
@@ -18,6 +18,11 @@ def calibrate_due() -> None:
 
 def evaluate(evaluation_id: int) -> None:
     jobs.run_queued(Evaluation, evaluation_id, evaluating.run)
+
+
+def store_totals() -> None:
+    for course in Course.objects.all():
+        totals.store_past_days(course)
 
 
 def erase_expired() -> None:

@@ -10,11 +10,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
-from courses.admin.forms import LinesField, MomentField
-from courses.admin.scoping import course_page, ids, posted
-from courses.models import Course, Material, MaterialVersion, RoutingOutcome
-from courses.models.approved_answer import ApprovedAnswer, ApprovedSource
-from courses.models.staff_question import StaffQuestion
+from courses.admin.fields import LinesField, MomentField
+from courses.admin.scoping import course_page, ids, posted, search_words
+from courses.models import (
+    ApprovedAnswer,
+    ApprovedSource,
+    Course,
+    Material,
+    MaterialVersion,
+    RoutingOutcome,
+    StaffQuestion,
+)
 from courses.services import approved, review
 from ragcore import InvalidInput
 from ragcore.answer import Status
@@ -79,7 +85,7 @@ def add_address(outcome: RoutingOutcome) -> str:
 
 
 def list_view(request: HttpRequest, course: Course) -> HttpResponse:
-    answers, sought = approved.with_sources(course), request.GET.get("q", "").replace("\0", "").strip()
+    answers, sought = approved.with_sources(course), search_words(request)
     if sought:
         # Questions are stored as JSON, which a database cannot search in every script.
         rows = course.approved_answers.values_list("pk", "questions")

@@ -10,8 +10,7 @@ from django.shortcuts import redirect
 
 from courses.admin.runs import chosen_run, progress_of
 from courses.admin.scoping import course_page
-from courses.models import Course
-from courses.models.calibration import Calibration, CalibrationPolicy
+from courses.models import Calibration, CalibrationPolicy, Course
 from courses.services import calibrations, question_sets
 from ragcore import AskcourseError
 from ragcore.calibration.thresholds import labels_missing

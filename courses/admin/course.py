@@ -1,29 +1,43 @@
+"""A course's own form, and the addresses of all its pages."""
+
+import zoneinfo
 from collections.abc import Callable
 from typing import Any
 
-from django.contrib import admin, messages
-from django.core.paginator import Paginator
+from django import forms
+from django.contrib import admin
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
 from django.utils import timezone
+from django.utils.choices import CallableChoiceIterator
 from django.utils.html import format_html_join
-from django.views.decorators.http import require_POST
 
 from courses import access
-from courses.admin import approved, calibration, colleagues, dashboard, evaluation, release, review, settings, trying
-from courses.admin.forms import CourseForm, UploadForm
+from courses.admin import (
+    approved,
+    calibration,
+    colleagues,
+    dashboard,
+    evaluation,
+    release,
+    review,
+    settings,
+    trying,
+    uploads,
+)
 from courses.admin.scoping import CourseScoped
 from courses.models import Course
-from courses.services import builds, courses, health, ingest, reports
-from courses.services.materials import Change
+from courses.services import courses
 
-MATERIALS_A_PAGE = 100
 _PAGES = {"dashboard": "Dashboard", "materials": "Materials", "try": "Try a question", "review": "Review"}
 # Each is called with a course that the user is staff of, and in its time zone.
 _COURSE_VIEWS: dict[str, Callable[..., HttpResponse]] = {
     "dashboard/": dashboard.view,
+    "materials/": uploads.materials_view,
+    "upload/": uploads.upload_view,
+    "build/": uploads.build_view,
     "release/": release.release_view,
     "copy/": release.copy_view,
     "try/": trying.view,
@@ -41,6 +55,17 @@ _COURSE_VIEWS: dict[str, Callable[..., HttpResponse]] = {
     "settings/": settings.view,
     "staff/": colleagues.view,
 }
+
+
+def _time_zones() -> list[tuple[str, str]]:
+    return [(name, name) for name in sorted(zoneinfo.available_timezones() - {"localtime", "Factory"})]
+
+
+class CourseForm(forms.ModelForm):
+    class Meta:
+        model = Course
+        fields = ["code", "title", "language", "time_zone"]
+        widgets = {"time_zone": forms.Select(choices=CallableChoiceIterator(_time_zones))}
 
 
 @admin.register(Course)
@@ -84,15 +109,9 @@ class CourseAdmin(CourseScoped):
             courses.delete_course(course)
 
     def get_urls(self) -> list[URLPattern]:
-        views: dict[str, Any] = {
-            "materials/": self.materials_view,
-            "upload/": self.upload_view,
-            "build/": require_POST(self.build_view),
-            **{route: self._of_own_course(view) for route, view in _COURSE_VIEWS.items()},
-        }
         own = [
-            path(f"<object_id>/{route}", self.admin_site.admin_view(view), name=f"courses_course_{route.split('/')[0]}")
-            for route, view in views.items()
+            path(f"<object_id>/{route}", self._of_own_course(view), name=f"courses_course_{route.split('/')[0]}")
+            for route, view in _COURSE_VIEWS.items()
         ]
         return own + super().get_urls()
 
@@ -102,43 +121,4 @@ class CourseAdmin(CourseScoped):
             with timezone.override(course.zone):
                 return view(request, course, **more)
 
-        return scoped
-
-    def materials_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        course = self.get_or_404(request, object_id)
-        build = builds.latest(course)  # before the lines, so that a page which shows no progress is up to date
-        lines = reports.course_report(course)
-        return self.page(
-            request,
-            "materials",
-            f"{course.code}: materials",
-            course=course,
-            build=build,
-            stalled=build and build.state == build.State.QUEUED and not health.worker_is_alive(),
-            summary=reports.summary(lines),
-            lines=Paginator(lines, MATERIALS_A_PAGE).get_page(request.GET.get("page")),
-            archives=course.archives.defer("receipts")[:5],
-        )
-
-    def upload_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        course = self.get_or_404(request, object_id)
-        form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
-        with timezone.override(course.zone):
-            if not form.is_valid():
-                return self.page(request, "upload", f"{course.code}: upload files", course=course, form=form).render()
-        receipts = ingest.take_uploads(course, form.cleaned_data["files"], form.settings())
-        refused = [receipt for receipt in receipts if receipt.action == reports.FAILED]
-        for receipt in refused:
-            messages.error(request, f"The file {receipt.name} was not taken. {receipt.reason}")
-        if stored := len(form.cleaned_data["files"]) - len(refused):
-            unchanged = sum(receipt.action == Change.UNCHANGED for receipt in receipts)
-            messages.success(
-                request, f"Files received: {stored}" + (f" ({unchanged} unchanged)." if unchanged else ".")
-            )
-        # The list of materials reloads itself during a build, which would wipe a refusal before it was read.
-        return redirect("admin:courses_course_upload" if refused else "admin:courses_course_materials", course.pk)
-
-    def build_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        course = self.get_or_404(request, object_id)
-        builds.request_build(course)
-        return redirect("admin:courses_course_materials", course.pk)
+        return self.admin_site.admin_view(scoped)

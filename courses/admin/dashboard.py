@@ -8,12 +8,13 @@ from django.http import HttpRequest, HttpResponse
 
 from courses import words
 from courses.admin import charts
-from courses.admin.forms import DayField
+from courses.admin.fields import DayField
 from courses.admin.scoping import course_page
 from courses.components import registry
 from courses.models import Course, RoutingOutcome
 from courses.services import approved, builds, dashboard, health, review, spending, staff_questions
-from courses.services.metrics import metrics, students_outcomes
+from courses.services.metrics import metrics
+from courses.services.totals import students_outcomes
 from ragcore.answer import Status
 
 GAPS_SHOWN = 8
@@ -43,7 +44,7 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
     shortcuts = {
         "Last 7 days": today - timedelta(6),
         f"Last {USUAL_DAYS} days": today - timedelta(USUAL_DAYS - 1),
-        "Whole term": dashboard.first_asked(course),
+        "Whole term": dashboard.first_day(course),
     }
     return course_page(
         request,

@@ -11,9 +11,9 @@ from django.shortcuts import redirect
 from courses.admin.runs import by_id, chosen_run, progress_of
 from courses.admin.scoping import course_page, posted
 from courses.admin.settings import SettingsForm
-from courses.models import Course
-from courses.models.evaluation import Evaluation
+from courses.models import Course, Evaluation
 from courses.services import evaluating, proposals, split_tests
+from courses.services.values import as_settings
 from ragcore import AskcourseError
 
 RUNS_SHOWN = 10
@@ -71,7 +71,7 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
         course,
         "evaluation",
         "evaluation",
-        runs=[(run, list(proposals.as_settings(run.changes))) for run in runs],
+        runs=[(run, list(as_settings(run.changes))) for run in runs],
         live=split_tests.running(course),
         **progress_of(request, runs),
         **(_result(request, course, shown) if shown else {}),
@@ -79,7 +79,7 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
 
 
 def _result(request: HttpRequest, course: Course, run: Evaluation) -> dict[str, Any]:
-    shown: dict[str, Any] = {"run": run, "changes": list(proposals.as_settings(run.changes))}
+    shown: dict[str, Any] = {"run": run, "changes": list(as_settings(run.changes))}
     if run.state == run.State.DONE:
         changed = Paginator(evaluating.changed_questions(course, run.result), CHANGES_A_PAGE)
         shown |= {"table": list(evaluating.table(run.result)), "changed": changed.get_page(request.GET.get("page"))}
@@ -100,7 +100,7 @@ def split_test_view(request: HttpRequest, course: Course) -> HttpResponse:
     test, shown = by_id(tests, request.GET["run"]) if "run" in request.GET else tests.first(), {}
     if test:
         shown = {
-            "changes": list(proposals.as_settings(test.changes)),
+            "changes": list(as_settings(test.changes)),
             "report": split_tests.report(test),
             "paused": not test.ended_at and split_tests.why_paused(test),
         }

@@ -1,15 +1,23 @@
+"""API keys, which operators make and revoke."""
+
 from typing import Any
 
+from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from courses import access
-from courses.admin.forms import KeyForm
-from courses.admin.scoping import ReadOnly
-from courses.models import ApiKey
+from courses.admin.scoping import ReadOnly, posted
+from courses.models import ApiKey, Course
 from courses.services import keys
+
+
+class KeyForm(forms.Form):
+    name = forms.CharField(max_length=keys.NAME_LENGTH, help_text="Says whose key it is.")
+    courses = forms.ModelMultipleChoiceField(Course.objects.all(), widget=forms.CheckboxSelectMultiple)
+    manage = forms.BooleanField(label="May manage", required=False, help_text="The key may change its courses too.")
 
 
 @admin.register(ApiKey)
@@ -31,7 +39,7 @@ class ApiKeyAdmin(ReadOnly):
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
         if not self.has_add_permission(request):
             raise PermissionDenied
-        form = KeyForm(request.POST if request.method == "POST" else None)
+        form = KeyForm(posted(request))
         secret = keys.create_key(**form.cleaned_data) if form.is_valid() else ""
         return self.page(request, "key", "Add API key", form=form, secret=secret)
 

@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from courses import access
 from courses.admin.scoping import CourseScoped
-from courses.models.lti import LtiCourseLink, LtiPlatform
+from courses.models import LtiCourseLink, LtiPlatform
 from courses.services.links import site_origin
 
 _ADDRESSES = {

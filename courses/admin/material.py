@@ -1,5 +1,8 @@
+"""Single materials, their passages, and the archives that they came in."""
+
 from typing import Any
 
+from django import forms
 from django.contrib import admin, messages
 from django.core.paginator import Paginator
 from django.db.models import DateTimeField, QuerySet
@@ -13,7 +16,7 @@ from django.views.decorators.http import require_POST
 
 from courses import access
 from courses.admin import release
-from courses.admin.forms import MaterialForm, MomentField
+from courses.admin.fields import MetadataField, MomentField
 from courses.admin.scoping import CourseScoped, OwnCourses, ReadOnly
 from courses.models import Archive, Material, Passage
 from courses.services import materials, releases, reports
@@ -21,6 +24,15 @@ from courses.services.citations import indexed_passages
 from ragcore import InvalidInput
 
 PASSAGES_A_PAGE = 100
+
+
+class MaterialForm(forms.ModelForm):
+    metadata = MetadataField()
+
+    class Meta:
+        model = Material
+        fields = ["title", "staff_only", "release_at", "withdraw_at", "include_notes", "metadata"]
+        field_classes = {"release_at": MomentField, "withdraw_at": MomentField}
 
 
 @admin.register(Material)

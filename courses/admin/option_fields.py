@@ -9,7 +9,7 @@ from typing import Any
 from django import forms
 from pydantic.fields import FieldInfo
 
-from courses.admin.forms import LinesField
+from courses.admin.fields import LinesField
 
 _SCALARS = (str, int, float)
 

@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from courses import access, words
 from courses.admin import charts
 from courses.admin.approved import add_address
-from courses.admin.exports import Exported
+from courses.admin.downloads import Exported
 from courses.admin.records import VerdictFilter, named_filter, on_the_clock, quotes, shortened
 from courses.admin.scoping import OwnCourses
 from courses.models import OutcomeDetail, RoutingOutcome

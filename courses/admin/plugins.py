@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from courses import access
 from courses.admin.scoping import ReadOnly
 from courses.components import registry
-from courses.models.component_failure import ComponentFailure
+from courses.models import ComponentFailure
 from courses.services import plugins
 
 

@@ -12,7 +12,7 @@ from django.utils.html import format_html_join
 from django.utils.text import Truncator
 
 from courses import words
-from courses.admin.exports import Exported
+from courses.admin.downloads import Exported
 from courses.admin.scoping import OwnCourses, ReadOnly
 from courses.models import CacheEntry, Course, IndexBuild
 from ragcore import Locator

@@ -10,8 +10,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from courses import access
-from courses.admin.forms import DayField, MomentField
-from courses.admin.scoping import course_page, ids, posted, require_instructor
+from courses.admin.fields import DayField, MomentField
+from courses.admin.scoping import course_page, ids, posted, require_instructor, search_words
 from courses.models import Course, Material
 from courses.services import releases, terms
 from ragcore import InvalidInput
@@ -33,7 +33,7 @@ def report(request: HttpRequest, step: str, changed: Sequence[Material]) -> None
 
 
 def release_view(request: HttpRequest, course: Course) -> HttpResponse:
-    sought = request.GET.get("q", "").replace("\0", "").strip()
+    sought = search_words(request)
     materials, form = course.materials.filter(name__icontains=sought).order_by("name"), StepForm(posted(request))
     ticked = ids(request.POST.getlist("materials"))
     if form.is_valid():

@@ -26,6 +26,5 @@ def chosen_run(request: HttpRequest, runs: QuerySet) -> Any:
 
 def progress_of(request: HttpRequest, runs: Sequence[Job]) -> dict[str, Any]:
     job = next((run for run in reversed(runs) if run.is_open), None)
-    stalled = job is not None and job.state == Job.State.QUEUED and not health.worker_is_alive()
     # Reloading would wipe a form that has just been refused.
-    return {"open_job": job, "stalled": stalled, "reloads": job is not None and request.method == "GET"}
+    return {"open_job": job, "stalled": health.is_stalled(job), "reloads": job is not None and request.method == "GET"}

@@ -107,6 +107,10 @@ def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
 
 
+def search_words(request: HttpRequest) -> str:
+    return request.GET.get("q", "").replace("\0", "").strip()
+
+
 def ids(texts: Iterable[str]) -> list[int]:
     """Those that can be a row's id."""
     return [int(text) for text in texts if text.isascii() and text.isdigit() and len(text) < 19]

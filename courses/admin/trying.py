@@ -2,16 +2,34 @@
 
 from typing import Any
 
+from django import forms
 from django.http import HttpRequest, HttpResponse
 
 from courses import access, words
 from courses.admin import charts
-from courses.admin.forms import QuestionForm
+from courses.admin.fields import MomentField
 from courses.admin.scoping import course_page, posted
 from courses.models import Course
 from courses.services import builds, spending
 from courses.services.ask import ask
 from ragcore import AskcourseError
+from ragcore.stages.admit import LONGEST
+
+
+class QuestionForm(forms.Form):
+    question = forms.CharField(
+        max_length=LONGEST,
+        widget=forms.TextInput(
+            {"autofocus": True, "class": "question", "dir": "auto", "aria-label": "Question", "placeholder": "Question"}
+        ),
+    )
+    at = MomentField(label="As a student on", required=False)
+    as_staff = forms.BooleanField(label="As staff, with hidden materials too", required=False)
+    use_cache = forms.BooleanField(label="Reuse a saved answer", required=False)
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("at") and self.cleaned_data.get("as_staff"):
+            raise forms.ValidationError("Staff see everything on any date. Clear the date, or the box “As staff”.")
 
 
 def view(request: HttpRequest, course: Course) -> HttpResponse:

@@ -19,7 +19,7 @@ from ragcore import InvalidInput
 # Sign-ins, queues and caches, which a new site starts without.
 PASSING = {
     *("sessions.session", "django_q.ormq", "django_q.task"),
-    *("courses.cacheentry", "courses.questioncount", "courses.worker"),
+    *("courses.cacheentry", "courses.dailytotals", "courses.questioncount", "courses.worker"),
 }
 
 

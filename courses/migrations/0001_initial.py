@@ -171,7 +171,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Worker",
             fields=[
-                ("host", models.CharField(max_length=255, primary_key=True, serialize=False)),
+                ("node", models.CharField(max_length=300, primary_key=True, serialize=False)),
                 ("seen_at", models.DateTimeField()),
             ],
         ),
@@ -239,7 +239,6 @@ class Migration(migrations.Migration):
                 ("done", models.PositiveIntegerField(default=0)),
                 ("total", models.PositiveIntegerField(default=0)),
                 ("error", models.TextField(blank=True)),
-                ("result", models.JSONField(default=dict)),
                 ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="started")),
                 ("seen_at", models.DateTimeField(null=True, verbose_name="last sign of life")),
                 ("dry_run", models.BooleanField(default=False)),
@@ -248,6 +247,7 @@ class Migration(migrations.Migration):
                 ("label_count", models.PositiveIntegerField(default=0, verbose_name="labels")),
                 ("settings", models.JSONField(default=dict)),
                 ("replaced", models.JSONField(default=dict)),
+                ("result", models.JSONField(default=dict)),
                 ("applied_at", models.DateTimeField(null=True)),
                 ("undone_at", models.DateTimeField(null=True)),
                 (
@@ -287,20 +287,20 @@ class Migration(migrations.Migration):
             name="ApprovedAnswer",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("questions", models.JSONField(default=list)),
-                ("text", models.TextField(verbose_name="answer")),
                 (
                     "release_at",
                     models.DateTimeField(
-                        blank=True, help_text="Not given before this time.", null=True, verbose_name="release time"
+                        blank=True, help_text="Not used before this time.", null=True, verbose_name="release time"
                     ),
                 ),
                 (
                     "withdraw_at",
                     models.DateTimeField(
-                        blank=True, help_text="Not given from this time.", null=True, verbose_name="withdrawal time"
+                        blank=True, help_text="Not used from this time.", null=True, verbose_name="withdrawal time"
                     ),
                 ),
+                ("questions", models.JSONField(default=list)),
+                ("text", models.TextField(verbose_name="answer")),
                 ("copied", models.BooleanField(default=False, editable=False)),
                 ("updated_at", models.DateTimeField(auto_now=True, verbose_name="last changed")),
                 (
@@ -312,6 +312,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="ApiKey",
@@ -346,7 +349,6 @@ class Migration(migrations.Migration):
                 ("done", models.PositiveIntegerField(default=0)),
                 ("total", models.PositiveIntegerField(default=0)),
                 ("error", models.TextField(blank=True)),
-                ("result", models.JSONField(default=dict)),
                 ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="started")),
                 ("seen_at", models.DateTimeField(null=True, verbose_name="last sign of life")),
                 (
@@ -362,6 +364,7 @@ class Migration(migrations.Migration):
                 ),
                 ("most", models.PositiveIntegerField(default=200)),
                 ("changes", models.JSONField(default=dict)),
+                ("result", models.JSONField(default=dict)),
                 (
                     "course",
                     models.ForeignKey(
@@ -377,7 +380,6 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="IndexBuild",
             fields=[
-                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
                 (
                     "state",
                     models.CharField(
@@ -391,11 +393,12 @@ class Migration(migrations.Migration):
                 ("done", models.PositiveIntegerField(default=0)),
                 ("total", models.PositiveIntegerField(default=0)),
                 ("error", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="started")),
+                ("seen_at", models.DateTimeField(null=True, verbose_name="last sign of life")),
+                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
                 ("warnings", models.JSONField(default=list)),
                 ("attempts", models.PositiveSmallIntegerField(default=0)),
                 ("runner", models.CharField(blank=True, max_length=300)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("seen_at", models.DateTimeField(null=True, verbose_name="last sign of life")),
                 ("finished_at", models.DateTimeField(null=True)),
                 ("recipe", models.CharField(blank=True, max_length=64)),
                 ("language", models.CharField(blank=True, max_length=3)),
@@ -556,6 +559,18 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
+                    "release_at",
+                    models.DateTimeField(
+                        blank=True, help_text="Not used before this time.", null=True, verbose_name="release time"
+                    ),
+                ),
+                (
+                    "withdraw_at",
+                    models.DateTimeField(
+                        blank=True, help_text="Not used from this time.", null=True, verbose_name="withdrawal time"
+                    ),
+                ),
+                (
                     "name",
                     models.CharField(help_text="Uploading a file of this name replaces the material.", max_length=500),
                 ),
@@ -569,18 +584,6 @@ class Migration(migrations.Migration):
                 ),
                 ("metadata", models.JSONField(blank=True, default=dict)),
                 ("staff_only", models.BooleanField(default=False, help_text="Never used to answer students.")),
-                (
-                    "release_at",
-                    models.DateTimeField(
-                        blank=True, help_text="Not used before this time.", null=True, verbose_name="release time"
-                    ),
-                ),
-                (
-                    "withdraw_at",
-                    models.DateTimeField(
-                        blank=True, help_text="Not used from this time.", null=True, verbose_name="withdrawal time"
-                    ),
-                ),
                 (
                     "include_notes",
                     models.BooleanField(
@@ -877,6 +880,27 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="DailyTotals",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("start", models.DateTimeField()),
+                ("sums", models.JSONField()),
+                ("times_ms", models.BinaryField()),
+                (
+                    "course",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="daily_totals",
+                        to="courses.course",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("course", "start"), name="one_total_a_day")],
+            },
+        ),
+        migrations.CreateModel(
             name="Embedding",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -953,6 +977,22 @@ class Migration(migrations.Migration):
             model_name="routingoutcome",
             index=models.Index(
                 condition=models.Q(("label_source", "sample")), fields=["course", "created_at"], name="outcomes_sampled"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="routingoutcome",
+            index=models.Index(
+                condition=models.Q(("label__gt", "")),
+                fields=["course", "created_at", "trial", "label"],
+                name="outcomes_labelled",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="routingoutcome",
+            index=models.Index(
+                condition=models.Q(("rating__isnull", False)),
+                fields=["course", "created_at", "trial", "rating"],
+                name="outcomes_rated",
             ),
         ),
         migrations.AddConstraint(

@@ -5,6 +5,7 @@ from courses.models.cache_entry import CacheEntry
 from courses.models.calibration import Calibration, CalibrationPolicy
 from courses.models.component_failure import ComponentFailure
 from courses.models.course import Course
+from courses.models.daily_totals import DailyTotals
 from courses.models.embedding import Embedding
 from courses.models.evaluation import Evaluation
 from courses.models.index_build import IndexBuild
@@ -32,6 +33,7 @@ __all__ = [
     "CalibrationPolicy",
     "ComponentFailure",
     "Course",
+    "DailyTotals",
     "Embedding",
     "Evaluation",
     "IndexBuild",

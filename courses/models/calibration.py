@@ -46,6 +46,7 @@ class Calibration(Job):
     # By GROUP.OPTION: what it sets, and what the course had set before (null where it had the default).
     settings = models.JSONField(default=dict)
     replaced = models.JSONField(default=dict)
+    result = models.JSONField(default=dict)  # as `calibrate --json` prints it
     applied_at = models.DateTimeField(null=True)
     undone_at = models.DateTimeField(null=True)
 

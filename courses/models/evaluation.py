@@ -14,6 +14,7 @@ class Evaluation(Job):
     questions = models.CharField(max_length=8, choices=Questions, default=Questions.LABELLED)
     most = models.PositiveIntegerField(default=200)
     changes = models.JSONField(default=dict)  # a layer, to be laid over the course's own
+    result = models.JSONField(default=dict)  # as `evaluate --json` prints it, without the students' words
 
     def __str__(self) -> str:
         return f"Evaluation of {self.created_at:%Y-%m-%d %H:%M} UTC"

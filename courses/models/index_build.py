@@ -2,28 +2,17 @@ import uuid
 
 from django.db import models
 
+from courses.models.job import Job
 
-class IndexBuild(models.Model):
+
+class IndexBuild(Job):
     """One run that reads what is new in a course and makes its next index."""
-
-    class State(models.TextChoices):
-        QUEUED = "queued", "Waiting"
-        RUNNING = "running"
-        DONE = "done"
-        FAILED = "failed"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)  # also names its folder
     course = models.ForeignKey("Course", on_delete=models.CASCADE, related_name="builds")
-    state = models.CharField(max_length=8, choices=State, default=State.QUEUED, db_index=True)
-    step = models.CharField(max_length=40, blank=True)
-    done = models.PositiveIntegerField(default=0)
-    total = models.PositiveIntegerField(default=0)
-    error = models.TextField(blank=True)
     warnings = models.JSONField(default=list)
     attempts = models.PositiveSmallIntegerField(default=0)
     runner = models.CharField(max_length=300, blank=True)  # HOST:PID
-    created_at = models.DateTimeField(auto_now_add=True)
-    seen_at = models.DateTimeField("last sign of life", null=True)
     finished_at = models.DateTimeField(null=True)
 
     # What it was made with. Questions are embedded the same way for as long as it is active.
@@ -48,7 +37,3 @@ class IndexBuild(models.Model):
 
     def __str__(self) -> str:
         return f"Build of {self.created_at:%Y-%m-%d %H:%M} UTC"
-
-    @property
-    def is_open(self) -> bool:
-        return self.state in (self.State.QUEUED, self.State.RUNNING)

@@ -2,7 +2,7 @@ from django.db import models
 
 
 class Job(models.Model):
-    """Work that asks a course many questions, in the worker or in a command."""
+    """Long work on a course, in the worker or in a command, and how far it is."""
 
     class State(models.TextChoices):
         QUEUED = "queued", "Waiting"
@@ -15,7 +15,6 @@ class Job(models.Model):
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
-    result = models.JSONField(default=dict)
     created_at = models.DateTimeField("started", auto_now_add=True)
     seen_at = models.DateTimeField("last sign of life", null=True)
 

@@ -1,12 +1,13 @@
-from django.core.exceptions import ValidationError
 from django.db import models
+
+from courses.models.timed import Timed
 
 NAME_LENGTH = 500
 TITLE_LENGTH = 300
 EXTERNAL_ID_LENGTH = 255
 
 
-class Material(models.Model):
+class Material(Timed):
     """A named file of a course, and who may see it. Its content is in its current version."""
 
     course = models.ForeignKey("Course", on_delete=models.CASCADE, related_name="materials")
@@ -16,8 +17,6 @@ class Material(models.Model):
     )
     metadata = models.JSONField(default=dict, blank=True)
     staff_only = models.BooleanField(default=False, help_text="Never used to answer students.")
-    release_at = models.DateTimeField("release time", null=True, blank=True, help_text="Not used before this time.")
-    withdraw_at = models.DateTimeField("withdrawal time", null=True, blank=True, help_text="Not used from this time.")
     include_notes = models.BooleanField(
         "include speaker notes", default=False, help_text="Let students see the notes under slides."
     )
@@ -38,7 +37,3 @@ class Material(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-    def clean(self) -> None:
-        if self.release_at and self.withdraw_at and self.withdraw_at <= self.release_at:
-            raise ValidationError({"withdraw_at": "The withdrawal time must be after the release time."})

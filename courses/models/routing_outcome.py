@@ -6,7 +6,7 @@ OPERATIONS = ("retrieval", "reranking", "confidence", "generation")
 
 
 class RoutingOutcome(models.Model):
-    """One question and how it went. Rows are narrow, so that metrics scan a whole term quickly."""
+    """One question and how it went. The figures that services.totals adds up never change."""
 
     class Label(models.TextChoices):
         RIGHT = "right"
@@ -72,6 +72,16 @@ class RoutingOutcome(models.Model):
             models.Index(fields=["course", "answer_id"], name="outcomes_in_random_order"),
             models.Index(
                 fields=["course", "created_at"], condition=models.Q(label_source="sample"), name="outcomes_sampled"
+            ),
+            models.Index(
+                fields=["course", "created_at", "trial", "label"],
+                condition=models.Q(label__gt=""),
+                name="outcomes_labelled",
+            ),
+            models.Index(
+                fields=["course", "created_at", "trial", "rating"],
+                condition=models.Q(rating__isnull=False),
+                name="outcomes_rated",
             ),
         ]
 

@@ -2,10 +2,10 @@ from django.db import models
 
 
 class Worker(models.Model):
-    """When a machine's django-q2 cluster last gave a sign of life."""
+    """When a node's django-q2 cluster last gave a sign of life."""
 
-    host = models.CharField(max_length=255, primary_key=True)
+    node = models.CharField(max_length=300, primary_key=True)  # the host's name, and a digest of its data folder
     seen_at = models.DateTimeField()
 
     def __str__(self) -> str:
-        return self.host
+        return self.node

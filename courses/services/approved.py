@@ -8,8 +8,7 @@ from django.db import transaction
 from django.db.models import Prefetch, Q, QuerySet
 
 from courses import access
-from courses.models import Course, Material, MaterialVersion
-from courses.models.approved_answer import ApprovedAnswer, ApprovedSource
+from courses.models import ApprovedAnswer, ApprovedSource, Course, Material, MaterialVersion
 from courses.services import review
 from courses.services.ask import search
 from courses.storage.approved import check_sources
@@ -91,7 +90,7 @@ def standing(answer: ApprovedAnswer) -> Standing:
     if answer.copied:
         return Standing("Copied from an earlier term. Check that it still holds.", held=True)
     reasons = list(_source_standings(answer.sources.all()))
-    if untimely := access.why_untimely(answer.release_at, answer.withdraw_at, answer.course.zone):
+    if untimely := access.why_untimely(answer, answer.course.zone):
         reasons.append(Standing(f"{untimely}."))
     return max(reasons, key=lambda reason: reason.held, default=Standing())
 

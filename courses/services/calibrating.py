@@ -8,10 +8,9 @@ from typing import Any
 from django.db import transaction
 
 from courses.components import configuration_of
-from courses.models import Course
-from courses.models.calibration import Calibration, CalibrationPolicy
+from courses.models import Calibration, CalibrationPolicy, Course
 from courses.services import calibrations, jobs, question_sets
-from courses.services.ingest import Progress
+from courses.services.progress import Progress
 from courses.services.rehearsal import Rehearsal
 from ragcore import Unavailable
 from ragcore.calibration import routing

@@ -9,8 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from courses.components import configuration_of, pipeline_for
-from courses.models import Course
-from courses.models.calibration import Calibration, CalibrationPolicy
+from courses.models import Calibration, CalibrationPolicy, Course
 from courses.services import jobs, question_sets
 from ragcore import ConfigurationError, InvalidInput, Unavailable
 from ragcore.calibration.setup import setup_of
@@ -18,7 +17,6 @@ from ragcore.calibration.thresholds import Finding, labels_missing
 
 State = Calibration.State
 GROWTH = 1.2  # each look at nearly the same labels is one more chance to pass by luck, so the schedule waits for more
-SCHEDULE_NAME = "Calibrate the courses that are due"
 
 
 def policy_of(course: Course) -> CalibrationPolicy:
@@ -40,11 +38,7 @@ def request(course: Course, *, dry_run: bool = False, scheduled: bool = False) -
 
 
 def ensure_schedule() -> None:
-    from django_q.models import Schedule
-
-    daily = {"name": SCHEDULE_NAME, "schedule_type": Schedule.DAILY, "next_run": timezone.now() + timedelta(hours=12)}
-    if not Schedule.objects.filter(func="courses.tasks.calibrate_due").exists():
-        Schedule.objects.create(func="courses.tasks.calibrate_due", **daily)
+    jobs.ensure_daily("courses.tasks.calibrate_due", "Calibrate the courses that are due", timedelta(hours=12))
 
 
 def request_due() -> None:

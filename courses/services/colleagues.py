@@ -1,6 +1,5 @@
 """Adding and removing a course's staff, with no mail server."""
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
 from django.db import transaction
@@ -9,6 +8,7 @@ from django.utils.http import urlsafe_base64_encode
 
 from courses import access
 from courses.models import Course, Membership
+from courses.services.links import site_origin
 from ragcore import InvalidInput
 
 
@@ -47,7 +47,7 @@ def password_link(user: User, origin: str) -> str:
     address = reverse(
         "welcome", args=[urlsafe_base64_encode(b"%d" % user.pk), default_token_generator.make_token(user)]
     )
-    return (settings.ASKCOURSE_URL or origin.rstrip("/")) + address
+    return site_origin(origin) + address
 
 
 def remove_colleague(membership: Membership) -> None:

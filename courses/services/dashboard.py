@@ -10,7 +10,7 @@ from django.db.models import Count, QuerySet, Value
 from django.utils import timezone
 
 from courses.models import Course, RoutingOutcome
-from courses.services.metrics import students_outcomes
+from courses.services.totals import first_asked, students_outcomes
 
 MOST_PERIODS = 92
 
@@ -30,8 +30,8 @@ def midnight(course: Course, day: date) -> datetime:
     return datetime.combine(day, time(), course.zone)
 
 
-def first_asked(course: Course) -> date:
-    moment = students_outcomes(course).order_by("created_at").values_list("created_at", flat=True).first()
+def first_day(course: Course) -> date:
+    moment = first_asked(course)
     return moment.astimezone(course.zone).date() if moment else today(course)
 
 

@@ -16,7 +16,6 @@ from ragcore import InvalidInput
 from ragcore.stages.same_meaning import normalised
 
 BATCH = 500  # short transactions, since questions wait for SQLite's one writer
-TASK = "courses.tasks.erase_expired"
 CAUSE_ERASED = "The cause is no longer kept, since it could have quoted a student. Start it again to see it."
 
 Outcomes = QuerySet[RoutingOutcome]
@@ -54,11 +53,7 @@ def erase_expired() -> int:
 
 
 def ensure_schedule() -> None:
-    from django_q.models import Schedule
-
-    if not Schedule.objects.filter(func=TASK).exists():
-        first = timezone.now() + timedelta(minutes=10)
-        Schedule.objects.create(func=TASK, name="Erase old questions", schedule_type=Schedule.DAILY, next_run=first)
+    jobs.ensure_daily("courses.tasks.erase_expired", "Erase old questions", timedelta(minutes=10))
 
 
 def _erase(course: Course, outcomes: Outcomes) -> int:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from courses.models import Course
-from courses.models.evaluation import Evaluation
+from courses.models import Course, Evaluation
 from courses.services import jobs, question_sets
-from courses.services.ingest import Progress
+from courses.services.progress import Progress
 from courses.services.rehearsal import Rehearsal
 from ragcore import InvalidInput
 from ragcore.configuration import Layer

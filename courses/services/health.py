@@ -10,6 +10,7 @@ from django.utils import timezone
 from django_q.models import OrmQ
 
 from courses.models import IndexBuild, Worker
+from courses.models.job import Job
 from ragcore.sealed import digest
 
 SILENCE = timedelta(seconds=35)
@@ -23,13 +24,13 @@ def _node() -> str:
 
 def note_worker() -> None:
     now = timezone.now()
-    _, is_new = Worker.objects.update_or_create(host=_node(), defaults={"seen_at": now})
+    _, is_new = Worker.objects.update_or_create(node=_node(), defaults={"seen_at": now})
     if is_new:
         Worker.objects.filter(seen_at__lt=now - FORGOTTEN).delete()
 
 
 def forget_worker() -> None:
-    Worker.objects.filter(host=_node()).delete()
+    Worker.objects.filter(node=_node()).delete()
 
 
 def _living_workers() -> QuerySet[Worker]:
@@ -38,6 +39,11 @@ def _living_workers() -> QuerySet[Worker]:
 
 def worker_is_alive() -> bool:
     return _living_workers().exists()
+
+
+def is_stalled(job: Job | None) -> bool:
+    """Whether it waits for a worker that is not there."""
+    return job is not None and job.state == Job.State.QUEUED and not worker_is_alive()
 
 
 @dataclass(frozen=True)

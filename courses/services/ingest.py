@@ -1,7 +1,7 @@
 """Takes files, folders and archives into a course. The next build reads and indexes them."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -14,19 +14,14 @@ from courses.models import Archive, Course
 from courses.services import builds, exports, files
 from courses.services.gathering import Gatherer, cannot_open
 from courses.services.materials import Change, MaterialSettings, check_size, clean_name, put_material
+from courses.services.progress import Progress, quietly
 from courses.services.reports import FAILED, LACKING, SKIPPED, Receipt
 from ragcore import InvalidInput, SourceFile
 from ragcore.archives import Entry, Export, Skipped, looks_like_archive
 from ragcore.reading import IsolatedReader
 from ragcore.sealed import file_checksum
 
-Progress = Callable[[str, int, int], None]  # the step, how much of it is done, and how much there is
-
 _SETTINGS = TypeAdapter(MaterialSettings)
-
-
-def quietly(step: str, done: int, total: int) -> None:
-    """The Progress of a caller that shows none."""
 
 
 def take_paths(

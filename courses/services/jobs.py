@@ -11,10 +11,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from courses.models.calibration import Calibration
-from courses.models.evaluation import Evaluation
+from courses.models import Calibration, Evaluation
 from courses.models.job import Job
-from courses.services.ingest import Progress, quietly
+from courses.services.progress import Progress, quietly
 from ragcore import AskcourseError, Unavailable
 from ragcore.reading.cleaning import clean_text
 
@@ -32,6 +31,14 @@ def enqueue(job: AnyJob) -> None:
     from django_q.tasks import async_task
 
     transaction.on_commit(lambda: async_task(TASKS[type(job)], job.pk))
+
+
+def ensure_daily(task: str, name: str, first_after: timedelta) -> None:
+    from django_q.models import Schedule
+
+    if not Schedule.objects.filter(func=task).exists():
+        first = timezone.now() + first_after
+        Schedule.objects.create(func=task, name=name, schedule_type=Schedule.DAILY, next_run=first)
 
 
 def fail_silent() -> None:

@@ -7,7 +7,7 @@ from django.db.models import Count, Q
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from courses.models.login_attempt import LoginAttempt
+from courses.models import LoginAttempt
 
 WINDOW = timedelta(minutes=15)
 MOST_FOR_A_NAME_FROM_AN_ADDRESS = 5

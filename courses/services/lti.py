@@ -14,9 +14,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from courses.models import Course, Membership
+from courses.models import Course, LtiAccount, LtiCourseLink, LtiKey, LtiNonce, LtiPlatform, Membership
 from courses.models.course import fold_code
-from courses.models.lti import LtiAccount, LtiCourseLink, LtiKey, LtiNonce, LtiPlatform
 from ragcore import AskcourseError
 
 

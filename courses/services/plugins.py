@@ -11,8 +11,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from courses.components import configuration_of, registry
-from courses.models import Course
-from courses.models.component_failure import ComponentFailure
+from courses.models import ComponentFailure, Course
 from ragcore import ConfigurationError
 from ragcore.component import Kind
 from ragcore.configuration import Choice, validated

@@ -1,8 +1,7 @@
 """A proposed configuration, kept as the part of a layer that differs, so that all else follows the course."""
 
 import copy
-import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from courses import components
@@ -51,21 +50,6 @@ def with_changes(course: Course, changes: Layer) -> Course:
 def adopt(course: Course, changes: Layer) -> None:
     courses.set_configuration(course, with_changes(course, changes).configuration)
     builds.request_if_needed(course)
-
-
-def as_settings(changes: Layer) -> Iterator[str]:
-    for group, value in changes.items():
-        if isinstance(value, Mapping):
-            yield from _options(group, value)
-            continue
-        yield f"{group}={','.join(choice['name'] for choice in value)}"
-        for choice in value:
-            yield from _options(f"{group}.{choice['name']}", choice["options"])
-
-
-def _options(owner: str, options: Mapping[str, Any]) -> Iterator[str]:
-    for name, value in options.items():
-        yield f"{owner}.{name}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
 
 
 def _described(layer: Layer) -> dict[str, Any]:

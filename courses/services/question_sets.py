@@ -9,9 +9,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from courses import access
-from courses.models import Course, RoutingOutcome
+from courses.models import Course, LabelledQuestion, RoutingOutcome
 from courses.models.course import fold_code
-from courses.models.labelled_question import LabelledQuestion
 from ragcore import InvalidInput
 from ragcore.answer import Status
 from ragcore.calibration.setup import same_generator

@@ -10,8 +10,7 @@ from django.db.models import F
 from django.utils.translation import gettext, gettext_noop
 
 from courses.access import Caller
-from courses.models import ApiKey, Course
-from courses.models.question_count import QuestionCount
+from courses.models import ApiKey, Course, QuestionCount
 from courses.storage.outcomes import pseudonym
 from ragcore import AskcourseError
 

@@ -33,7 +33,7 @@ def apply(materials: models.QuerySet[Material], step: str, moment: datetime | No
         changed = list(Material.objects.filter(pk__in=materials.values("pk")).select_for_update())
         for material in changed:
             _change(material, Step(step), moment, now)
-            if material.release_at and material.withdraw_at and material.withdraw_at <= material.release_at:
+            if material.is_withdrawn_before_release:
                 raise InvalidInput(f"{material.name} would be withdrawn before it is released. Nothing was changed.")
         Material.objects.bulk_update(changed, ["staff_only", "release_at", "withdraw_at", "origin"], batch_size=200)
     return changed

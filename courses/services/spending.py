@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from courses.components import configuration_of
-from courses.models import Course
-from courses.models.monthly_spending import UNITS_A_DOLLAR, MonthlySpending
+from courses.models import Course, MonthlySpending
+from courses.models.monthly_spending import UNITS_A_DOLLAR
 from courses.storage.wallet import this_month, units
 
 

@@ -9,8 +9,7 @@ from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
 from courses.access import Caller
-from courses.models import Course, RoutingOutcome
-from courses.models.split_test import SplitTest
+from courses.models import Course, RoutingOutcome, SplitTest
 from courses.services import proposals
 from courses.storage.outcomes import pseudonym
 from ragcore import ConfigurationError, InvalidInput

@@ -3,8 +3,7 @@
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from courses.models import Course, RoutingOutcome
-from courses.models.staff_question import StaffQuestion
+from courses.models import Course, RoutingOutcome, StaffQuestion
 from ragcore import InvalidInput
 from ragcore.reading.cleaning import clean_text
 

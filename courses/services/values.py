@@ -1,11 +1,14 @@
-"""Times, metadata and filters as people type them."""
+"""Times, metadata, filters and settings as people type them."""
 
+import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
 from ragcore import InvalidInput
+from ragcore.component import Kind
+from ragcore.configuration import Layer
 from ragcore.reading.cleaning import clean_text
 
 _FILTER_WORDS = {"and", "or", "not", "gt", "gte", "lt", "lte"}
@@ -36,3 +39,22 @@ def as_pairs(values: Mapping[str, Any]) -> list[str]:
     return [
         f"{key}={item}" for key, value in values.items() for item in (value if isinstance(value, list) else [value])
     ]
+
+
+def as_settings(layer: Layer) -> Iterator[str]:
+    """In the form that `configure` takes."""
+    for group, value in layer.items():
+        if isinstance(value, Mapping):
+            yield from _options(group, value)
+            continue
+        is_chosen = group != Kind.PARSER  # every parser is in use
+        if is_chosen and value:
+            yield f"{group}={','.join(choice['name'] for choice in value)}"
+        for choice in value:
+            owner = group if is_chosen and len(value) == 1 else f"{group}.{choice['name']}"
+            yield from _options(owner, choice["options"])
+
+
+def _options(owner: str, options: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in options.items():
+        yield f"{owner}.{name}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"

@@ -4,8 +4,9 @@ from typing import Any
 from django import template
 from django.db.models import QuerySet
 
-from courses import access, words
+from courses import access, navigation, words
 from courses.models import Course
+from courses.services import plugins
 from ragcore import Locator
 
 NO_FIGURE = "–"
@@ -15,6 +16,13 @@ register = template.Library()
 @register.simple_tag
 def staffed_courses(user: access.User) -> QuerySet[Course]:
     return access.staffed_courses(user)
+
+
+@register.inclusion_tag("admin/courses/_pages.html", takes_context=True)
+def course_pages(context: template.Context, course: Course) -> dict[str, Any]:
+    """The course's tabs, and what is wrong with its components."""
+    groups = navigation.groups(course, context["request"].resolver_match.url_name)
+    return {"course": course, "groups": groups, "problems": plugins.problems(course)}
 
 
 @register.filter

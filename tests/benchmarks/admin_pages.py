@@ -2,7 +2,8 @@
 
     python tests/benchmarks/admin_pages.py [--outcomes 200000] [--repeats 5]
 
-The outcomes are made up: all in one course, over 120 days, a fifth refused. It uses a temporary SQLite database.
+The outcomes are made up: all in one course, over 120 days, a fifth refused. The worker has added up the
+past days, as it does daily. It uses a temporary SQLite database.
 """
 
 import argparse
@@ -63,6 +64,7 @@ def add_outcomes(course, numbers, total):
                 "confidence": verdict,
                 "label": "right" if mark < 0.004 else "wrong" if mark < 0.005 else "",
                 "label_source": "sample" if mark < 0.005 else "",
+                "rating": 1 + number % 5 if vote > 0.9 else None,
                 "vote": False if vote < 0.02 else None,
             }
         )
@@ -118,6 +120,7 @@ def measure(total, repeats):
     from django.core.management import call_command
     from django.test import Client
 
+    from courses import tasks
     from courses.models import Course
 
     call_command("migrate", verbosity=0)
@@ -126,10 +129,14 @@ def measure(total, repeats):
     client = Client(SERVER_NAME="localhost")
     client.force_login(user)
     add_cache(course)
-    add_outcomes(course, range(total - FEW + 1, total + 1), total)
+    few = range(1, total + 1, total // FEW)  # over the whole term
+    add_outcomes(course, few, total)
+    tasks.store_totals()
     with_few = {name: visit(client, address)[1] for name, address in addresses(course).items()}
-    for first in range(1, total - FEW + 1, BATCH):
-        add_outcomes(course, range(first, min(first + BATCH, total - FEW + 1)), total)
+    rest = [number for number in range(1, total + 1) if number not in few]
+    for first in range(0, len(rest), BATCH):
+        add_outcomes(course, rest[first : first + BATCH], total)
+    tasks.store_totals()
     print(f"{'page':26} {'median ms':>10} {'worst ms':>9} {'queries':>8} {f'with {FEW} rows':>14}")
     for name, address in addresses(course).items():
         times, queries = zip(*(visit(client, address) for _ in range(repeats)), strict=True)

@@ -1,7 +1,7 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from courses.models.approved_answer import ApprovedAnswer
+from courses.models import ApprovedAnswer
 from courses.services.approved import save_approved, source_in
 from courses.services.ask import ask
 

@@ -118,7 +118,7 @@ def test_metrics_are_the_arithmetic_of_the_outcomes_in_range(make_course, django
     ]:
         RoutingOutcome.objects.create(answer_id=uuid.uuid4(), **usual | fields)
 
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(5):
         figures = metrics(course, start=now - timedelta(days=1))
 
     assert [figures[name] for name in ("decisions", "right", "wrong", "unlabelled")] == [4, 2, 1, 1]

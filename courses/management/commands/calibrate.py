@@ -9,8 +9,7 @@ from django.db import transaction
 
 from courses.management import base
 from courses.management.progress import progress_bar
-from courses.models import Course
-from courses.models.calibration import Calibration
+from courses.models import Calibration, Course
 from courses.services import calibrations, jobs, question_sets
 from courses.services.calibrating import calibrate
 from courses.services.courses import find_course

@@ -1,5 +1,3 @@
-import json
-from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django.core.management import CommandParser
@@ -9,6 +7,7 @@ from courses.management import base
 from courses.management.progress import progress_bar
 from courses.services.building import build_now
 from courses.services.courses import configure, find_course
+from courses.services.values import as_settings
 
 
 class Command(base.Command):
@@ -32,21 +31,4 @@ class Command(base.Command):
         if options["json"]:
             self.print_json(described, indent=2)
         else:
-            self.stdout.write("\n".join(_as_settings(described)))
-
-
-def _as_settings(described: Mapping[str, Any]) -> Iterator[str]:
-    """In the form that this command takes."""
-    for group, value in described.items():
-        if isinstance(value, Mapping):
-            yield from (f"{group}.{option}={_shown(setting)}" for option, setting in value.items())
-            continue
-        if value and group != "parser":
-            yield f"{group}={','.join(choice['name'] for choice in value)}"
-        for choice in value:
-            owner = group if len(value) == 1 and group != "parser" else f"{group}.{choice['name']}"
-            yield from (f"{owner}.{option}={_shown(setting)}" for option, setting in choice["options"].items())
-
-
-def _shown(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            self.stdout.write("\n".join(as_settings(described)))

@@ -5,8 +5,7 @@ from django.core.management import CommandError, CommandParser
 
 from courses.management import base
 from courses.management.progress import progress_bar
-from courses.models import Course
-from courses.models.evaluation import Evaluation
+from courses.models import Course, Evaluation
 from courses.services import evaluating, proposals, question_sets
 from courses.services.courses import find_course
 from ragcore.evaluation.cases import Case

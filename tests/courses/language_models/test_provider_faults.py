@@ -4,8 +4,7 @@ import logging
 import pytest
 from django.core import serializers
 
-from courses.models import OutcomeDetail
-from courses.models.component_failure import ComponentFailure
+from courses.models import ComponentFailure, OutcomeDetail
 from courses.services import spending
 from courses.services.ask import ask
 from tests.courses.language_models.scripted import breaks_off, goes_on, says, stalls, status

@@ -9,11 +9,10 @@ from courses.access import Caller
 from courses.models import Course, RoutingOutcome
 from courses.services.ask import ask
 from tests.api.browsing import browser, tab  # noqa: F401
-from tests.courses.calibration.conftest import ROOMS, labels  # noqa: F401
+from tests.courses.calibration import rooms
 
 PASSWORD = "seven green teapots"
-FILES = {f"{name}.md": f"# {name.title()}\n\nThe {name} exam is held in room {room}." for name, room in ROOMS.items()}
-FILES["trip.md"] = "# Field trip\n\nThe field trip goes to Lake Orta."
+FILES = rooms.FILES | {"trip.md": "# Field trip\n\nThe field trip goes to Lake Orta."}
 TRIP, PARKING = "Where does the field trip go?", "Where can I park my car?"
 
 
@@ -21,9 +20,10 @@ class Teacher:
     def __init__(self, page):
         self.page = page
 
-    def open(self, name):
-        self.page.get_by_role("link", name=name, exact=True).first.click()
-        self.page.wait_for_load_state()  # or a key is pressed before the page's script listens
+    def open(self, *names):
+        for name in names:
+            self.page.get_by_role("link", name=name, exact=True).first.click()
+            self.page.wait_for_load_state()  # or a key is pressed before the page's script listens
 
     def press(self, name):
         with self.page.expect_navigation():
@@ -36,7 +36,7 @@ class Teacher:
         expect(self.page.locator("main")).to_contain_text(text, timeout=15_000)
 
     def tries(self, question, on=""):
-        self.open("Try a question")
+        self.open("Try it")
         self.page.get_by_label("Question", exact=True).fill(question)
         self.fill("As a student on", on)
         self.press("Ask")
@@ -50,14 +50,14 @@ def work():
         queued.delete()
 
 
-def test_a_term(tab, live_server, home, write_files, labels):  # noqa: F811
+def test_a_term(tab, live_server, home, write_files, tmp_path):  # noqa: F811
     User.objects.create_superuser("admin", password=PASSWORD)
     teacher = Teacher(tab)
     tab.goto(live_server.url)
     create_the_course_and_invite_its_teacher(teacher)
     upload_and_schedule(teacher, write_files(FILES))
     review(teacher)
-    calibrate_and_undo(teacher, labels())
+    calibrate_and_undo(teacher, rooms.write_labels(tmp_path))
 
 
 def create_the_course_and_invite_its_teacher(teacher):
@@ -68,7 +68,7 @@ def create_the_course_and_invite_its_teacher(teacher):
     teacher.fill("Code", "CS101")
     teacher.page.get_by_label("Time zone").select_option("Europe/Rome")
     teacher.press("Save")
-    teacher.open("Staff")
+    teacher.open("Set-up", "Staff")
     teacher.fill("Username", "teacher")
     teacher.page.get_by_label("Role").select_option("Instructor")
     teacher.press("Add")
@@ -81,7 +81,7 @@ def create_the_course_and_invite_its_teacher(teacher):
 
 
 def upload_and_schedule(teacher, folder):
-    teacher.open("Upload files")
+    teacher.open("Materials", "Upload files")
     teacher.page.get_by_label("Files").set_input_files(sorted(folder.iterdir()))
     teacher.press("Upload")
     work()
@@ -98,7 +98,7 @@ def upload_and_schedule(teacher, folder):
 
 def review(teacher):
     ask("CS101", "Which room is the botany exam in?", Caller("ana"))
-    teacher.open("Review")
+    teacher.open("Questions")
     with teacher.page.expect_navigation():
         teacher.page.keyboard.press("r")
     assert RoutingOutcome.objects.filter(label="right", label_source="sample").count() == 1
@@ -106,7 +106,7 @@ def review(teacher):
     assert [ask("CS101", PARKING, Caller(name))["status"] for name in ("ana", "ben")] == ["refused"] * 2
     teacher.open("Dashboard")
     teacher.sees("0 of 1 plain answer")
-    teacher.open("Review")
+    teacher.open("Questions")
     teacher.sees(f"2× {PARKING}")
     teacher.open("Write the answer")
     teacher.fill("Answer:", "In the north lot.")
@@ -116,14 +116,14 @@ def review(teacher):
 
 
 def calibrate_and_undo(teacher, question_set):
-    teacher.open("Settings")
+    teacher.open("Set-up")
     teacher.page.get_by_text("How confidence is worked out").click()
     teacher.page.locator("[name='evidence_scorer.learned.reader']").select_option("never")  # it takes most of the time
     teacher.press("Save")
     before = Course.objects.get().configuration
     assert before["evidence_scorer"][0]["options"] == {"reader": "never"}
 
-    teacher.open("Calibration")
+    teacher.open("Quality")
     teacher.page.get_by_label("Question set").set_input_files(question_set)
     teacher.press("Import")
     teacher.fill("Wrong answers, at most", "35")

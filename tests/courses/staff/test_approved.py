@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from courses import access
 from courses.access import STUDENT, Caller
-from courses.models.approved_answer import ApprovedAnswer
+from courses.models import ApprovedAnswer
 from courses.services import approved, building, materials
 from courses.services.ask import ask
 from courses.storage.approved import live_approved

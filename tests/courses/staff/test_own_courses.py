@@ -14,9 +14,7 @@ from django.urls import URLResolver, reverse
 
 from courses import tasks
 from courses.admin.scoping import CourseScoped
-from courses.models import Course
-from courses.models.approved_answer import ApprovedAnswer
-from courses.models.lti import LtiPlatform
+from courses.models import ApprovedAnswer, Course, LtiPlatform
 from courses.services import approved, ingest, keys, materials, staff_questions
 from courses.services.ask import ask
 from courses.services.feedback import give_feedback

@@ -9,9 +9,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from courses.models import CacheEntry, Course, OutcomeDetail
-from courses.models.approved_answer import ApprovedAnswer
-from courses.models.monthly_spending import MonthlySpending
+from courses.models import ApprovedAnswer, CacheEntry, Course, MonthlySpending, OutcomeDetail
 from courses.services import approved, dashboard, staff_questions
 from courses.services.ask import ask
 from courses.storage.wallet import this_month, units

@@ -2,8 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from courses.models import Course, Material
-from courses.models.approved_answer import ApprovedAnswer
+from courses.models import ApprovedAnswer, Course, Material
 from courses.services import approved, building, courses
 from courses.services.ask import ask
 from tests.courses.staff.pages import EXAM, WHERE, page

@@ -1,0 +1,68 @@
+"""A course's pages, in the few groups that its tabs show."""
+
+from dataclasses import dataclass
+
+from django.urls import reverse
+
+from courses.models import Course
+
+# By group, and then by title: the name of a page's address, and those of the pages that are reached from it.
+_GROUPS = {
+    "Dashboard": {"Dashboard": ["course_dashboard"]},
+    "Materials": {
+        "All files": ["course_materials", "material_changelist", "material_change", "material_text", "archive_change"],
+        "Upload files": ["course_upload"],
+        "Release times": ["course_release"],
+    },
+    "Try it": {"Try a question": ["course_try"], "Student page": ["student"]},
+    "Questions": {
+        "Review": ["course_review"],
+        "Approved answers": ["course_approved", "course_approve", "course_answer"],
+        "Questions asked": ["routingoutcome_changelist"],
+        "Saved answers": ["cacheentry_changelist"],
+    },
+    "Quality": {
+        "Calibration": ["course_calibration"],
+        "Evaluation": ["course_evaluation", "course_propose"],
+        "A/B tests": ["course_split_test"],
+    },
+    "Set-up": {
+        "Settings": ["course_settings"],
+        "Staff": ["course_staff"],
+        "Course details": ["course_change", "course_copy"],
+    },
+}
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    address: str
+    is_open: bool
+
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    pages: list[Page]
+
+    @property
+    def is_open(self) -> bool:
+        return any(page.is_open for page in self.pages)
+
+
+def groups(course: Course, url_name: str) -> list[Group]:
+    """`url_name` is that of the page which is being shown."""
+    shown = url_name.removeprefix("courses_")
+    return [
+        Group(group, [Page(title, _address(course, names[0]), shown in names) for title, names in pages.items()])
+        for group, pages in _GROUPS.items()
+    ]
+
+
+def _address(course: Course, name: str) -> str:
+    if name == "student":
+        return reverse("student:course", args=[course.code])
+    if name.endswith("_changelist"):
+        return f"{reverse(f'admin:courses_{name}')}?course__id__exact={course.pk}"
+    return reverse(f"admin:courses_{name}", args=[course.pk])
