@@ -35,10 +35,19 @@ def count(text: str) -> int:
     return int(text)
 
 
-def days(text: str) -> int:
-    if count(text) > 36_500:
-        raise ValueError("it can be 36500 at most, which is a hundred years")
-    return int(text)
+def count_up_to(most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if count(text) > most:
+            raise ValueError(f"it can be {most} at most")
+        return int(text)
+
+    return parse
+
+
+def flag(text: str) -> bool:
+    if text.lower() not in ("true", "false", "1", "0"):
+        raise ValueError(f"'{text}' is not true or false")
+    return text.lower() in ("true", "1")
 
 
 def price(text: str) -> float:
@@ -48,13 +57,22 @@ def price(text: str) -> float:
     raise ValueError(f"'{text}' is not a number of dollars, such as 0.01")
 
 
-def matching(pattern: str, wanted: str) -> Callable[[str], str]:
+def one_of(*choices: str) -> Callable[[str], str]:
     def parse(text: str) -> str:
-        if not re.fullmatch(pattern, text):
-            raise ValueError(f"'{text}' is not {wanted}")
-        return text
+        for choice in choices:
+            if choice.lower() == text.lower():
+                return choice
+        raise ValueError(f"'{text}' is not one of {', '.join(choices)}")
 
     return parse
+
+
+def device(text: str) -> str:
+    return text if re.fullmatch(r"cuda:[0-9]+", text) else one_of("onnx", "cpu", "cuda", "mps")(text)
+
+
+def items(text: str) -> list[str]:
+    return text.replace(",", " ").split()
 
 
 def address(text: str) -> str:
@@ -65,7 +83,7 @@ def address(text: str) -> str:
 
 
 def origins(text: str) -> list[str]:
-    return [address(item).lower() for item in text.replace(",", " ").split()]
+    return [address(item).lower() for item in items(text)]
 
 
 def time_zone(text: str) -> str:

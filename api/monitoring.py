@@ -1,4 +1,4 @@
-"""Prometheus metrics. Under gunicorn each process counts into files, and a scrape adds them up."""
+"""Health, and Prometheus metrics. Under gunicorn each process counts into files, and a scrape adds them up."""
 
 import os
 import sys
@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError, InterfaceError
-from django.http import HttpRequest, HttpResponse
+from django.db import Error as DatabaseError
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
@@ -29,13 +29,15 @@ _NAMED: dict[str, Any] = {"namespace": PROJECT, "registry": _OWN}
 _TIMED = {**_NAMED, "buckets": (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30)}
 
 REQUESTS = Counter("http_requests", "Requests, static files aside.", ["method", "route", "status"], **_NAMED)
-REQUEST_SECONDS = Histogram("http_request_seconds", "Time to the end of the response.", ["route"], **_TIMED)
-IN_HAND = Gauge("questions_in_hand", "Questions being worked on.", multiprocess_mode="livesum", **_NAMED)
+REQUEST_SECONDS = Histogram("http_request_duration_seconds", "Time to the end of the response.", ["route"], **_TIMED)
+IN_PROGRESS = Gauge("questions_in_progress", "Questions being worked on.", multiprocess_mode="livesum", **_NAMED)
 SHED = Counter("questions_shed", "Questions turned away for lack of capacity.", **_NAMED)
 ANSWERS = Counter("answers", "Outcomes of questions.", ["status", "action", "cache"], **_NAMED)
-DEGRADED = Counter("degraded", "Answers given without a part that failed.", ["part"], **_NAMED)
-STAGE_SECONDS = Histogram("stage_seconds", "Time of an answer by stage, and in total.", ["stage"], **_TIMED)
-TOKENS = Counter("tokens", "Paid input and output, and the context of uncached answers.", ["kind"], **_NAMED)
+DEGRADED = Counter("degraded_parts", "Parts that failed, and that an answer did without.", ["part"], **_NAMED)
+ANSWER_SECONDS = Histogram("answer_duration_seconds", "Time of an answer, all stages together.", **_TIMED)
+STAGE_SECONDS = Histogram("stage_duration_seconds", "Time of each stage of an answer.", ["stage"], **_TIMED)
+TOKENS = Counter("tokens", "Input and output of language models.", ["kind"], **_NAMED)
+CONTEXT_TOKENS = Counter("context_tokens", "The context of uncached answers, estimated.", **_NAMED)
 COST = Counter("cost_usd", "Paid for the answers' language models.", **_NAMED)
 
 
@@ -47,13 +49,13 @@ def count_answers() -> None:
 def outcome_recorded(answer: Mapping[str, Any]) -> None:
     ANSWERS.labels(answer["status"], answer["route"]["action"], "hit" if answer["cached"] else "miss").inc()
     for stage, milliseconds in answer["timing_ms"].items():
-        STAGE_SECONDS.labels(stage).observe(milliseconds / 1000)
+        (ANSWER_SECONDS if stage == "total" else STAGE_SECONDS.labels(stage)).observe(milliseconds / 1000)
     for part in answer["degraded"]:
         DEGRADED.labels(part).inc()
     for kind in ("input", "output"):
         TOKENS.labels(kind).inc(answer["cost"][f"{kind}_tokens"])
     if not answer["cached"]:
-        TOKENS.labels("context").inc(sum(estimate_tokens(excerpt["text"]) for excerpt in answer["context"]))
+        CONTEXT_TOKENS.inc(sum(estimate_tokens(excerpt["text"]) for excerpt in answer["context"]))
     COST.inc(answer["cost"]["usd"])
 
 
@@ -63,7 +65,7 @@ class _Backlog(Collector):
     def collect(self) -> Iterator[Metric]:
         try:
             backlog = health.backlog()
-        except (DatabaseError, InterfaceError):
+        except DatabaseError:
             backlog = None
         yield _gauge("database_up", "Whether this node reaches the database.", backlog is not None)
         if backlog:
@@ -76,6 +78,19 @@ class _Backlog(Collector):
 
 def _gauge(name: str, meaning: str, value: float) -> Metric:
     return GaugeMetricFamily(f"{PROJECT}_{name}", meaning, value)
+
+
+@require_safe
+@never_cache
+def healthz(request: HttpRequest) -> JsonResponse:
+    try:
+        alive = health.worker_is_alive()
+    except DatabaseError:
+        return JsonResponse({"status": "unavailable", "detail": "The database cannot be used."}, status=503)
+    if alive:
+        return JsonResponse({"status": "ok", "worker": "alive"})
+    detail = "No worker is running. Questions are answered, but uploads are not indexed."
+    return JsonResponse({"status": "degraded", "worker": "dead", "detail": detail})
 
 
 @require_safe

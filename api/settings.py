@@ -17,13 +17,13 @@ ASKCOURSE_HOME = read("ASKCOURSE_HOME", env.folder, user_data_path("askcourse"))
 ASKCOURSE_URL = read("ASKCOURSE_URL", env.address, "")
 ASKCOURSE_DEFAULTS: list[str] = read("ASKCOURSE_DEFAULTS", shlex.split, [])
 ASKCOURSE_MODELS: dict[str, dict[str, str]] = read("ASKCOURSE_MODELS", env.model_labels, {})
-ASKCOURSE_DEVICE = read("ASKCOURSE_DEVICE", env.matching(r"onnx|cpu|mps|cuda(:\d+)?", "onnx, cpu or cuda"), "onnx")
+ASKCOURSE_DEVICE = read("ASKCOURSE_DEVICE", env.device, "onnx")
 ASKCOURSE_PRICES = {
     "input": read("ASKCOURSE_PRICE_INPUT", env.price, 0.01),
     "output": read("ASKCOURSE_PRICE_OUTPUT", env.price, 0.03),
 }
 ASKCOURSE_PROVIDERS: dict[str, Any] = read("ASKCOURSE_PROVIDERS", env.providers, {})
-ASKCOURSE_LOCAL_ONLY = read("ASKCOURSE_LOCAL_ONLY", env.matching("true|false", "true or false"), "false") == "true"
+ASKCOURSE_LOCAL_ONLY = read("ASKCOURSE_LOCAL_ONLY", env.flag, False)
 ASKCOURSE_LIMITS = {
     "file_bytes": read("ASKCOURSE_MAX_FILE_MB", count, 200) * _MEGABYTE,
     "pages": read("ASKCOURSE_MAX_PAGES", count, 5_000),
@@ -39,20 +39,20 @@ ASKCOURSE_QUOTAS = {
     "key_minute": read("ASKCOURSE_KEY_PER_MINUTE", count, 12_000),
     "demo_hour": read("ASKCOURSE_DEMO_PER_HOUR", count, 1_000),
 }
-ASKCOURSE_RETENTION_DAYS = read("ASKCOURSE_RETENTION_DAYS", env.days, 180)
-ASKCOURSE_LINK_HOURS = read("ASKCOURSE_LINK_HOURS", count, 24)
-ASKCOURSE_DEMO = read("ASKCOURSE_DEMO", env.matching("0|1", "0 or 1"), "0") == "1"
+ASKCOURSE_RETENTION_DAYS = read("ASKCOURSE_RETENTION_DAYS", env.count_up_to(100 * 365), 180)
+ASKCOURSE_LINK_HOURS = read("ASKCOURSE_LINK_HOURS", env.count_up_to(365 * 24), 24)
+ASKCOURSE_DEMO = read("_ASKCOURSE_DEMO", env.flag, False)  # how `serve --demo` tells its web processes
 ASKCOURSE_OPEN_INDEXES = read("ASKCOURSE_OPEN_INDEXES", count, 32)
 ASKCOURSE_WEB_PROCESSES = read("ASKCOURSE_WEB_PROCESSES", count, 1)
 ASKCOURSE_WEB_THREADS = read("ASKCOURSE_WEB_THREADS", count, 32)
-ASKCOURSE_TRUST_PROXY = read("ASKCOURSE_TRUST_PROXY", env.matching("true|false", "true or false"), "false") == "true"
+ASKCOURSE_TRUST_PROXY = read("ASKCOURSE_TRUST_PROXY", env.flag, False)
 ASKCOURSE_METRICS_KEY = read("ASKCOURSE_METRICS_KEY", env.secret, "")
 
 env.prepare_home(ASKCOURSE_HOME)
 SECRET_KEY = read("ASKCOURSE_SECRET_KEY", env.secret, "") or env.stored_secret(ASKCOURSE_HOME)
 DEBUG = False
 
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *read("ASKCOURSE_HOSTS", str, "").replace(",", " ").split()]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *read("ASKCOURSE_HOSTS", env.items, [])]
 if ASKCOURSE_URL:
     ALLOWED_HOSTS.append(urlsplit(ASKCOURSE_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [ASKCOURSE_URL]
@@ -178,10 +178,8 @@ Q_CLUSTER = {
     "log_level": "WARNING",
 }
 
-_LOG_LEVEL = read(
-    "ASKCOURSE_LOG_LEVEL", env.matching("DEBUG|INFO|WARNING|ERROR", "DEBUG, INFO, WARNING or ERROR"), "INFO"
-)
-_LOG_FORMAT = read("ASKCOURSE_LOG_FORMAT", env.matching("text|json", "text or json"), "text")
+_LOG_LEVEL = read("ASKCOURSE_LOG_LEVEL", env.one_of("DEBUG", "INFO", "WARNING", "ERROR"), "INFO")
+_LOG_FORMAT = read("ASKCOURSE_LOG_FORMAT", env.one_of("text", "json"), "text")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,

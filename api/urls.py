@@ -2,7 +2,8 @@ from django.contrib import admin
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
-from api import monitoring, views
+from api import monitoring
+from api.student import sources
 from api.v1.problems import no_such_route
 from courses.admin.signin import WelcomeView
 from courses.services.citations import PATH
@@ -17,8 +18,8 @@ urlpatterns = [
     path("lti/", include("api.lti.urls")),
     path("api/v1/", include("api.v1.urls")),
     re_path(r"^api/", no_such_route),
-    re_path(r"^healthz/?$", views.healthz),
+    re_path(r"^healthz/?$", monitoring.healthz),
     re_path(r"^metrics/?$", monitoring.metrics),
-    path(f"{PATH}/<str:token>/", views.source, name="source"),
-    path(f"{PATH}/<str:token>/original", views.original, name="original"),
+    path(f"{PATH}/<str:token>/", sources.source, name="source"),
+    path(f"{PATH}/<str:token>/original", sources.original, name="original"),
 ]

@@ -36,7 +36,7 @@ class ShedQuestions:
             return _busy(request)
         with ExitStack() as held:
             held.callback(self._places.release)
-            held.enter_context(monitoring.IN_HAND.track_inprogress())
+            held.enter_context(monitoring.IN_PROGRESS.track_inprogress())
             return hold_until_sent(self._get_response(request), held)
 
 

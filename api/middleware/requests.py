@@ -44,8 +44,8 @@ def _record(request: HttpRequest, status: int, started: float) -> None:
     monitoring.REQUESTS.labels(method, route, status).inc()
     monitoring.REQUEST_SECONDS.labels(route).observe(seconds)
     level = logging.DEBUG if route in _PROBES and status == 200 else logging.INFO
-    fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 1)}
-    logger.log(level, "%(method)s %(route)s %(status)s in %(ms)s ms", fields, extra={"fields": fields})
+    fields = {"method": method, "route": route, "status": status, "duration_ms": round(seconds * 1000, 1)}
+    logger.log(level, "%(method)s %(route)s %(status)s in %(duration_ms)s ms", fields, extra={"fields": fields})
 
 
 def _route(request: HttpRequest) -> str:

@@ -12,7 +12,7 @@ from courses.models import Course
 from courses.models.staff_question import StaffQuestion
 from courses.services import citations
 from ragcore.candidates import OMISSION
-from ragcore.passages import Form
+from ragcore.passages import SentenceForm
 
 # ragcore knows no Django, so its sentences are named here for translators.
 PIPELINE_SENTENCES = (
@@ -36,7 +36,7 @@ def answer_html(course: Course, answer: Mapping[str, Any]) -> str:
     context = {
         "answer": answer,
         "text": Typesetter(
-            _runs_apart(text, forms), forms | {OMISSION.strip(): Form.CODE}, links=numbered, heading_tag="p"
+            _runs_apart(text, forms), forms | {OMISSION.strip(): SentenceForm.CODE}, links=numbered, heading_tag="p"
         ).html(),
         "note": answer["note"] and _(answer["note"]),
         "sources": _sources(answer["related"] if refused else cited, numbered=bool(numbered)),
@@ -44,12 +44,12 @@ def answer_html(course: Course, answer: Mapping[str, Any]) -> str:
     return render_to_string("askcourse/student/answer.html", context)
 
 
-def _runs_apart(text: str, forms: Mapping[str, Form]) -> str:
+def _runs_apart(text: str, forms: Mapping[str, SentenceForm]) -> str:
     """An omission is marked inside a line, but a table row, a heading or code needs its line to itself."""
     joined, *runs = text.split(OMISSION)
     for run in runs:
         sides = {forms.get(line.strip()) for line in (joined.rpartition("\n")[2], run.partition("\n")[0])}
-        if sides == {Form.CODE}:
+        if sides == {SentenceForm.CODE}:
             joined += f"\n{OMISSION.strip()}\n{run}"
         else:
             joined += f"\n{run}" if any(sides) else f"{OMISSION}{run}"

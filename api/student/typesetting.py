@@ -10,26 +10,26 @@ from django.utils.safestring import SafeString, mark_safe
 
 from api.student.formulas import FORMULA, as_mathml
 from ragcore.documents import CELL_SEPARATOR
-from ragcore.passages import Form, Passage
+from ragcore.passages import Passage, SentenceForm
 
 _INLINE = re.compile(rf"(?P<code>`[^`\n]+`)|(?P<formula>{FORMULA.pattern})|\[(?P<number>\d{{1,3}})\]", re.DOTALL)
 _FENCE = re.compile(r"\s*```[\w+#-]*\s*")
 _LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,3}[.)]) ")
-_SHAPED = (Form.HEADING, Form.CODE, Form.COLUMNS, Form.TABLE_ROW)
+_SHAPED = (SentenceForm.HEADING, SentenceForm.CODE, SentenceForm.COLUMNS, SentenceForm.TABLE_ROW)
 
 
 @dataclass(frozen=True)
 class _Line:
     start: int
     end: int
-    form: Form | None  # None for a line that only separates
+    form: SentenceForm | None  # None for a line that only separates
 
     @property
-    def block(self) -> Form | None:
-        return Form.TABLE_ROW if self.form is Form.COLUMNS else self.form
+    def block(self) -> SentenceForm | None:
+        return SentenceForm.TABLE_ROW if self.form is SentenceForm.COLUMNS else self.form
 
 
-def forms_of_lines(passages: Iterable[Passage]) -> dict[str, Form]:
+def forms_of_lines(passages: Iterable[Passage]) -> dict[str, SentenceForm]:
     """An answer is plain text, so its lines are known for code or table rows by finding them in its sources."""
     return {
         line.strip(): sentence.form
@@ -44,7 +44,7 @@ def forms_of_lines(passages: Iterable[Passage]) -> dict[str, Form]:
 @dataclass
 class Typesetter:
     text: str
-    forms: Mapping[str, Form] = field(default_factory=dict)
+    forms: Mapping[str, SentenceForm] = field(default_factory=dict)
     quote: tuple[int, int] = (0, 0)  # the span to mark
     links: Mapping[int, str] = field(default_factory=dict)  # where a citation such as [1] leads
     heading_tag: str = "h2"
@@ -56,41 +56,43 @@ class Typesetter:
 
     def _lines(self) -> Iterator[_Line]:
         texts, start, fenced = self.text.split("\n"), 0, False
-        forms: list[Form | None] = []
+        forms: list[SentenceForm | None] = []
         for text in texts:
             if _FENCE.fullmatch(text) and text.strip() not in self.forms:
                 fenced = not fenced
                 forms.append(None)
             else:
-                forms.append(Form.CODE if fenced else self._form(text))
+                forms.append(SentenceForm.CODE if fenced else self._form(text))
         for number, (text, form) in enumerate(zip(texts, forms, strict=True)):
-            if not text.strip() and _nearest(reversed(forms[:number])) is Form.CODE is _nearest(forms[number:]):
-                form = Form.CODE
+            if not text.strip() and _nearest(reversed(forms[:number])) is SentenceForm.CODE is _nearest(forms[number:]):
+                form = SentenceForm.CODE
             yield _Line(start, start + len(text), form)
             start += len(text) + 1
 
-    def _form(self, line: str) -> Form | None:
+    def _form(self, line: str) -> SentenceForm | None:
         if not line.strip():
             return None
-        return self.forms.get(line.strip()) or (Form.LIST_ITEM if _LIST_ITEM.match(line) else Form.PROSE)
+        return self.forms.get(line.strip()) or (
+            SentenceForm.LIST_ITEM if _LIST_ITEM.match(line) else SentenceForm.PROSE
+        )
 
-    def _block(self, form: Form, lines: Sequence[_Line]) -> str:
+    def _block(self, form: SentenceForm, lines: Sequence[_Line]) -> str:
         start, end = lines[0].start, lines[-1].end
-        if form is Form.CODE:
+        if form is SentenceForm.CODE:
             return f'<pre dir="ltr" tabindex="0"><code>{self._plain(start, end)}</code></pre>'
-        if form is Form.TABLE_ROW:
+        if form is SentenceForm.TABLE_ROW:
             return f'<div class="wide" tabindex="0"><table dir="auto">{"".join(map(self._row, lines))}</table></div>'
-        if form is Form.HEADING:
+        if form is SentenceForm.HEADING:
             tag = self.heading_tag
             headings = (Typesetter(self.text)._inline(line.start, line.end) for line in lines)
             return "".join(f'<{tag} class="heading" dir="auto">{heading}</{tag}>' for heading in headings)
-        if form is Form.LIST_ITEM:  # an item keeps its own marker, since an answer may begin at step 3
+        if form is SentenceForm.LIST_ITEM:  # an item keeps its own marker, since an answer may begin at step 3
             items = "".join(f'<li dir="auto">{self._inline(line.start, line.end)}</li>' for line in lines)
             return f'<ul class="items">{items}</ul>'
         return f'<p dir="auto">{self._inline(start, end)}</p>'
 
     def _row(self, line: _Line) -> str:
-        tag, start, cells = "th" if line.form is Form.COLUMNS else "td", line.start, []
+        tag, start, cells = "th" if line.form is SentenceForm.COLUMNS else "td", line.start, []
         for cell in self.text[line.start : line.end].split(CELL_SEPARATOR):
             cells.append(f"<{tag}>{self._inline(start, start + len(cell))}</{tag}>")
             start += len(cell) + len(CELL_SEPARATOR)
@@ -126,5 +128,5 @@ class Typesetter:
         return f"<mark{anchor}>{html}</mark>"
 
 
-def _nearest(forms: Iterable[Form | None]) -> Form | None:
+def _nearest(forms: Iterable[SentenceForm | None]) -> SentenceForm | None:
     return next(filter(None, forms), None)

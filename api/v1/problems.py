@@ -6,7 +6,7 @@ from http import HTTPStatus
 from typing import Any
 
 from django.core.exceptions import SuspiciousOperation
-from django.db import OperationalError
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework.exceptions import ValidationError
@@ -43,7 +43,7 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> JsonResponse:
         headers = {name: value for name, value in response.items() if name != "Content-Type"}
         return problem(response.status_code, str(getattr(error, "detail", error)), headers)
     logger.error("A request failed.", exc_info=error)
-    if isinstance(error, OperationalError):
+    if isinstance(error, OperationalError | InterfaceError):
         return problem(503, "The database cannot be used just now.", _TRY_AGAIN)
     return problem(500, "Something went wrong on our side. The cause is in the server's log.")
 

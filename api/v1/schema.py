@@ -26,8 +26,8 @@ _PARTS = {
     "code": ("The course's code, in any letter case.", {"type": "string", "minLength": 1}, "CS101"),
     "external_id": ("The LMS's own id for the material.", {"type": "string", "minLength": 1}, "file-8841"),
     "id": ("Its `id`.", {"type": "integer", "minimum": 0}, 1),
-    "uuid": ("Its `id`.", {"type": "string", "format": "uuid"}, "6f1c2b9e-5d0a-4c57-9a43-0b8f6f0e7d21"),
 }
+_UUID = ("Its `id`.", {"type": "string", "format": "uuid"}, "6f1c2b9e-5d0a-4c57-9a43-0b8f6f0e7d21")
 
 
 class BearerKey(OpenApiAuthenticationExtension):
@@ -42,10 +42,17 @@ class RouteSchema(AutoSchema):
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         if operation := super().get_operation(*args, **kwargs):
             operation["responses"] |= {str(status): self._error(status) for status in _ERRORS if self._gives(status)}
-            operation["parameters"] = [_described(parameter) for parameter in operation.get("parameters", [])]
+            operation["parameters"] = [self._described(parameter) for parameter in operation.get("parameters", [])]
             needs = "Needs a manage key." if self._gives(403) else "Any key of the course may do this."
             operation["description"] = f"{operation.get('description', '')}\n\n{needs}".strip()
         return operation
+
+    def _described(self, parameter: dict[str, Any]) -> dict[str, Any]:
+        if parameter["in"] != "path":
+            return parameter
+        is_uuid = parameter["name"] == "id" and getattr(self.view, "id_is_uuid", False)
+        description, schema, example = _UUID if is_uuid else _PARTS[parameter["name"]]
+        return parameter | {"description": description, "schema": schema, "example": example}
 
     def _gives(self, status: int) -> bool:
         if status in (411, 413, 415):
@@ -70,10 +77,3 @@ class RouteSchema(AutoSchema):
                 if not field.required and not field.allow_null and "file" not in serializer.fields:
                     schema["properties"][name] = append_meta(schema["properties"][name], {"nullable": True})
         return schema
-
-
-def _described(parameter: dict[str, Any]) -> dict[str, Any]:
-    if parameter["in"] != "path":
-        return parameter
-    description, schema, example = _PARTS[parameter["name"]]
-    return parameter | {"description": description, "schema": schema, "example": example}

@@ -51,7 +51,7 @@ class Locator(Serializer):
 
     page = IntegerField(required=False)
     slide = IntegerField(required=False)
-    seconds = FloatField(required=False)
+    seconds = IntegerField(required=False)
     cell = IntegerField(required=False)
     heading = CharField(required=False)
 

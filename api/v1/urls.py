@@ -4,7 +4,7 @@ from api.v1.routes import courses, jobs, materials, questions, reference, studen
 
 _COURSE = "courses/(?P<code>[^/]+)"
 _ID = "(?P<id>[0-9]{1,18})"
-_UUID = "(?P<uuid>[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{12})"
+_UUID = "(?P<id>[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{12})"
 _ROUTES = {
     f"{_COURSE}/ask": questions.Ask,
     f"{_COURSE}/ask/batch": questions.Batch,

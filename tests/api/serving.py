@@ -13,7 +13,10 @@ from prometheus_client.parser import text_string_to_metric_families
 
 
 def environment(home, **more):
-    inherited = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
+    """Bytecode is kept, whatever the shell says: compiling the project would take much of each start."""
+    inherited = {
+        name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "PYTHONDONTWRITEBYTECODE")
+    }
     return inherited | {"ASKCOURSE_HOME": str(home), **more}
 
 
@@ -26,7 +29,7 @@ def eventually(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.2)
+        time.sleep(0.05)
     return result
 
 

@@ -38,7 +38,7 @@ def test_a_request_leaves_one_line_with_its_id(ask, logged, stream):
     assert b'"timing_ms"' in response.getvalue()
     (line,) = logged()
     assert (line["method"], line["route"], line["status"]) == ("POST", "/api/v1/courses/{code}/ask", 200)
-    assert line["request_id"] == response["X-Request-ID"] and line["ms"] > 0 and "Zebediah" not in str(line)
+    assert line["request_id"] == response["X-Request-ID"] and line["duration_ms"] > 0 and "Zebediah" not in str(line)
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ def test_metrics_show_the_queue_and_what_answers_cost(client, make_course, setti
     answer = {"status": "caveat", "route": {"action": "retrieve-standard"}, "cached": False, "degraded": ["reranker:x"]}
     cost = {"input_tokens": 300, "output_tokens": 20, "usd": 0.25}
     monitoring.outcome_recorded(
-        answer | {"cost": cost, "timing_ms": {"generate": 1500}, "context": [{"text": "a" * 40}]}
+        answer | {"cost": cost, "timing_ms": {"generate": 1500, "total": 2000}, "context": [{"text": "a" * 40}]}
     )
 
     after = scraped(client, KEY)
@@ -35,9 +35,10 @@ def test_metrics_show_the_queue_and_what_answers_cost(client, make_course, setti
     def grew(name, **labels):
         return after(name, **labels) - before(name, **labels)
 
-    assert [grew("tokens_total", kind=kind) for kind in ("input", "output", "context")] == [300, 20, 10]
-    assert (grew("cost_usd_total"), grew("stage_seconds_sum", stage="generate")) == pytest.approx((0.25, 1.5))
-    assert grew("degraded_total", part="reranker:x") == grew("builds_queued") == 1
+    assert [grew("tokens_total", kind=kind) for kind in ("input", "output")] == [300, 20]
+    assert (grew("context_tokens_total"), grew("answer_duration_seconds_sum")) == pytest.approx((10, 2))
+    assert (grew("cost_usd_total"), grew("stage_duration_seconds_sum")) == pytest.approx((0.25, 1.5))
+    assert grew("degraded_parts_total", part="reranker:x") == grew("builds_queued") == 1
     assert after("build_wait_seconds") >= 299 and after("workers_alive") == 0
 
 

@@ -7,7 +7,7 @@ import httpx
 import psutil
 from reportlab.pdfgen import canvas
 
-from tests.api.serving import askcourse, eventually, serving
+from tests.api.serving import askcourse, eventually, serving, submit
 
 
 def syllabus_pdf():
@@ -24,11 +24,6 @@ def syllabus_pdf():
         pdf.showPage()
     pdf.save()
     return file.getvalue()
-
-
-def submit(browser, url, fields, **more):
-    browser.get(url)
-    return browser.post(url, data={"csrfmiddlewaretoken": browser.cookies["askcourse_csrf"], **fields}, **more)
 
 
 def running(processes):

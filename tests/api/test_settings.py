@@ -15,6 +15,9 @@ from ragcore import Limits
     [
         (env.count, "0"),
         (env.count, "1.5"),
+        (env.count_up_to(10), "11"),
+        (env.flag, "maybe"),
+        (env.device, "gpu"),
         (env.price, "nan"),
         (env.price, "-1"),
         (env.address, "ask.example.edu"),
@@ -30,6 +33,11 @@ def test_a_wrong_value_names_its_variable(monkeypatch, parse, text):
     monkeypatch.setenv("ASKCOURSE_EXAMPLE", text)
     with pytest.raises(ImproperlyConfigured, match="ASKCOURSE_EXAMPLE is not valid"):
         env.read("ASKCOURSE_EXAMPLE", parse, None)
+
+
+def test_flags_and_choices_are_taken_in_any_letter_case():
+    assert [env.flag(text) for text in ("true", "True", "1", "FALSE", "0")] == [True, True, True, False, False]
+    assert [env.one_of("DEBUG", "INFO")("debug"), env.device("CPU"), env.device("cuda:1")] == ["DEBUG", "cpu", "cuda:1"]
 
 
 def test_model_labels_take_names_and_folders():
@@ -48,5 +56,5 @@ def test_the_default_limits_are_those_of_the_library():
 
 def test_every_setting_is_documented():
     manual = (Path(__file__).parents[2] / "docs/operations.md").read_text()
-    variables = re.findall(r'read\(\s*"(\w+)"', Path(settings.__file__).read_text())
+    variables = re.findall(r'read\(\s*"([A-Z]\w+)"', Path(settings.__file__).read_text())
     assert variables and not [name for name in variables if f"`{name}`" not in manual]

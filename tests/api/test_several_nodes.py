@@ -9,6 +9,7 @@ import psycopg
 import pytest
 
 from tests.api.serving import askcourse, eventually, scraped, serving, submit
+from tests.faults.site import install_light_plugin
 from tests.postgres import cluster, needs_pgvector
 
 METRICS_KEY = "m" * 32
@@ -27,7 +28,7 @@ class Site:
                 "ASKCOURSE_SECRET_KEY": "s" * 50,
                 "ASKCOURSE_UPLOADS": str(folder / "uploads"),
                 "ASKCOURSE_METRICS_KEY": METRICS_KEY,
-                "ASKCOURSE_DEFAULTS": "evidence_scorer=signals",
+                **install_light_plugin(folder),
             },
         )
 
@@ -44,6 +45,7 @@ class Site:
         first, second = self.nodes
         submit(first, "/admin/login/?next=/admin/", {"username": "admin", "password": password})
         second.cookies = first.cookies
+        self._key = {"Authorization": f"Bearer {self.command('apikey', 'lms', '--manage').splitlines()[-1]}"}
 
     def command(self, *words):
         ran = askcourse(self._folder / "shell", *words, **self._variables)
@@ -53,12 +55,11 @@ class Site:
     def values(self, query, *parameters):
         return [value for (value,) in self.database.execute(query, parameters or None)]
 
-    def new_course(self, code, *settings):
-        fields = {"code": code, "time_zone": "UTC", "memberships-TOTAL_FORMS": 0, "memberships-INITIAL_FORMS": 0}
-        submit(self.nodes[0], "/admin/courses/course/add/", fields)
-        if settings:
-            self.command("configure", code, *settings)
-        self._code, self._key = code, self.command("apikey", code, "--course", code).splitlines()[-1]
+    def new_course(self, code):
+        self._code = code
+        self.nodes[0].post(
+            "/api/v1/courses/", json={"code": code, "language": "en"}, headers=self._key
+        ).raise_for_status()
         (self._course,) = self.values("SELECT id FROM courses_course WHERE code = %s", code)
 
     def upload(self, node, name, text):
@@ -72,7 +73,7 @@ class Site:
         eventually(lambda: not self.values("SELECT id FROM courses_indexbuild WHERE state IN ('queued', 'running')"))
 
     def ask(self, node, question):
-        headers = {"Authorization": f"Bearer {self._key}", "Connection": "close"}
+        headers = self._key | {"Connection": "close"}
         answer = node.post(f"/api/v1/courses/{self._code}/ask/", json={"question": question}, headers=headers).json()
         assert not answer["degraded"]
         return answer
@@ -86,10 +87,11 @@ def site(tmp_path_factory):
 
 @pytest.mark.parametrize("vectors", ["hnsw", "pgvector"])
 def test_what_is_done_through_one_node_holds_at_once_on_the_other(site, vectors):
+    one, other = site.nodes
+    site.new_course(vectors)
     if vectors == "pgvector":
         needs_pgvector(site.database)
-    one, other = site.nodes
-    site.new_course(vectors, f"retriever={vectors},bm25")
+        site.command("configure", vectors, "retriever=pgvector,bm25")
     eventually(lambda: len(site.values("SELECT host FROM courses_worker")) == 2)
 
     site.upload(one, "trip.txt", "The field trip leaves from the north gate at 8 am.")
@@ -139,7 +141,7 @@ def test_each_node_adds_up_the_metrics_of_all_its_processes_and_logs_json(site):
 
     figures = scraped(node, METRICS_KEY)
     assert figures("answers_total") - before == len(answers)
-    assert figures("stage_seconds_count", stage="total") == figures("answers_total")
-    assert figures("questions_in_hand") == 0
+    assert figures("answer_duration_seconds_count") == figures("answers_total")
+    assert figures("questions_in_progress") == 0
     for server in site.servers:
         assert "midterm" not in server.log.read_text() and "Traceback" not in server.log.read_text()

@@ -40,7 +40,7 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         host = options["host"].strip("[]")
         self._stopping = threading.Event()
-        self._environment = _child_environment(host) | {"ASKCOURSE_DEMO": "1" if options["demo"] else "0"}
+        self._environment = _child_environment(host) | {"_ASKCOURSE_DEMO": str(options["demo"])}
         site_layer()  # a mistake in the site's defaults should stop us now, and not each question later
         base.migrate()
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

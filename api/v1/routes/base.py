@@ -32,6 +32,7 @@ class Pages(PageNumberPagination):
 class Route(APIView):
     needs_manage = True  # so that a new route is closed to ask-only keys until it says otherwise
     asks = False  # the ask service finds the course and does the counting, each in one statement
+    id_is_uuid = False  # for the schema: otherwise an {id} in the address is a number
     pagination_class = Pages
     metadata_class = None
     course: Course

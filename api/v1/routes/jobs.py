@@ -28,13 +28,13 @@ class Build(_Job):
     id = serializers.UUIDField()
     finished_at = serializers.DateTimeField(allow_null=True)
     warnings = serializers.ListField(child=serializers.CharField())
-    passages = serializers.IntegerField(source="passage_count")
+    passage_count = serializers.IntegerField()
 
 
 class Calibration(_Job):
     id = serializers.IntegerField()
     dry_run = serializers.BooleanField()
-    labels = serializers.IntegerField(source="label_count")
+    label_count = serializers.IntegerField()
     finding = serializers.SerializerMethodField(help_text="Null until it is done.")
     summary = serializers.SerializerMethodField(help_text="What it found, in words.")
     settings = serializers.DictField(help_text="The thresholds that it chose, by name.")
@@ -72,9 +72,11 @@ class Builds(Route):
 
 
 class OneBuild(Route):
+    id_is_uuid = True
+
     @extend_schema("getBuild", summary="Poll a build", tags=_TAGS, responses=Build)
-    def get(self, request: Request, code: str, uuid: str) -> Response:
-        return Response(Build(found(self.course.builds.filter(pk=uuid), "build")).data)
+    def get(self, request: Request, code: str, id: str) -> Response:
+        return Response(Build(found(self.course.builds.filter(pk=id), "build")).data)
 
 
 class Calibrations(Route):

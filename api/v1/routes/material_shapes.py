@@ -117,7 +117,7 @@ class Material(serializers.Serializer):
     release_at = serializers.DateTimeField(allow_null=True)
     withdraw_at = serializers.DateTimeField(allow_null=True)
     include_notes = serializers.BooleanField()
-    hidden = serializers.SerializerMethodField(help_text="Why students may not see it now; empty if they may.")
+    hidden_reason = serializers.SerializerMethodField(help_text="Why students may not see it now; empty if they may.")
     state = serializers.ChoiceField(
         models.MaterialVersion.State.values, source="current.state", help_text="Poll until it is ready or failed."
     )
@@ -128,7 +128,7 @@ class Material(serializers.Serializer):
     )
     checksum = serializers.CharField(source="current.checksum", help_text="The file's SHA-256, in hexadecimal.")
 
-    def get_hidden(self, material: models.Material) -> str:
+    def get_hidden_reason(self, material: models.Material) -> str:
         return access.why_hidden(material)
 
 

@@ -104,7 +104,7 @@ class Search(Route):
 
 
 class Feedback(Route):
-    needs_manage = False
+    needs_manage, id_is_uuid = False, True
 
     @extend_schema(
         "giveFeedback",
@@ -116,9 +116,9 @@ class Feedback(Route):
         responses={204: OpenApiResponse(description="It is recorded.")},
         examples=examples.FEEDBACK,
     )
-    def post(self, request: Request, uuid: str) -> Response:
+    def post(self, request: Request, id: str) -> Response:
         kept = RoutingOutcome.objects.filter(course__in=self.courses, trial=False).exclude(question="")
-        outcome = found(kept.filter(answer_id=uuid), "answer, or it has been erased")
+        outcome = found(kept.filter(answer_id=id), "answer, or it has been erased")
         if not (body := valid(FeedbackBody, request.data)):
             raise InvalidInput("Give at least one of correct, rating and comment.")
         give_feedback(outcome, **body)

@@ -15,7 +15,7 @@ ROUTES = [
     ("POST", C + "ask/", QUESTION, ANY, 200),
     ("POST", C + "ask/batch/", {"questions": [QUESTION]}, ANY, 200),
     ("POST", C + "search/", QUESTION, ANY, 200),
-    ("POST", "answers/{uuid}/feedback/", {"rating": 4}, ANY, 204),
+    ("POST", "answers/{id}/feedback/", {"rating": 4}, ANY, 204),
     ("GET", "courses/", None, MANAGE, 200),
     ("POST", "courses/", {"code": "NEW"}, MANAGE, 201),
     *((method, C, {"title": "New"}, MANAGE, 200) for method in ("GET", "PUT", "PATCH")),
@@ -31,7 +31,7 @@ ROUTES = [
     ),
     ("GET", C + "archives/{id}/", None, MANAGE, 200),
     *(("POST", C + route, USER, MANAGE, 200) for route in ("links/", "students/export/", "students/erase/")),
-    *(("GET", C + route, None, MANAGE, 200) for route in ("builds/", "builds/{uuid}/")),
+    *(("GET", C + route, None, MANAGE, 200) for route in ("builds/", "builds/{id}/")),
     *(("GET", C + route, None, MANAGE, 200) for route in ("calibrations/", "calibrations/{id}/")),
     *(("POST", C + route, None, MANAGE, 202) for route in ("builds/", "calibrations/")),
 ]
@@ -60,7 +60,7 @@ def test_every_route_with_every_kind_of_key(api, api_with, bearer, course, make_
     }
 
     def call(headers, method, route, body, code="CS101"):
-        address = re.sub(r"(\w+)/\{(?:uu)?id\}", lambda part: f"{part[1]}/{ids[part[1]]}", route)
+        address = re.sub(r"(\w+)/\{id\}", lambda part: f"{part[1]}/{ids[part[1]]}", route)
         address, caller = address.format(code=code, external_id="file-1"), api_with(headers)
         with transaction.atomic():
             sent = caller.upload(method, address, "a.md", "Text.") if body == FILE else caller(method, address, body)

@@ -44,7 +44,7 @@ def test_visibility_is_kept_by_an_upload_and_changed_by_a_patch(api, course):
     assert (kept["staff_only"], kept["release_at"]) == (True, "2999-03-01T00:00:00Z")
     building.build_now(course)
     assert "Fridays" not in api.ask("When does the lab meet?").text
-    assert api("PATCH", SYNCED, {"staff_only": False, "release_at": None}).json()["hidden"] == ""
+    assert api("PATCH", SYNCED, {"staff_only": False, "release_at": None}).json()["hidden_reason"] == ""
     assert "Fridays" in api.ask("When does the lab meet?").text
 
 

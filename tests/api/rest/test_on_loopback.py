@@ -56,8 +56,8 @@ def try_out(cases, real, headers):
 def test_schemathesis_finds_no_error_and_no_mismatch(site, api, course):
     course.materials.update(external_id="file-8841")
     known = {
-        "answers/": {"uuid": api.ask(user="student-4711").json()["id"]},
-        "builds/": {"uuid": str(course.builds.first().pk)},
+        "answers/": {"id": api.ask(user="student-4711").json()["id"]},
+        "builds/": {"id": str(course.builds.first().pk)},
         "calibrations/": {"id": api("POST", "courses/CS101/calibrations/").json()["id"]},
         "materials/": {"id": course.materials.get().pk, "external_id": "file-8841"},
         "": {"code": "CS101"},
@@ -93,7 +93,7 @@ def test_the_manuals_examples_work(site, tmp_path):
         if "citations" in reply:
             assert reply["status"] != "refused", example
             variables["ANSWER"] = reply["id"]
-        elif "passages" in reply and "state" in reply:
+        elif "passage_count" in reply:
             variables["BUILD"] = reply["id"]
         elif "change" in reply:
             building.build_now(Course.objects.get())  # as the worker would

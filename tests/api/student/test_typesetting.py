@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from api.student.typesetting import Typesetter
-from ragcore.passages import Form
+from ragcore.passages import SentenceForm
 
 OUR_TAGS = {"body", "p", "ul", "li", "pre", "code", "mark"}
 
@@ -56,7 +56,7 @@ def test_a_formula_carries_no_markup_address_or_invented_number():
 
 
 def test_a_quote_is_marked_across_shapes_and_anchored_once():
-    text, forms = "Before. Run it:\nx = 1\nA | B\nAfter.", {"x = 1": Form.CODE, "A | B": Form.TABLE_ROW}
+    text, forms = "Before. Run it:\nx = 1\nA | B\nAfter.", {"x = 1": SentenceForm.CODE, "A | B": SentenceForm.TABLE_ROW}
 
     body = shown(text, forms=forms, quote=(text.index("Run"), text.index("\nAfter")))
 

@@ -1,32 +1,17 @@
-"""The pages that need no login: health, and the source behind a citation."""
+"""The source behind a citation, and its original file. The signed address stands in for a login."""
 
 from pathlib import PurePosixPath
 
-from django.db import DatabaseError
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.translation import gettext as _
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from api.pages import NOTHING_RUNS, notice, page, public
 from api.student.answers import place_in_words
 from api.student.typesetting import Typesetter, forms_of_lines
 from courses import access
-from courses.services import citations, health
-from ragcore.passages import Form
-
-
-@require_safe
-@never_cache
-def healthz(request: HttpRequest) -> JsonResponse:
-    try:
-        alive = health.worker_is_alive()
-    except DatabaseError:
-        return JsonResponse({"status": "unavailable", "detail": "The database cannot be used."}, status=503)
-    if alive:
-        return JsonResponse({"status": "ok", "worker": "alive"})
-    detail = "No worker is running. Questions are answered, but uploads are not indexed."
-    return JsonResponse({"status": "degraded", "worker": "dead", "detail": detail})
+from courses.services import citations
+from ragcore.passages import SentenceForm
 
 
 @require_safe
@@ -49,7 +34,7 @@ def _typeset(shown: citations.Shown) -> tuple[str, str]:
     """A passage's place and its HTML. The place leaves out a heading that the text will show."""
     passage = shown.passage
     first, last = passage.locator.as_dict(), passage.sentences[-1].locator.as_dict()
-    if passage.sentences[0].form is Form.HEADING:
+    if passage.sentences[0].form is SentenceForm.HEADING:
         first.pop("heading", None)
     for name in first.keys() & last.keys() & {"page", "slide"}:
         if first[name] != last[name]:
