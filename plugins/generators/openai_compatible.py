@@ -36,6 +36,8 @@ _CLOSING_MARK = re.compile(r"[.!。！।]?$")
 
 
 class OpenAICompatibleGenerator(Generator):
+    """Has the course's language model explain, and drops each sentence that the passages do not support."""
+
     name = "openai-compatible"
 
     class Options(ragcore.Options):

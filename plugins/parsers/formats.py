@@ -49,6 +49,8 @@ class FormatParser(Parser):
 
 
 class TextParser(FormatParser):
+    """Reads plain text, and any text file that no other parser claims."""
+
     name, reader, label = "text", "text.read", "text file"
     suffixes = (".txt", ".text")
 
@@ -57,16 +59,22 @@ class TextParser(FormatParser):
 
 
 class CodeParser(FormatParser):
+    """Reads source code as written."""
+
     name, reader, label = "code", "text.read_code", "source file"
     suffixes = CODE_SUFFIXES
 
 
 class MarkdownParser(FormatParser):
+    """Reads Markdown, R Markdown and Quarto."""
+
     name, reader, label = "markdown", "markup.markdown.read", "Markdown file"
     suffixes = MARKDOWN_SUFFIXES
 
 
 class HtmlParser(FormatParser):
+    """Reads web pages."""
+
     name, reader, label = "html", "markup.html.read", "web page"
     suffixes = (".html", ".htm", ".xhtml")
 
@@ -78,40 +86,56 @@ class PackageParser(FormatParser):
 
 
 class WordParser(PackageParser):
+    """Reads Word documents."""
+
     name, reader, label = "docx", "office.word.read", "Word document"
     suffixes = (".docx", ".docm", ".dotx")
 
 
 class SlidesParser(PackageParser):
+    """Reads PowerPoint decks."""
+
     name, reader, label = "pptx", "office.slides.read", "PowerPoint deck"
     suffixes = (".pptx", ".pptm", ".ppsx", ".potx")
 
 
 class WorkbookParser(PackageParser):
+    """Reads Excel workbooks."""
+
     name, reader, label = "xlsx", "office.workbook.read", "Excel workbook"
     suffixes = (".xlsx", ".xlsm", ".xltx")
 
 
 class DelimitedParser(FormatParser):
+    """Reads CSV and TSV tables."""
+
     name, reader, label = "csv", "sheets.read_delimited", "table"
     suffixes = (".csv", ".tsv")
 
 
 class NotebookParser(FormatParser):
+    """Reads Jupyter notebooks, without their outputs and solutions."""
+
     name, reader, label = "notebook", "markup.notebook.read", "notebook"
     suffixes = (".ipynb",)
 
 
 class LatexParser(FormatParser):
+    """Reads LaTeX source."""
+
     name, reader, label = "latex", "markup.latex.read", "LaTeX file"
     suffixes = (".tex", ".latex", ".ltx")
 
 
 class EpubParser(PackageParser):
+    """Reads EPUB books."""
+
     name, reader, label = "epub", "markup.epub.read", "e-book"
     suffixes = (".epub",)
 
 
 class CaptionsParser(FormatParser):
+    """Reads SRT and WebVTT captions."""
+
     name, reader, label = "captions", "captions.read", "caption file"
     suffixes = (".srt", ".vtt")

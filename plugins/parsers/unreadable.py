@@ -43,7 +43,10 @@ REFUSALS = {
 
 
 class UnreadableParser(Parser):
-    """Only ever a last resort, so that a plugin which does read one of these formats comes first."""
+    """Says what to do with a file whose format is not read.
+
+    Only ever a last resort, so that a plugin which does read one of these formats comes first.
+    """
 
     name = "unreadable"
 

@@ -10,7 +10,8 @@ from typing import Any
 
 from rapidfuzz import process
 
-from ragcore.errors import InvalidInput
+from ragcore.decoding import decode_text
+from ragcore.errors import InvalidInput, ParseError
 from ragcore.evaluation import sheets
 from ragcore.evaluation.cases import Case
 from ragcore.reading.cleaning import clean_text
@@ -53,18 +54,21 @@ def read_question_set(
         raise InvalidInput(" ".join(faults[:MOST_FAULTS_SHOWN]) + (f" And {more} more." if more > 0 else ""))
     if not cases:
         raise InvalidInput("Every row names another course." if skipped else "The file holds no questions.")
-    return QuestionSet(cases, notes + ([f"Rows that name another course were skipped: {skipped}."] if skipped else []))
+    skipping = [f"Rows that name another course were skipped: {skipped}."] if skipped else []
+    return QuestionSet(cases, [*notes, *skipping])
 
 
-def _records(data: bytes, language: str) -> tuple[list[Record], list[str]]:
+def _records(data: bytes, language: str) -> tuple[list[Record], tuple[str, ...]]:
     if len(data) > MOST_BYTES:
         raise InvalidInput(f"The file is over {MOST_BYTES // 1_000_000} MB. Split it.")
     if data.startswith(_OLD_EXCEL):
         raise InvalidInput("This is an old or password-protected Excel file. Save it as XLSX or CSV.")
     if data.startswith(b"PK\x03\x04"):
-        return list(_table_records(sheets.workbook_table(data, _is_header))), []
-    text, guessed = sheets.decoded(data, language)
-    notes = [f"The encoding was guessed: {guessed}. If letters look wrong, save the file as UTF-8."] if guessed else []
+        return list(_table_records(sheets.workbook_table(data, _is_header))), ()
+    try:
+        text, notes = decode_text(data, language)
+    except ParseError:
+        raise InvalidInput("This file is not text. Save it as CSV, XLSX or JSON Lines.") from None
     if not text.strip():
         raise InvalidInput("The file is empty.")
     bare = re.sub(r"(?m)^[ \t]*(#|//|```).*", "", text)  # comments and fences come along with pasted JSON

@@ -1,6 +1,5 @@
 """Reads the table out of a file, however a spreadsheet saved it."""
 
-import codecs
 import csv
 import io
 import re
@@ -13,50 +12,9 @@ from ragcore.errors import InvalidInput
 SEPARATORS = ",;\t|"
 MOST_TITLE_ROWS = 50
 MOST_UNPACKED_BYTES = 200_000_000
-# What Excel's plain CSV is written in, by the language of the computer. For the others it is Windows-1252.
-CODE_PAGES = {
-    language: code_page
-    for code_page, languages in {
-        "cp1250": "cs hr hu pl ro sk sl",
-        "cp1251": "bg ru uk",
-        "cp1253": "el",
-        "cp1254": "tr",
-        "cp1255": "he",
-        "cp1256": "ar fa",
-        "cp1257": "et lt lv",
-        "cp874": "th",
-        "cp932": "ja",
-        "cp949": "ko",
-        "gb18030": "zh",
-    }.items()
-    for language in languages.split()
-}
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 IsHeader = Callable[[Sequence[str]], bool]
-
-
-def decoded(data: bytes, language: str) -> tuple[str, str]:
-    """The text, with plain line ends, and the encoding if it had to be guessed."""
-    guessed = ""
-    try:
-        text = data.decode(_unicode_form(data))
-    except UnicodeDecodeError:
-        # A Mac's accented letters are bytes that Windows uses for signs, or not at all.
-        on_a_mac = re.search(rb"[\x81\x8d\x8f\x90\x9d]|[a-z][\x87-\x8a\x8e\x9f][a-z]", data) or b"\n" not in data
-        guessed = CODE_PAGES.get(language, "mac_roman" if on_a_mac else "cp1252")
-        text = data.decode(guessed, "replace")
-    return re.sub("\r*\n|\r", "\n", text).replace("\ufeff", "").replace("\0", "").rstrip("\x1a"), guessed
-
-
-def _unicode_form(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if data[:200].count(0) > len(data[:200]) / 4:
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return "utf-8"
 
 
 def text_table(text: str, is_header: IsHeader) -> list[Row]:

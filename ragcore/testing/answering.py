@@ -11,9 +11,9 @@ import numpy as np
 from ragcore.component import Kind
 from ragcore.contracts import EvidenceConfidence, Generation, Prompt, Reranked, RouteRequest
 from ragcore.query import Action, Level, PastQuestion, QueryConfidence, Route
-from ragcore.testing import courses
+from ragcore.testing import samples
 from ragcore.testing.contract import StageContract
-from ragcore.testing.courses import Materials
+from ragcore.testing.samples import Materials
 
 
 def _expect(result: object, wanted: type) -> Any:
@@ -33,11 +33,11 @@ class QueryScorerContract(StageContract):
         return _within([_expect(component.score(request), QueryConfidence).score], 100)
 
     def test_a_clear_question_scores_above_a_vague_one(self) -> None:
-        clear, vague = (self._result(self.build(), self.request(text)) for text in (courses.CLEAR, courses.VAGUE))
-        assert clear > vague, f"{courses.CLEAR!r} got {clear}, and {courses.VAGUE!r} got {vague}"
+        clear, vague = (self._result(self.build(), self.request(text)) for text in (samples.CLEAR, samples.VAGUE))
+        assert clear > vague, f"{samples.CLEAR!r} got {clear}, and {samples.VAGUE!r} got {vague}"
 
     def test_any_history_leaves_the_score_in_range(self) -> None:
-        component, request = self.build(), self.request(courses.CLEAR)
+        component, request = self.build(), self.request(samples.CLEAR)
         for past in (PastQuestion(1.0, 1.0, 1.0, True), PastQuestion(0.8, 0.0, 0.0, False)):
             self._result(component, replace(request, history=[past] * 20))
 
@@ -57,7 +57,7 @@ class RouterContract(StageContract):
         return route
 
     def test_every_situation_gets_a_valid_route(self) -> None:
-        component, request = self.build(), self.request(courses.CLEAR)
+        component, request = self.build(), self.request(samples.CLEAR)
         scores = [(0, Level.LOW), (49.9, Level.LOW), (50, Level.MEDIUM), (80, Level.HIGH), (100, Level.HIGH)]
         for (score, level), cached, expand in itertools.product(scores, (False, True), (False, True)):
             confidence = QueryConfidence(score)
@@ -75,15 +75,15 @@ class RerankerContract(StageContract):
         return _within([result.score if isinstance(result, Reranked) else result for result in results], 1)
 
     def test_scores_come_in_the_order_of_the_candidates(self) -> None:
-        component, request = self.build(), self.request(courses.CLEAR)
+        component, request = self.build(), self.request(samples.CLEAR)
         by_name = {candidate.material.name: candidate for candidate in request.candidates}
         for names in (["exam", "sorting"], ["sorting", "exam"]):
             result = self._result(component, replace(request, candidates=[by_name[name] for name in names]))
             scores = dict(zip(names, result.tolist(), strict=True))
-            assert scores["exam"] > scores["sorting"], f"for {courses.CLEAR!r}, the passages were scored {scores}"
+            assert scores["exam"] > scores["sorting"], f"for {samples.CLEAR!r}, the passages were scored {scores}"
 
     def test_candidates_may_come_a_few_at_a_time(self) -> None:
-        component, request = self.build(), self.request(courses.CLEAR)
+        component, request = self.build(), self.request(samples.CLEAR)
         earlier: list[Any] = []
         for candidate in request.candidates:
             (score,) = self._result(component, replace(request, candidates=[candidate], earlier=list(earlier)))
@@ -103,18 +103,18 @@ class _ScriptedModel:
 
 
 class _ModelContract(StageContract):
-    reply: ClassVar[Any] = None  # define `reply(self, prompt) -> str` to stand in for the course's language model
+    model_reply: ClassVar[Any] = None  # define `model_reply(self, prompt) -> str` to stand in for the language model
 
-    def request(self, question: str, materials: Materials = courses.COURSE) -> Any:
+    def request(self, question: str, materials: Materials = samples.COURSE) -> Any:
         return self._with_model(super().request(question, materials))
 
     def _with_model(self, request: Any) -> Any:
-        return replace(request, model=_ScriptedModel(self.reply)) if self.reply else request
+        return replace(request, model=_ScriptedModel(self.model_reply)) if self.model_reply else request
 
     def _serving(self) -> Any:
         component = self.build()
         for name in ("score", "generate", "stream"):
-            if self.reply and (method := getattr(component, name, None)):
+            if self.model_reply and (method := getattr(component, name, None)):
                 setattr(component, name, functools.partial(self._call_with_model, method))
         return component
 
@@ -129,8 +129,8 @@ class EvidenceScorerContract(_ModelContract):
         return _within([_expect(component.score(request), EvidenceConfidence).probability], 1)
 
     def test_evidence_scores_above_none(self) -> None:
-        found, none = (self._result(self.build(), self.request(text)) for text in (courses.CLEAR, courses.OFF_TOPIC))
-        assert found > none, f"{courses.CLEAR!r} got {found}, and {courses.OFF_TOPIC!r} got {none}"
+        found, none = (self._result(self.build(), self.request(text)) for text in (samples.CLEAR, samples.OFF_TOPIC))
+        assert found > none, f"{samples.CLEAR!r} got {found}, and {samples.OFF_TOPIC!r} got {none}"
 
 
 class GeneratorContract(_ModelContract):
@@ -149,10 +149,10 @@ class GeneratorContract(_ModelContract):
         return generation.text
 
     def test_the_answer_comes_from_the_context(self) -> None:
-        text = self._result(self.build(), self.request(courses.CLEAR))
-        assert "14" in text, f"the context says {courses.EXAM!r}, and the answer is {text!r}"
+        text = self._result(self.build(), self.request(samples.CLEAR))
+        assert "14" in text, f"the context says {samples.EXAM!r}, and the answer is {text!r}"
 
     def test_each_streamed_part_is_supported(self) -> None:
-        request = self.request(courses.CLEAR)
+        request = self.request(samples.CLEAR)
         parts = [self._supported(part, request) for part in self.build().stream(request)]
         assert parts, "it streamed nothing"

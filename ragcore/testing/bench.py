@@ -22,7 +22,7 @@ from ragcore.scaffold.starters.generator import StarterGenerator
 from ragcore.scaffold.starters.query_scorer import StarterQueryScorer
 from ragcore.scaffold.starters.reranker import StarterReranker
 from ragcore.scaffold.starters.router import StarterRouter
-from ragcore.testing.courses import Materials
+from ragcore.testing.samples import Materials
 
 # One call of the reranker reads every candidate, and weak evidence still reaches the generator.
 _SETTINGS = ["ranking.stop_early=false", "ranking.rerank_share=1", "verdict.caveat=0"]

@@ -11,9 +11,9 @@ import numpy as np
 from ragcore.component import Component, Kind
 from ragcore.errors import Unavailable
 from ragcore.registry import flaw_of
-from ragcore.testing import courses
+from ragcore.testing import samples
 from ragcore.testing.bench import Bench, first_request
-from ragcore.testing.courses import Materials
+from ragcore.testing.samples import Materials
 
 THREADS = 4
 ROUNDS = 4
@@ -42,7 +42,7 @@ class Contract:
 
 
 class PipelineContract(Contract):
-    def ask(self, question: str, materials: Materials = courses.COURSE) -> dict[str, Any]:
+    def ask(self, question: str, materials: Materials = samples.COURSE) -> dict[str, Any]:
         """The answer, with its trace, from a course of these texts by name. It fails if the component did."""
         return self._answer(Bench(materials, {self._kind: self._serving()}), question)
 
@@ -59,29 +59,29 @@ class PipelineContract(Contract):
         return answer
 
     def test_it_keeps_its_contract_in_a_course(self) -> None:
-        for question in courses.QUESTIONS:
+        for question in samples.QUESTIONS:
             self.ask(question)
 
     def test_a_course_with_nothing_in_it(self) -> None:
-        assert self.ask(courses.CLEAR, {})["status"] == "refused", "an empty course must refuse"
+        assert self.ask(samples.CLEAR, {})["status"] == "refused", "an empty course must refuse"
 
     def test_a_course_of_one_passage(self) -> None:
-        self.ask(courses.OFF_TOPIC, courses.ONE_PASSAGE)
-        assert self.ask(courses.CLEAR, courses.ONE_PASSAGE)["ranked"], "the only passage was not found"
+        self.ask(samples.OFF_TOPIC, samples.ONE_PASSAGE)
+        assert self.ask(samples.CLEAR, samples.ONE_PASSAGE)["ranked"], "the only passage was not found"
 
     def test_non_latin_text(self) -> None:
-        for question in courses.NON_LATIN_QUESTIONS.values():
-            self.ask(question, courses.NON_LATIN)
+        for question in samples.NON_LATIN_QUESTIONS.values():
+            self.ask(question, samples.NON_LATIN)
 
     def test_hidden_materials_stay_hidden(self) -> None:
-        answer = self._answer(Bench(courses.COURSE, {self._kind: self._serving()}, courses.HIDDEN), courses.CLEAR)
+        answer = self._answer(Bench(samples.COURSE, {self._kind: self._serving()}, samples.HIDDEN), samples.CLEAR)
         assert "Z91" not in str(answer), "the answer holds text of a hidden material"
 
 
 class StageContract(PipelineContract, ABC):
     deterministic: ClassVar[bool] = True  # False for one that may differ from call to call, as language models do
 
-    def request(self, question: str, materials: Materials = courses.COURSE) -> Any:
+    def request(self, question: str, materials: Materials = samples.COURSE) -> Any:
         """What the component is given for this question, in a course of these texts by name."""
         return first_request(self._kind, question, materials)
 
@@ -90,7 +90,7 @@ class StageContract(PipelineContract, ABC):
         """Call the component, check what it returns, and give that in a form that `alike` can compare."""
 
     def test_several_threads_share_one_instance(self) -> None:
-        component, requests = self.build(), [self.request(question) for question in courses.QUESTIONS]
+        component, requests = self.build(), [self.request(question) for question in samples.QUESTIONS]
         check_threads(lambda request: self._result(component, request), requests, self.deterministic)
 
 

@@ -14,10 +14,10 @@ from ragcore.corpus import Corpus
 from ragcore.embedding import passage_vectors, unit_vectors
 from ragcore.errors import Unavailable
 from ragcore.scaffold.starters.embedder import StarterEmbedder
-from ragcore.testing import courses
+from ragcore.testing import samples
 from ragcore.testing.bench import first_request
 from ragcore.testing.contract import PipelineContract, check_threads
-from ragcore.testing.courses import Materials
+from ragcore.testing.samples import Materials
 from ragcore.tokenizer import terms
 
 SAME_VECTOR = 0.98  # a quantised model's vectors shift a little with their batch
@@ -25,29 +25,29 @@ MANY = {f"lab-{n}": f"Lab {n} is in room {100 + n}. Bring your {'list ' * (1 + n
 
 
 def _corpus(materials: Materials) -> Corpus:
-    return first_request(Kind.RETRIEVER, courses.CLEAR, materials).corpus if materials else Corpus.of([], [], "en")
+    return first_request(Kind.RETRIEVER, samples.CLEAR, materials).corpus if materials else Corpus.of([], [], "en")
 
 
 class EmbedderContract(PipelineContract):
     _kind = Kind.EMBEDDER
 
     def test_each_text_gets_its_own_row(self) -> None:
-        component, texts = self.build(), list(courses.COURSE.values())
+        component, texts = self.build(), list(samples.COURSE.values())
         for text, row in zip(texts, unit_vectors(component, texts), strict=True):
             alone = unit_vectors(component, [text])[0]
             assert alone.shape == row.shape, "the length of a vector depends on the batch"
             assert alone @ row > SAME_VECTOR, f"{text!r} gets one vector alone, and another in a batch"
 
     def test_a_question_is_closest_to_its_answer(self) -> None:
-        component, passages = self.build(), _corpus(courses.COURSE).passages
+        component, passages = self.build(), _corpus(samples.COURSE).passages
         vectors = np.array([rows[0] for rows in passage_vectors(component, passages)])
-        closest = passages[int(np.argmax(vectors @ unit_vectors(component, [courses.CLEAR], questions=True)[0]))]
-        assert closest.text == courses.EXAM, f"the passage closest to {courses.CLEAR!r} is {closest.text!r}"
+        closest = passages[int(np.argmax(vectors @ unit_vectors(component, [samples.CLEAR], questions=True)[0]))]
+        assert closest.text == samples.EXAM, f"the passage closest to {samples.CLEAR!r} is {closest.text!r}"
 
     def test_a_new_instance_gives_the_same_vectors(self) -> None:
         first, second = self.build(), self.build()
         assert first.model and first.model == second.model, "`model` must be the same for the same options"
-        before, after = (unit_vectors(component, [courses.EXAM])[0] for component in (first, second))
+        before, after = (unit_vectors(component, [samples.EXAM])[0] for component in (first, second))
         assert before @ after > SAME_VECTOR, "stored vectors would not match the questions of a later process"
 
     def test_text_of_any_length(self) -> None:
@@ -58,7 +58,7 @@ class EmbedderContract(PipelineContract):
 
     def test_several_threads_share_one_instance(self) -> None:
         component = self.build()
-        check_threads(lambda text: np.asarray(component.embed(EmbedRequest([text]))), courses.QUESTIONS)
+        check_threads(lambda text: np.asarray(component.embed(EmbedRequest([text]))), samples.QUESTIONS)
 
 
 @dataclass(frozen=True)
@@ -104,9 +104,9 @@ class RetrieverContract(PipelineContract):
             assert _contents(folder) == saved, "the folder changed after `build`, so it would be taken for damaged"
 
     def test_a_saved_index_is_opened_again(self) -> None:
-        with self._opened(courses.COURSE) as opened:
-            found = opened.texts(opened.request(courses.CLEAR))
-        assert found[:1] == [courses.EXAM], f"for {courses.CLEAR!r} it found {found}"
+        with self._opened(samples.COURSE) as opened:
+            found = opened.texts(opened.request(samples.CLEAR))
+        assert found[:1] == [samples.EXAM], f"for {samples.CLEAR!r} it found {found}"
 
     def test_hits_come_best_first(self) -> None:
         with self._opened(MANY) as opened:
@@ -130,17 +130,17 @@ class RetrieverContract(PipelineContract):
 
     def test_an_index_of_no_passages(self) -> None:
         with self._opened({}) as opened:
-            opened.positions(opened.request(courses.CLEAR))
+            opened.positions(opened.request(samples.CLEAR))
 
     def test_non_latin_text_is_found(self) -> None:
-        with self._opened(courses.NON_LATIN) as opened:
-            for name, question in courses.NON_LATIN_QUESTIONS.items():
+        with self._opened(samples.NON_LATIN) as opened:
+            for name, question in samples.NON_LATIN_QUESTIONS.items():
                 found = opened.texts(opened.request(question))
-                assert found[:1] == [courses.NON_LATIN[name]], f"for {question!r} it found {found}"
+                assert found[:1] == [samples.NON_LATIN[name]], f"for {question!r} it found {found}"
 
     def test_a_question_with_no_terms_or_no_vector(self) -> None:
-        with self._opened(courses.COURSE) as opened:
-            request = opened.request(courses.CLEAR)
+        with self._opened(samples.COURSE) as opened:
+            request = opened.request(samples.CLEAR)
             opened.positions(replace(request, terms=[]))
             with suppress(Unavailable):  # the way to say that it needs a vector
                 opened.positions(replace(request, vector=None))

@@ -11,7 +11,7 @@ from ragcore.documents import Document, SourceFile
 from ragcore.errors import ParseError
 from ragcore.parser import Match
 from ragcore.reading.cleaning import clean_document
-from ragcore.testing import courses
+from ragcore.testing import samples
 from ragcore.testing.contract import Contract
 
 _NOISE = random.Random(0).randbytes(2000)
@@ -44,7 +44,7 @@ class ParserContract(Contract):
             return Match(self.build().match(source))
 
     def test_it_claims_its_own_files_in_any_letter_case(self) -> None:
-        name, content = self.file_holding(courses.EXAM)
+        name, content = self.file_holding(samples.EXAM)
         for spelling in (name, name.upper()):
             assert self._match(spelling, content) is not Match.NO, f"it does not claim {spelling}"
 
@@ -52,10 +52,10 @@ class ParserContract(Contract):
         assert self._match("data.unheard-of", _NOISE) <= Match.LAST_RESORT, "it claims a file of random bytes"
 
     def test_it_keeps_the_text(self) -> None:
-        self._check_kept(courses.EXAM)
+        self._check_kept(samples.EXAM)
 
     def test_non_latin_text(self) -> None:
-        self._check_kept(courses.NON_LATIN["korean"])
+        self._check_kept(samples.NON_LATIN["korean"])
 
     def _check_kept(self, text: str) -> None:
         document = self.parse(*self.file_holding(text))
@@ -65,7 +65,7 @@ class ParserContract(Contract):
             assert 0 not in places, "pages, slides and cells count from 1"
 
     def test_a_damaged_file_is_read_or_gives_a_parse_error(self) -> None:
-        name, content = self.file_holding(courses.NON_LATIN["korean"])
+        name, content = self.file_holding(samples.NON_LATIN["korean"])
         for damaged in (content[: len(content) // 2], content[:-2], _NOISE):
             with suppress(ParseError):
                 self.parse(name, damaged)

@@ -77,12 +77,12 @@ class ReadsNothing:
 
 
 class RepeatsThePassage:
-    def reply(self, prompt):
+    def model_reply(self, prompt):
         return json.loads(re.search(r'^\[1\] (".*")$', prompt.text, re.M)[1]) + " [1]"
 
 
 class JudgesBySubject:
-    def reply(self, prompt):
+    def model_reply(self, prompt):
         mark = 9 if "exam" in prompt.text.rpartition("Question:")[2] else 1
         return json.dumps({"clarity": 8, "relevance": mark, "answerable": mark})
 

@@ -122,13 +122,14 @@ def _prepare_inline(tokens: list[Token], closed: set[str], closed_anywhere: set[
 
 def _drop_staff_sections(tokens: Sequence[Token], include_notes: bool) -> tuple[list[Token], list[str]]:
     kept, withheld = [], []
+    shown = {"notes"} if include_notes else set()
     sections: list[str] = []  # for each open section, why it is withheld
     for token in tokens:
         if token.type != "section_fence":
             kept += [] if any(sections) else [token]
         elif token.info:
             classes = re.findall(r"(?:^|^\{|\.)([\w-]+)", token.info.lower())
-            names = [FOR_STAFF[name] for name in classes if name in FOR_STAFF and (name, include_notes) != ("notes", 1)]
+            names = [FOR_STAFF[name] for name in classes if name in FOR_STAFF.keys() - shown]
             sections.append(names[0] if names else "")
             withheld += names[:1]
         elif sections:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from plugins.parsers.typography import SYMBOL_FONT
+
 SOFT_HYPHEN = "\u00ad"
 UNKNOWN = "\ufffd"
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -15,17 +17,8 @@ _ACCENTS = dict(
 )
 _LOOSE_ACCENT = re.compile("([¨ˆ˜ˇ˘˙˚˝¯¸]|´(?![st]\\b)|(?<=[a-z])`)([A-Za-zı])")
 # Word puts the Symbol font's own codes at U+F000.
-_SYMBOL_FONT = {
-    0xF000 + code: character
-    for start, characters in (
-        (0x20, " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"),
-        (0xA2, "′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…"),
-        (0xC4, "⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓"),
-        (0xE5, "∑"),
-        (0xF2, "∫"),
-    )
-    for code, character in enumerate(characters, start)
-}
+_SYMBOL_FONT = {0xF000 + code: SYMBOL_FONT.get(code, chr(code)) for code in (*range(0x20, 0x7F), *SYMBOL_FONT)}
+_SYMBOL_FONT |= {0xF027: "∋", 0xF02A: "∗", 0xF02D: "−", 0xF060: "‾", 0xF07E: "∼"}
 _DINGBATS = {0xF0DF: "←", 0xF0E0: "→", 0xF0E8: "→", 0xF0FB: "✗", 0xF0FC: "✓", 0xF0FE: "☑", 0xF04A: "☺"}
 # TeX's bitmap fonts name no characters, but keep ligatures, quotes and dashes at fixed codes.
 _TEX_CODES = {

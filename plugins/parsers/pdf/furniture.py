@@ -3,9 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import compress
 
 from plugins.parsers.pdf.lines import text_of
 from plugins.parsers.pdf.model import Page, Row, Span
+from ragcore import Block, BlockKind, Locator
 
 _MARGIN = 0.16  # of the page's height
 _OUTER_MARGIN = 0.075  # body text hardly ever stands here
@@ -21,8 +23,11 @@ _BROWSER_MARGIN = re.compile(r"^\d+[/.-]\d+[/.-]\d+,? \d\d?:\d\d\b|^(?:https?|fi
 _Key = tuple[str, int, int, int | None]  # the text, its size, its distance from the edge, and its number's offset
 
 
-def drop_furniture(pages: list[tuple[Page, list[Row]]]) -> None:
-    """Remove from the rows what stands in the margin of several of these neighbouring pages."""
+def drop_furniture(pages: list[tuple[Page, list[Row]]]) -> list[tuple[int, str]]:
+    """Remove from the rows what stands in the margin of several of these neighbouring pages.
+
+    Returns each page's number with the wording, less any page number, of what was removed from it.
+    """
     sizes: Counter[float] = Counter()
     for _, rows in pages:
         for row in rows:
@@ -42,6 +47,7 @@ def drop_furniture(pages: list[tuple[Page, list[Row]]]) -> None:
         count = len(set().union(*(seen.get((text, size, distance + shift, offset), ()) for shift in (-1, 0, 1))))
         return count >= 2 and (count >= 0.4 * len(pages) or (outer and count >= 3) or offset is not None)
 
+    removed = []
     for page, rows, row, distance, keys in candidates:
         outer = abs(distance) < _OUTER_MARGIN * page.height
         drop = [any(repeats(key, outer) for key in span_keys) for span_keys in keys]
@@ -53,11 +59,34 @@ def drop_furniture(pages: list[tuple[Page, list[Row]]]) -> None:
         if outer and _is_a_browsers(row):
             row.clear()
         elif (outer or not kept or any(numbered)) and sum(map(len, rows)) > len(row) - len(kept) - any(numbered):
+            removed += [(page.number, _wording(span, page)) for span in compress(row, drop)]
             row[:] = kept
     for page, rows in pages:
         rows[:] = [row for row in rows if row]
         if len(rows) > 1 and _is_only_the_number(rows[-1], rows[-2], page):
             rows.pop()
+    return removed
+
+
+def stated_once(removed: list[tuple[int, str]], body: list[Block]) -> list[Block]:
+    """A header or footer may be the only place that gives the term, or the instructor's address."""
+    counts = Counter(text for _, text in removed)
+    first_pages = {text: page for page, text in reversed(removed)}
+    said = " ".join(word for block in body for word in block.text.split()).casefold() if removed else ""
+    return [
+        Block(BlockKind.PARAGRAPH, text, Locator(page=first_pages[text]))
+        for text, count in counts.items()
+        if count > 1 and text.casefold() not in said
+    ]
+
+
+def _wording(span: Span, page: Page) -> str:
+    text = text_of(span.words, page.right_to_left)
+    if _PAGE_NUMBER.fullmatch(text):
+        return ""
+    number = _SET_OFF_NUMBER.search(text)
+    counts_pages = number and re.search(rf"\b{page.number}\b", number[0])
+    return (_SET_OFF_NUMBER.sub("", text) if counts_pages else text).strip(" |•·–—-,")
 
 
 def _is_only_the_number(row: Row, above: Row, page: Page) -> bool:

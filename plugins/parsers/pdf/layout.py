@@ -13,9 +13,11 @@ from plugins.parsers.pdf.marks import add_drawn_bullets, apply_marks
 from plugins.parsers.pdf.model import Box, Line, Page, Row, Rule, Span, Table, Word
 
 
-def lay_out(pages: list[Page]) -> Iterator[Line | Table]:
+def lay_out(pages: list[Page]) -> tuple[list[Line | Table], list[tuple[int, str]]]:
+    """The pages' content, and their running headers and footers as `drop_furniture` gives them."""
     prepared = [(page, _rows(page)) for page in pages]
-    drop_furniture(prepared)
+    furniture = drop_furniture(prepared)
+    items: list[Line | Table] = []
     sideways = [_sideways(page) for page in pages]
     repeats = Counter(word.text for word in sideways if word)
     for (page, rows), aside in zip(prepared, sideways, strict=True):
@@ -23,7 +25,8 @@ def lay_out(pages: list[Page]) -> Iterator[Line | Table]:
         if aside and (repeats[aside.text] < max(2, len(pages) / 2) or not rows):  # else a watermark or a margin stamp
             regions += [rows_of([aside])]
         for number, region in enumerate(regions):
-            yield from _region(region, number, page)
+            items += _region(region, number, page)
+    return items, furniture
 
 
 def _rows(page: Page) -> list[Row]:

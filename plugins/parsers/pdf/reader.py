@@ -9,6 +9,7 @@ import pypdfium2.raw as raw
 
 from plugins.parsers.pdf.blocks import blocks_of
 from plugins.parsers.pdf.characters import clean
+from plugins.parsers.pdf.furniture import stated_once
 from plugins.parsers.pdf.layout import lay_out
 from plugins.parsers.pdf.model import Line, Page, Table
 from plugins.parsers.pdf.pages import PageReader
@@ -28,6 +29,7 @@ _NO_REAL_TITLE = re.compile(
 def read_pdf(source: SourceFile) -> Document:
     reader = PageReader(source)
     items: list[Line | Table] = []
+    furniture: list[tuple[int, str]] = []
     slides: set[int] = set()
     with _PDFIUM, _open(source) as document:
         count = len(document)
@@ -40,20 +42,19 @@ def read_pdf(source: SourceFile) -> Document:
             numbers = range(batch * count // batches + 1, (batch + 1) * count // batches + 1)
             pages = [reader.read(document, number) for number in numbers]
             slides |= _slides(pages)
-            items += lay_out(pages)
+            content, margins = lay_out(pages)
+            items += content
+            furniture += margins
         title = _title(document)
     blocks = blocks_of(items, slides)
     if not blocks:
         cause = next(iter(reader.unread), "its pages are blank. Check that it is the right file, or export it again")
         raise ParseError(f"No text could be read from the PDF: {cause}.")
-    return Document(tuple(blocks), title, reader.warnings(), reader.withheld())
+    return Document((*stated_once(furniture, blocks), *blocks), title, reader.warnings(), reader.withheld())
 
 
 def _open(source: SourceFile) -> pdfium.PdfDocument:
-    head = source.head()
-    if not head:
-        raise ParseError("The file is empty. Save or download it again, and upload the new copy.")
-    if b"%PDF" not in head:
+    if b"%PDF" not in source.head():
         raise ParseError(
             "The file is named as a PDF but is not one. Export the document as PDF, or upload the original."
         )

@@ -89,7 +89,7 @@ def test_rows_of_another_course_are_skipped_unread():
         ('{"question": ["When?"], "material": null}', "Line 1: the question must be text"),
         ("course,question,material\nBIO2,Why?,", "another course"),
         (b"PK\x03\x04cut off", "Excel workbook"),
-        (bytes(range(256)), "'question' and 'material'"),
+        (bytes(range(256)), "not text"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_line_and_cause(data, message):

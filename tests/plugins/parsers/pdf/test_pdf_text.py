@@ -32,8 +32,20 @@ def test_two_columns_with_running_headers_ligatures_and_hyphens(read, line_by_li
         "start with the well-known examples from the book before you try the harder ones that are listed under the "
         "flow chart, whose results are also discussed in the second lecture of each week in the main hall."
     )
-    blocks = read(drawn(page, page, page)).blocks
-    assert [(block.locator.page, block.text) for block in blocks] == [(number, expected) for number in (1, 2, 3)]
+    blocks = [(block.locator.page, block.text) for block in read(drawn(page, page, page)).blocks]
+    assert blocks == [(1, "Biology 101, Spring term"), *((number, expected) for number in (1, 2, 3))]
+
+
+def test_a_running_header_is_kept_once_unless_the_text_says_it_too(read):
+    def page(canvas):
+        write(canvas, ["CELL BIOLOGY"], y=810, size=9)
+        write(canvas, [f"Questions go to room B-12 | Page {canvas.getPageNumber()}"], y=30, size=9)
+        write(canvas, ["Cell biology has a lab each week."], y=600)
+
+    assert read(drawn(page, page)).text.split("\n\n") == [
+        "Questions go to room B-12",
+        *["Cell biology has a lab each week."] * 2,
+    ]
 
 
 def test_headings_lists_and_code(read):
