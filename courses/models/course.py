@@ -74,3 +74,7 @@ class Course(models.Model):
         others = Course.objects.exclude(pk=self.pk)
         if "code" not in (exclude or ()) and others.filter(folded_code=fold_code(self.code)).exists():
             raise ValidationError({"code": "There is already a course with this code."})
+
+    def clear_cache(self) -> int:
+        """The number of answers dropped. The claims of questions that are being answered stay."""
+        return self.cache_entries.filter(is_claim=False).delete()[0]

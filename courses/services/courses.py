@@ -1,7 +1,9 @@
 """Finding, creating, configuring and deleting courses."""
 
+import multiprocessing
 import shutil
 from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 
 from django.core.exceptions import ValidationError
@@ -14,9 +16,9 @@ from courses.models.course import fold_code
 from courses.pgvector.tables import drop_unused_tables
 from courses.services import builds, files
 from courses.storage.snapshots import course_folder
-from ragcore import ConfigurationError, InvalidInput, Unavailable
+from ragcore import AskcourseError, ConfigurationError, InvalidInput, Unavailable
 from ragcore.component import Kind
-from ragcore.configuration import Layer, with_settings
+from ragcore.configuration import Configuration, Layer, with_settings
 from ragcore.reading.cleaning import clean_text
 
 EDITABLE = ["code", "folded_code", "title", "language", "time_zone"]
@@ -74,23 +76,40 @@ def set_configuration(course: Course, layer: Layer) -> None:
     language = course.active_build.language if course.active_build else components.DEFAULT_LANGUAGE
     proposed = components.components_for(Course(configuration=layer), language)
     components.check_language_model(proposed.configuration, components.configuration_of(course))
-    for kind in Kind:
-        if kind is not Kind.PARSER and layer.get(kind) != course.configuration.get(kind):
-            for name in proposed.names(kind):
-                _try_out(proposed, kind, name)
+    _try_out(proposed, [kind for kind in Kind if layer.get(kind) != course.configuration.get(kind)])
     course.configuration = layer
     course.save(update_fields=["configuration"])
 
 
-def _try_out(proposed: components.Components, kind: Kind, name: str) -> None:
-    """A wrong model label shows only when the component starts. A model that is out of reach may come back."""
+def check_site_defaults() -> None:
+    """A mistake in them would fail every course, so a server or a worker looks before it starts."""
+    if components.site_layer():
+        # In a child, since the caller goes on to fork, and a loaded model's threads would not go with it.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+            child.submit(_try_site_defaults).result()
+
+
+def _try_site_defaults() -> None:
     try:
-        with suppress(Unavailable):
-            proposed.get(kind, name)
-    except ConfigurationError:
-        raise
-    except Exception as error:
-        raise ConfigurationError(f"The {kind} '{name}' cannot start: {type(error).__name__}: {error}") from error
+        chosen = components.components_for(Course(), components.DEFAULT_LANGUAGE)
+        components.check_language_model(chosen.configuration, Configuration.of())
+        _try_out(chosen, [kind for kind in Kind if kind in components.site_layer()])
+    except AskcourseError as error:
+        raise ConfigurationError(f"ASKCOURSE_DEFAULTS is not valid: {error}") from None
+
+
+def _try_out(proposed: components.Components, kinds: Iterable[Kind]) -> None:
+    """A wrong model label shows only when the component starts. A model that is out of reach may come back."""
+    for kind in kinds:
+        for name in proposed.names(kind) if kind is not Kind.PARSER else ():
+            try:
+                with suppress(Unavailable):
+                    proposed.get(kind, name)
+            except ConfigurationError:
+                raise
+            except Exception as error:
+                cause = f"{type(error).__name__}: {error}"
+                raise ConfigurationError(f"The {kind} '{name}' cannot start: {cause}") from error
 
 
 def delete_course(course: Course) -> None:

@@ -33,7 +33,7 @@ def erase_student(course: Course, user: str) -> int:
     if outcomes.exists():
         _erase_errors(course, timedelta())
         # An entry names no student, and may hold the question in a changed form.
-        course.cache_entries.filter(is_claim=False).delete()
+        course.clear_cache()
     erased = _erase(course, outcomes)
     quotas.forget_student(pseudonym(course, user))
     return erased

@@ -209,5 +209,5 @@ def remove_material(material: Material, *, notify_worker: bool = True) -> None:
     with transaction.atomic():
         delete_versions(material.versions.all())
         material.delete()
-        material.course.cache_entries.filter(is_claim=False).delete()
+        material.course.clear_cache()
         builds.request_build(material.course, notify_worker=notify_worker)

@@ -4,7 +4,9 @@ import pytest
 from django.db.migrations.recorder import MigrationRecorder
 
 from courses.models import ApiKey, Course
+from courses.services.courses import check_site_defaults
 from courses.services.keys import find_key
+from ragcore import ConfigurationError
 
 WHERE = "Which room is the exam in?"
 
@@ -98,6 +100,15 @@ def test_configure_lies_over_the_sites_defaults_and_prints_what_it_takes(command
     assert json.loads(command("configure", "CS101", "--reset", "--json").out)["verdict"]["answer"] == 0.7
     settings.ASKCOURSE_DEFAULTS = ["cache.size=lots"]
     assert "ASKCOURSE_DEFAULTS is not valid" in command("configure", "CS101").err
+
+
+@pytest.mark.parametrize(
+    ("default", "cause"), [("reranker.model=huge", "labelled 'huge'"), ("llm.provider=gone", "'gone'")]
+)
+def test_site_defaults_that_would_fail_every_course_are_found(settings, default, cause):
+    settings.ASKCOURSE_DEFAULTS = [default]
+    with pytest.raises(ConfigurationError, match=f"ASKCOURSE_DEFAULTS is not valid.*{cause}"):
+        check_site_defaults()
 
 
 def test_a_key_is_printed_last_kept_as_a_hash_and_can_be_revoked(command, course):

@@ -1,9 +1,12 @@
 import os
 from typing import Any
 
+from django.core.management import CommandError
 from django_q.management.commands import qcluster
 
 from courses.management.base import ensure_database
+from courses.services.courses import check_site_defaults
+from ragcore import ConfigurationError
 
 
 class Command(qcluster.Command):
@@ -11,6 +14,10 @@ class Command(qcluster.Command):
     requires_system_checks: list[str] = []
 
     def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            check_site_defaults()
+        except ConfigurationError as error:
+            raise CommandError(str(error)) from None
         ensure_database()
         os.nice(10)  # on a shared machine, students' questions go before indexing
         super().handle(*args, **options)
