@@ -22,10 +22,8 @@ class Candidate:
     sentence_similarities: tuple[float, ...] = ()  # the same for each sentence, if the embedder gives them
     coverage: float = 0.0  # share of the question's terms that it holds, by IDF
     fused: float = 0.0  # 1 for a passage that every retriever puts first
-    heading: float = 0.0  # share of the search terms that its headings hold
     intent_match: int = 0  # 1 if it is of the kind that the question asks for, such as an example; -1 if plainly not
     preference_match: int = 0  # 1 if the question names its material's week or chapter, -1 if it names another
-    place: int = 0  # passages before it in its material
     prior: float = 0.0  # the order before reranking, on a logit scale
     rerank: float | None = None  # None if the reranker did not read it
     focus: tuple[float, ...] = ()  # the reranker's weight on each sentence, if it gives any

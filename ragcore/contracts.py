@@ -161,6 +161,11 @@ class Reranked:
 
 
 class Reranker(Component, ABC):
+    @property
+    def stops_early(self) -> bool:
+        """True to be given one or two candidates a call, and only while the best is in doubt."""
+        return False
+
     @abstractmethod
     def rerank(self, request: RerankRequest) -> Sequence[float | Reranked]:
         """A score from 0 to 1 for each candidate, in the order given."""

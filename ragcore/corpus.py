@@ -161,14 +161,15 @@ class Corpus:
         return groups
 
     @functools.cached_property
-    def acronyms(self) -> Sequence[tuple[str, str, int]]:
-        """(acronym, what it stands for, position) for each definition such as "binary search tree (BST)"."""
-        found = []
+    def acronyms(self) -> Mapping[str, Mapping[tuple[str, str], list[int]]]:
+        """Definitions such as "binary search tree (BST)", with their positions, by the first term of either side."""
+        found: dict[str, dict[tuple[str, str], list[int]]] = {}
         for position, passage in enumerate(self.passages):
             for match in _BRACKETED_ACRONYM.finditer(passage.text):
                 before = re.findall(r"\w+", passage.text[max(0, match.start() - 120) : match.start()].lower())
                 if meaning := self._spelling_out(match[1].lower(), before):
-                    found.append((match[1], meaning, position))
+                    for first in {term for side in (match[1], meaning) for term in terms(side, self.language)[:1]}:
+                        found.setdefault(first, {}).setdefault((match[1], meaning), []).append(position)
         return found
 
     def _spelling_out(self, acronym: str, before: list[str]) -> str:

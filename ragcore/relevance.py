@@ -15,6 +15,7 @@ from ragcore.query import Query
 PRIOR_WEIGHT = 0.45
 RERANK_WEIGHT = 0.37
 NEIGHBOUR_WEIGHT = 0.25
+UNREAD_GAP = 4.5  # in logits: how far the reranker usually puts a passage that was no contender below the best
 
 
 def logit(probability: float) -> float:
@@ -33,20 +34,16 @@ def softmax(scores: Sequence[float]) -> list[float]:
     return [power / total for power in powers]
 
 
-def in_first_order(query: Query, candidates: Sequence[Candidate], limit: int) -> list[Candidate]:
-    priors = [(_prior(query, candidate), candidate) for candidate in candidates]
-    return [replace(candidate, prior=prior) for prior, candidate in sorted(priors, key=lambda pair: -pair[0])[:limit]]
-
-
-def _prior(query: Query, candidate: Candidate) -> float:
+def prior(query: Query, candidate: Candidate, heading: float, place: int) -> float:
+    """`heading` is the share of the search terms that its headings hold, and `place` its number in its material."""
     return (
         2.5 * candidate.fused
         + 10.5 * candidate.similarity
         + 16 * (candidate.closest - candidate.similarity)  # one sentence that stands out says more than the whole
         + 4.8 * candidate.coverage
-        + 4.4 * candidate.heading
+        + 4.4 * heading
         + 0.3 * math.log(len(candidate.passage.text))
-        - 0.2 * math.log1p(candidate.place)
+        - 0.2 * math.log1p(place)
         # The question sets hold too few such questions to fit these three.
         + (2.0 if query.intent is Intent.EXAMPLE else 0.3) * candidate.intent_match
         + 2.0 * candidate.preference_match
@@ -59,8 +56,9 @@ def relevance(candidate: Candidate, rerank: float) -> float:
 
 
 def in_final_order(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """A candidate that the reranker did not read counts as the worst that it did read."""
-    unread = min((candidate.rerank for candidate in candidates if candidate.rerank is not None), default=0.5)
+    """A candidate that the reranker did not read counts as the worst that it did, and well below the best."""
+    read = [candidate.rerank for candidate in candidates if candidate.rerank is not None] or [0.5]
+    unread = min(*read, sigmoid(logit(max(read)) - UNREAD_GAP))
     relevances = [
         relevance(candidate, unread if candidate.rerank is None else candidate.rerank)
         + NEIGHBOUR_WEIGHT * _support(candidate, candidates)

@@ -56,7 +56,6 @@ class RankingOptions(Options):
     fusion: Literal["score", "rank"] = Field("score", description="Fuse by normalised score or by reciprocal rank.")
     rerank_share: float = Field(0.4, gt=0, le=1, description="The share of a route's candidates that may be reranked.")
     weak: float = Field(0.001, ge=0, le=1, description="The best reranker score under which a route escalates.")
-    stop_early: bool = Field(True, description="Stop reranking once the best passage is not in doubt.")
 
 
 class ContextOptions(Options):

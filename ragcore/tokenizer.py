@@ -20,6 +20,7 @@ _WORD = regex.compile(
     """,
     regex.VERBOSE | regex.V1,
 )
+_ORDERS_OF_GROWTH = ("o(", "θ(", "ω(")
 _CJK_CHARACTER = regex.compile(f"[{_CJK}]")
 _NEGATIVE_CONTRACTION = regex.compile(r"(?:\b(?:can|won)['’]t|\bcannot|n['’]t)\b")
 _OTHER_CONTRACTION = regex.compile(r"(?<=\p{L})['’](?:s|m|re|ve|ll|d)\b")
@@ -46,8 +47,14 @@ _stemmers = threading.local()  # a stemmer is not thread-safe
 def words(text: str) -> list[str]:
     """Lower-case words, in order. A run of Chinese, Japanese or Korean characters is one word."""
     text = unicodedata.normalize("NFKC", text).casefold()
-    text = _OTHER_CONTRACTION.sub("", _NEGATIVE_CONTRACTION.sub(" not", text))
-    return [word.replace(" ", "") for word in _WORD.findall(text)]
+    if "'" in text or "’" in text or "cannot" in text:
+        text = _OTHER_CONTRACTION.sub("", _NEGATIVE_CONTRACTION.sub(" not", text))
+    if any(opening in text for opening in _ORDERS_OF_GROWTH):  # the only words that can hold a space
+        return [word.replace(" ", "") for word in _WORD.findall(text)]
+    # The pattern is slow, and most of a text is plain words that need none.
+    return [
+        word for run in text.split() for word in ((run,) if run.isascii() and run.isalpha() else _WORD.findall(run))
+    ]
 
 
 def terms(text: str, language: str) -> list[str]:
@@ -57,21 +64,21 @@ def terms(text: str, language: str) -> list[str]:
 
 @functools.lru_cache(maxsize=4096)  # several stages look at the same few sentences
 def _terms(text: str, language: str) -> tuple[str, ...]:
-    found: list[str] = []
+    return tuple([term for word in words(text) for term in _terms_of_word(word, language)])
+
+
+@functools.lru_cache(maxsize=100_000)
+def _terms_of_word(word: str, language: str) -> tuple[str, ...]:
     skipped = stop_words(language)
-    for word in words(text):
-        if _CJK_CHARACTER.match(word):
-            found += [gram for gram in _characters_and_pairs(word) if gram not in skipped]
-        elif word not in skipped:
-            found.append(stem(word, language))
-    return tuple(found)
+    if _CJK_CHARACTER.match(word):
+        return tuple(gram for gram in _characters_and_pairs(word) if gram not in skipped)
+    return () if word in skipped else (stem(word, language),)
 
 
 def _characters_and_pairs(run: str) -> list[str]:
     return [*run, *(run[index : index + 2] for index in range(len(run) - 1))]
 
 
-@functools.lru_cache(maxsize=100_000)
 def stem(word: str, language: str) -> str:
     if language == "en":
         word = ordinal[1] if (ordinal := _ORDINAL.fullmatch(word)) else _SPELT_OUT.get(word, word)

@@ -25,8 +25,8 @@ def with_parts(vector: np.ndarray, tokens: np.ndarray, ends: Sequence[int], span
     """Pools the vectors of the tokens that end in each span, so that a part costs no further run of the model."""
     if tokens.shape[1] != len(vector):  # the model projects after pooling, so its tokens lie in another space
         return unit_rows(vector[None])
-    inside = np.array([[start < at <= end for at in ends] for start, end in spans], dtype=np.float32)
-    return unit_rows(np.vstack([vector, inside @ tokens]))
+    at = np.asarray(ends)
+    return unit_rows(np.vstack([vector, *(tokens[(start < at) & (at <= end)].sum(axis=0) for start, end in spans)]))
 
 
 class PairScore(NamedTuple):
@@ -41,8 +41,9 @@ class PairScorer(Protocol):
 
 def pair_score(encoding: Encoding, logits: np.ndarray, attention: np.ndarray) -> PairScore:
     """`attention` has a row for each token that looks, and a column for each that is looked at."""
-    first, second = (np.flatnonzero([sequence == side for sequence in encoding.sequence_ids]) for side in (0, 1))
-    paid = attention[first][:, second].sum(axis=0) / max(1, len(first))
+    sides = encoding.sequence_ids
+    first, second = (np.flatnonzero([sequence == side for sequence in sides]) for side in (0, 1))
+    paid = attention[first].sum(axis=0)[second] / max(1, len(first))
     return PairScore(logits, np.array(encoding.offsets)[second, 1], paid)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Encoding, Tokenizer, pre_tokenizers
 
 from plugins.models.catalog import Role
 from plugins.models.interfaces import PairScore, Span, Spans, best_span, chance_of, pair_score, unit_rows, with_parts
@@ -66,8 +66,21 @@ class OnnxModel:
 
 
 class OnnxEncoder(OnnxModel):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self._count_word = functools.lru_cache(maxsize=50_000)(self._count)
+        self._special_tokens = len(self.tokenizer.encode(""))
+        self._splits_at_spaces = isinstance(self.tokenizer.pre_tokenizer, pre_tokenizers.BertPreTokenizer)
+
     def count_tokens(self, text: str) -> int:
-        encoding = self.tokenizer.encode(self.manifest["passage_prefix"] + text)
+        text = self.manifest["passage_prefix"] + text
+        # Cutting passages counts each sentence several times over, and a course repeats its words.
+        return self._special_tokens + (
+            sum(map(self._count_word, text.split())) if self._splits_at_spaces else self._count(text)
+        )
+
+    def _count(self, text: str) -> int:
+        encoding = self.tokenizer.encode(text, add_special_tokens=False)
         return len(encoding) + sum(map(len, encoding.overflowing))
 
     def encode(self, texts: Sequence[str], *, questions: bool) -> np.ndarray:
@@ -76,12 +89,14 @@ class OnnxEncoder(OnnxModel):
         return unit_rows(np.array([output[0] for output in outputs]))
 
     def encode_parts(self, texts: Sequence[str], spans: Sequence[Spans]) -> list[np.ndarray]:
+        # Each is also tokenised and pooled in its thread, while the other cores run the model.
+        return list(_pool(os.getpid()).map(self._parts, texts, spans))
+
+    def _parts(self, text: str, spans: Spans) -> np.ndarray:
         prefix = self.manifest["passage_prefix"]
-        encodings = [self.tokenizer.encode(prefix + text) for text in texts]
-        return [
-            with_parts(vector, tokens, [end - len(prefix) for _, end in encoding.offsets], parts)
-            for encoding, (vector, tokens), parts in zip(encodings, self.run(encodings), spans, strict=True)
-        ]
+        encoding = self.tokenizer.encode(prefix + text)
+        vector, tokens = self._run_one(encoding)
+        return with_parts(vector, tokens, [end - len(prefix) for _, end in encoding.offsets], spans)
 
 
 class OnnxPairScorer(OnnxModel):

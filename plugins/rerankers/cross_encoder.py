@@ -1,12 +1,20 @@
 """Reads the question and each passage together."""
 
+from pydantic import Field
+
 from plugins.models import ModelOptions, PairScore, PairScorer, Role, choose_model, load_pair_scorer
 from ragcore import Passage, Reranked, Reranker, RerankRequest, sigmoid
 
 
 class CrossEncoderReranker(Reranker):
     name = "cross-encoder"
-    Options = ModelOptions
+
+    class Options(ModelOptions):
+        stop_early: bool = Field(True, description="Stop reading once the best passage is not in doubt.")
+
+    @property
+    def stops_early(self) -> bool:
+        return self.options.stop_early
 
     def warm_up(self) -> None:
         self._model()

@@ -2,7 +2,7 @@
 
 import re
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -72,20 +72,15 @@ def semantic_part(request: ScoreRequest, keywords: Sequence[str]) -> QueryConfid
     weights = _subject_weights(request)
     holders = {term: request.course.materials_with(term) for term in weights}
     known = {term: materials for term, materials in holders.items() if materials.size}
-    votes: dict[int, float] = {}  # how much of the question each material holds
-    mentions: dict[int, float] = {}  # how much of the matches each material has
-    for term, materials in known.items():
-        for material, count in zip(*np.unique(materials, return_counts=True), strict=True):
-            votes[material] = votes.get(material, 0.0) + weights[term]
-            mentions[material] = mentions.get(material, 0.0) + weights[term] * count / materials.size
     covered = sum(weights[term] for term in known)
-    scattered = 1 - max(votes.values()) / covered if known else 0.0
+    most_held, most_matches = _best_material(known, weights) if known else (0.0, 0.0)
+    scattered = 1 - most_held / covered if known else 0.0
     vague = not weights or not _VAGUE.isdisjoint(words(request.query.text))
     features = {
         "coverage": covered,
         "keywords": len(_keywords(request, keywords)),
         "ambiguity": min(1.0, scattered + 0.5 * vague),
-        "focus": max(mentions.values()) / covered if known else 0.0,
+        "focus": most_matches / covered if known else 0.0,
     }
     reasons = [
         "The course uses most of its words." if covered >= 0.7 else "Some of its main words are not in the course.",
@@ -94,6 +89,15 @@ def semantic_part(request: ScoreRequest, keywords: Sequence[str]) -> QueryConfid
     ]
     score = covered * (68 + 10 * features["focus"]) + 5 * min(features["keywords"], 2) - 30 * features["ambiguity"]
     return QueryConfidence(score, reasons, features)
+
+
+def _best_material(holders: Mapping[str, np.ndarray], weights: Mapping[str, float]) -> tuple[float, float]:
+    """The most of the question that one material holds, and the most of its matches that one has."""
+    counted = [np.unique(materials, return_counts=True) for materials in holders.values()]
+    _, places = np.unique(np.concatenate([materials for materials, _ in counted]), return_inverse=True)
+    held = np.repeat([weights[term] for term in holders], [len(counts) for _, counts in counted])
+    shares = np.concatenate([counts / counts.sum() for _, counts in counted])
+    return float(np.bincount(places, held).max()), float(np.bincount(places, held * shares).max())
 
 
 def historical_part(history: Sequence[PastQuestion]) -> QueryConfidence | None:

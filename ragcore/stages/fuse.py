@@ -1,6 +1,7 @@
 """Merges the retrievers' lists into one list of candidates."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ragcore.corpus import Postings
 from ragcore.intent import intent_match
 from ragcore.passages import Material
 from ragcore.query import Query
-from ragcore.relevance import in_first_order
+from ragcore.relevance import prior
 from ragcore.stages.run import Run
 from ragcore.storage import OpenCourse
 
@@ -19,33 +20,34 @@ RANK_CONSTANT = 60
 
 
 def fuse(
-    run: Run, hits: Hits, query: Query, course: OpenCourse, limit: int, scores: Hits | None = None
+    run: Run, hits: Hits, query: Query, course: OpenCourse, limit: int, positions: Collection[int] | None = None
 ) -> list[Candidate]:
-    """The best of `hits`. Their scores come from `scores` if that is given, so that they compare with its own."""
+    """The best of the passages in `hits`, or else of those at `positions`, scored by `hits` either way."""
     with run.trace.step("fuse", run.options.ranking.fusion):
-        scores = scores or hits
-        fused = _fused(scores, run.options.ranking.fusion)
-        corpus, positions = course.snapshot.corpus, sorted(set().union(*hits.values()))
+        fused, corpus = _fused(hits, run.options.ranking.fusion), course.snapshot.corpus
+        positions = sorted(fused if positions is None else positions)
         coverages = _coverages(positions, query.weights, corpus.terms)
         headings = _coverages(positions, course.view.term_weights(query.search_terms), corpus.heading_terms)
-        candidates = [
-            Candidate(
+        candidates, priors = [], []
+        for position, coverage, heading in zip(positions, coverages, headings, strict=True):
+            passage = corpus.passages[position]
+            material = course.view.materials[passage.source]
+            candidate = Candidate(
                 position,
-                corpus.passages[position],
-                course.view.materials[corpus.passages[position].source],
-                retrieved={name: found[position] for name, found in scores.items() if position in found},
+                passage,
+                material,
+                retrieved={name: found[position] for name, found in hits.items() if position in found},
                 similarity=0.0 if query.vector is None else float(corpus.vectors[position] @ query.vector),
                 sentence_similarities=corpus.sentence_similarities(position, query.vector),
                 coverage=coverage,
                 fused=fused.get(position, 0.0),
-                heading=heading,
-                intent_match=intent_match(query.intent, corpus.passages[position].kind),
-                preference_match=_preference_match(query, course.view.materials[corpus.passages[position].source]),
-                place=int(corpus.places[position]),
+                intent_match=intent_match(query.intent, passage.kind),
+                preference_match=_preference_match(query, material),
             )
-            for position, coverage, heading in zip(positions, coverages, headings, strict=True)
-        ]
-        return in_first_order(query, candidates, limit)
+            priors.append(prior(query, candidate, heading, int(corpus.places[position])))
+            candidates.append(candidate)
+        order = sorted(range(len(priors)), key=lambda index: -priors[index])
+        return [replace(candidates[index], prior=priors[index]) for index in order[:limit]]
 
 
 def _preference_match(query: Query, material: Material) -> int:

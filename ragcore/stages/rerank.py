@@ -13,8 +13,8 @@ from ragcore.relevance import in_final_order, relevance
 from ragcore.stages.run import Run, checked_number
 from ragcore.tokenizer import estimate_tokens
 
-BATCH = 2
-DOUBT = 0.4  # reading stops when the next batch is less likely than this to win, against the leader
+AT_ONCE = 2
+DOUBT = 0.35  # a candidate is read only if its odds against the leader could be this good
 
 
 def rerank(
@@ -25,9 +25,9 @@ def rerank(
     depth = math.ceil(route.limit * run.options.ranking.rerank_share)
     waiting = [candidate for candidate in candidates[:depth] if candidate.position not in read]
     with run.guarded("rerank", Kind.RERANKER) as details:
-        while waiting and not (run.options.ranking.stop_early and _settled(list(read.values()), waiting)):
-            count = BATCH if run.options.ranking.stop_early else len(waiting)
-            batch, waiting = waiting[:count], waiting[count:]
+        stops_early = run.components.get(Kind.RERANKER).stops_early
+        while batch := _contenders(list(read.values()), waiting) if stops_early else waiting:
+            waiting = waiting[len(batch) :]
             read |= {found.position: found for found in _read(run, query, batch, list(read.values()))}
         details["read"] = len(read)
     if run.failed(Kind.RERANKER):
@@ -35,13 +35,14 @@ def rerank(
     return in_final_order([*read.values(), *(found for found in candidates if found.position not in read)])
 
 
-def _settled(read: Sequence[Candidate], waiting: Sequence[Candidate]) -> bool:
-    """Whether the next batch would lose even if the reranker liked it as much as the best that it has read."""
-    if not read:
-        return False
-    leader = max(relevance(found, found.rerank or 0.0) for found in read)
-    best_score = max(found.rerank or 0.0 for found in read)
-    return sum(math.exp(min(relevance(found, best_score) - leader, 0)) for found in waiting[:BATCH]) < DOUBT
+def _contenders(read: Sequence[Candidate], waiting: Sequence[Candidate]) -> list[Candidate]:
+    """The next few that would stand a chance if the reranker liked them as much as the best that it has read."""
+    best_score = max((found.rerank or 0.0 for found in read), default=0.5)
+    rivals = [relevance(found, best_score) for found in waiting[:AT_ONCE]]
+    leader = max([relevance(found, found.rerank or 0.0) for found in read] or rivals, default=0.0)
+    # A passage that expansion found can stand behind a weaker one, which is then read along with it.
+    standing = [place for place, rival in enumerate(rivals, 1) if rival - leader >= math.log(DOUBT)]
+    return list(waiting[: max(standing, default=0)])
 
 
 def _read(run: Run, query: Query, batch: Sequence[Candidate], earlier: Sequence[Candidate]) -> list[Candidate]:

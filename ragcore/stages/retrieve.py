@@ -49,24 +49,23 @@ def retrieve(
     candidates = fuse(run, hits, query, course, route.limit)
     if not (route.expand and candidates):
         return candidates
-    kept = candidates[: round(route.limit * ORIGINAL_SHARE)]
+    split = round(route.limit * ORIGINAL_SHARE)
+    kept, rest = candidates[:split], candidates[split:]
+    if wording := model_wording(run, query):
+        suggested = _search(run, _worded(run, request, wording, course), course)
+        best = {position for found in suggested.values() for position in list(found)[:SUGGESTED]}
+        new = best - {candidate.position for candidate in kept}
+        kept[SUGGESTED:SUGGESTED] = fuse(run, suggested, query, course, min(SUGGESTED, route.limit - split), new)
     widened = []
     with run.guarded("expand", "expansion", "core"):
         widened.append(_with_feedback(request, candidates[:FEEDBACK_PASSAGES], course))
     if query.text != question.text:
         widened.append(_worded(run, request, question.text, course))
-    if wording := model_wording(run, query):
-        suggested = _search(run, _worded(run, request, wording, course), course)
-        best = {name: dict(list(found.items())[:SUGGESTED]) for name, found in suggested.items()}
-        seen = {candidate.position for candidate in kept}
-        new = [c for c in fuse(run, best, query, course, route.limit, scores=suggested) if c.position not in seen]
-        kept[SUGGESTED:SUGGESTED] = new[: min(SUGGESTED, route.limit - len(kept))]
-    for wider in widened:
-        seen = {candidate.position for candidate in kept}
-        found = fuse(run, _search(run, wider, course), query, course, route.limit, scores=hits)
-        room = (route.limit - len(kept)) // (1 if wider is widened[-1] else 2)
-        kept += [candidate for candidate in found if candidate.position not in seen][:room]
-    return kept
+    new = set[int]().union(*(found for wider in widened for found in _search(run, wider, course).values()))
+    rest += fuse(run, hits, query, course, route.limit - split, new.difference(*hits.values()))
+    taken = {candidate.position for candidate in kept}
+    rest = sorted((found for found in rest if found.position not in taken), key=lambda found: -found.prior)
+    return [*kept, *rest][: route.limit]
 
 
 def _worded(run: Run, request: SearchRequest, text: str, course: OpenCourse) -> SearchRequest:

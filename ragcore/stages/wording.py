@@ -44,7 +44,7 @@ def glossed(text: str, course: OpenCourse, synonyms: Sequence[str]) -> str:
     view = course.view
     asked = terms(text, view.language)
     glosses: dict[str, None] = {}
-    for group in _equivalents(course, synonyms):
+    for group in _equivalents(asked, course, synonyms):
         phrases = {phrase: terms(phrase, view.language) for phrase in group}
         if any(_holds(asked, parts) for parts in phrases.values()):
             for phrase, parts in phrases.items():
@@ -59,12 +59,13 @@ def is_known(phrase: str, view: CourseView) -> bool:
     return bool(holders) and functools.reduce(np.intersect1d, holders).size > 0
 
 
-def _equivalents(course: OpenCourse, synonyms: Sequence[str]) -> Iterator[Sequence[str]]:
+def _equivalents(asked: Sequence[str], course: OpenCourse, synonyms: Sequence[str]) -> Iterator[Sequence[str]]:
     for group in synonyms:
         yield [phrase.strip() for phrase in group.split("=")]
-    for acronym, meaning, position in course.snapshot.corpus.acronyms:
-        if course.view.visible[position]:
-            yield acronym, meaning
+    for term in asked:
+        for definition, positions in course.snapshot.corpus.acronyms.get(term, {}).items():
+            if course.view.visible[positions].any():
+                yield definition
 
 
 def _holds(sequence: list[str], part: list[str]) -> bool:
