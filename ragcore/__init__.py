@@ -33,6 +33,7 @@ from ragcore.contracts import (
 )
 from ragcore.corpus import Corpus
 from ragcore.course_view import CourseView, coverage
+from ragcore.decoding import decode_text
 from ragcore.documents import Block, BlockKind, Document, Limits, Locator, SourceFile
 from ragcore.errors import AskcourseError, ConfigurationError, InvalidInput, LimitReached, ParseError, Unavailable
 from ragcore.hookspecs import API_VERSION, hookimpl
@@ -108,6 +109,7 @@ __all__ = [
     "Unavailable",
     "Usage",
     "coverage",
+    "decode_text",
     "estimate_tokens",
     "hookimpl",
     "logit",

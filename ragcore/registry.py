@@ -166,6 +166,10 @@ class Registry:
         hint = f" Not fully loaded: {failed}; `askcourse plugins` says why." if failed else ""
         raise ConfigurationError(f"There is no {kind} called '{name}'. Installed: {known}.{hint}")
 
+    @property
+    def has_listeners(self) -> bool:
+        return bool(self._manager.hook.outcome_recorded.get_hookimpls())
+
     def announce_outcome(self, course: str, answer: Mapping[str, Any]) -> None:
         """Tell each listener, so that one that fails stops neither the others nor the answer."""
         arguments = {"course": course, "answer": answer}

@@ -111,7 +111,8 @@ def _answering(
 
 
 def _announced(course: Course, answer: Answer, origin: str, *, explain: bool = False) -> dict[str, Any]:
-    registry().announce_outcome(course.code, answer.as_dict(link=linker(origin)))
+    if registry().has_listeners:
+        registry().announce_outcome(course.code, answer.as_dict(link=linker(origin)))
     return answer.as_dict(explain=explain, link=linker(origin))
 
 

@@ -5,10 +5,9 @@ import itertools
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
-from django.utils import timezone
+from django.db.models import F, QuerySet
 
-from courses.access import Caller
+from courses.access import Caller, timely
 from courses.models import Course, MaterialVersion
 from courses.models.approved_answer import ApprovedAnswer, ApprovedSource
 from courses.storage.quotations import VersionText
@@ -43,10 +42,7 @@ def live_approved(course: Course, caller: Caller, visible_version_ids: Collectio
 def _rows(course: Course, caller: Caller) -> list[Any]:
     answers = ApprovedAnswer.objects.filter(course=course, copied=False)
     if not caller.staff:
-        moment = caller.at or timezone.now()
-        answers = answers.filter(
-            Q(release_at=None) | Q(release_at__lte=moment), Q(withdraw_at=None) | Q(withdraw_at__gt=moment)
-        )
+        answers = answers.filter(timely(caller))
     return list(answers.values("pk", "questions", "text", **_SOURCE).order_by("-updated_at", "pk", F("source")))
 
 

@@ -3,17 +3,22 @@
 import functools
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
 
 from django.db import connection
 from django.db.models import Exists, TextField
 from django.db.models.functions import Cast
+from django.utils import timezone
 
 import ragcore
 from courses import access
 from courses.models import Course
 from courses.models.approved_answer import ApprovedAnswer
 from ragcore.sealed import digest
+
+_ANY_MOMENT = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -24,14 +29,20 @@ class Visible:
 
 
 def visible_to(caller: access.Caller, course: Course) -> Visible:
-    materials = access.visible_materials(caller).filter(course=course).order_by("pk")
-    any_approved = Exists(ApprovedAnswer.objects.filter(course=course))
-    rows = materials.values_list(
-        "current", "name", "title", "current__title", Cast("metadata", TextField()), any_approved
-    )
-    with connection.cursor() as cursor:  # with a thousand materials, the ORM's work on each row is most of the time
-        cursor.execute(*rows.query.sql_with_params())
+    sql, parameters = _statement(replace(caller, user="", at=_ANY_MOMENT), course.pk)
+    placeholder, moment = map(connection.ops.adapt_datetimefield_value, (_ANY_MOMENT, caller.at or timezone.now()))
+    with connection.cursor() as cursor:
+        cursor.execute(sql, [moment if value == placeholder else value for value in parameters])
         return _decoded(tuple(cursor.fetchall()))
+
+
+@functools.lru_cache(maxsize=1024)
+def _statement(caller: access.Caller, course_id: int) -> tuple[str, tuple[Any, ...]]:
+    """Compiled once and run bare: the ORM's work on this query and its rows was a third of a cache hit."""
+    materials = access.visible_materials(caller).filter(course=course_id).order_by("pk")
+    any_approved = Exists(ApprovedAnswer.objects.filter(course=course_id))
+    columns = ("current", "name", "title", "current__title", Cast("metadata", TextField()), any_approved)
+    return materials.values_list(*columns).query.sql_with_params()
 
 
 @functools.lru_cache(maxsize=64)
