@@ -24,8 +24,8 @@ from ragcore.scaffold.starters.reranker import StarterReranker
 from ragcore.scaffold.starters.router import StarterRouter
 from ragcore.testing.samples import Materials
 
-# One call of the reranker reads every candidate, and weak evidence still reaches the generator.
-_SETTINGS = ["ranking.stop_early=false", "ranking.rerank_share=1", "verdict.caveat=0"]
+# The reranker may read every candidate, and weak evidence still reaches the generator.
+_SETTINGS = ["ranking.rerank_share=1", "verdict.caveat=0"]
 _METHODS = {
     Kind.QUERY_SCORER: "score",
     Kind.ROUTER: "route",
