@@ -33,6 +33,8 @@ def main() -> None:
     except BrokenPipeError:  # the reader of our output, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
+    finally:
+        gc.freeze()  # or leaving would take a quarter of a second, to free what the system takes back anyway
 
 
 def _one_line(error: Exception) -> str:

@@ -193,6 +193,7 @@ LOGGING = {
         **{package: {"level": _LOG_LEVEL} for package in ("api", "courses", "plugins", "ragcore")},
         "django": {"handlers": [], "level": "ERROR"},
         "django.request": {"filters": ["tracebacks"]},
+        "django.security.DisallowedHost": {"level": "CRITICAL"},  # api.v1.problems.bad_request says it better
         # Left alone, gunicorn would write in a format of its own, with addresses in full.
         "gunicorn.error": {"handlers": ["stderr"], "propagate": False},
     },

@@ -4,12 +4,13 @@ from django.views.generic import RedirectView
 
 from api import monitoring
 from api.student import sources
-from api.v1.problems import no_such_route
+from api.v1.problems import bad_request, no_such_route
 from courses.admin.signin import WelcomeView
 from courses.services.citations import PATH
 
 admin.autodiscover()
 
+handler400 = bad_request
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),

@@ -1,10 +1,16 @@
+import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "api.settings"
+
+gc.disable()  # imports make many objects and no garbage, so the collector need not look at them, now or later
 application = get_wsgi_application()
 
-from api import monitoring  # noqa: E402 (it needs Django to be set up)
+# These need Django to be set up. The admin and the API, in `urls`, would otherwise hold up the first requests.
+from api import monitoring, urls  # noqa: E402, F401
 
+gc.freeze()
+gc.enable()
 monitoring.count_answers()

@@ -18,7 +18,7 @@ ID_HEADER = "X-Request-ID"
 _WELL_FORMED_ID = re.compile(r"[A-Za-z0-9_-]{8,64}")
 _METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 _PROBES = ("/healthz", "/metrics")
-_GROUP = re.compile(r"\(\?P<(\w+)>[^)]*\)|<\w+:(\w+)>")
+_GROUP = re.compile(r"\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>")
 
 
 class RecordRequests:

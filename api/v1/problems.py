@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping
 from http import HTTPStatus
 from typing import Any
 
-from django.core.exceptions import SuspiciousOperation
+from django.core.exceptions import DisallowedHost, SuspiciousOperation
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views import defaults
 from django.views.decorators.csrf import csrf_exempt
-from rest_framework.exceptions import ValidationError
+from rest_framework.exceptions import UnsupportedMediaType, ValidationError
 from rest_framework.views import exception_handler
 
 from courses.services.courses import UnknownCourse
@@ -39,6 +40,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> JsonResponse:
         errors = dict(_by_field(error.detail))
         detail = " ".join(f"{field}: {' '.join(messages)}" for field, messages in errors.items())
         return problem(400, detail, errors=errors)
+    if isinstance(error, UnsupportedMediaType):
+        return problem(415, f"{error} Send it as {context['request'].parsers[0].media_type}.")
     if response := exception_handler(error, context):
         headers = {name: value for name, value in response.items() if name != "Content-Type"}
         return problem(response.status_code, str(getattr(error, "detail", error)), headers)
@@ -56,6 +59,15 @@ def _by_field(detail: Any, *path: object) -> Iterator[tuple[str, list[str]]]:
         return
     for name, inner in detail.items() if isinstance(detail, dict) else enumerate(detail):
         yield from _by_field(inner, *path, name)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """For a wrong host name, Django's own page gives no cause, and its log names a setting that is not ours."""
+    if not isinstance(exception, DisallowedHost):
+        return defaults.bad_request(request, exception)
+    detail = "This server does not answer to that host name. Its operator can set ASKCOURSE_URL or ASKCOURSE_HOSTS."
+    logger.warning("%r: %s", request.headers.get("Host", "")[:100], detail)
+    return problem(400, detail)
 
 
 @csrf_exempt

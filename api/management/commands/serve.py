@@ -13,10 +13,10 @@ from django.db import connection
 from django.urls import reverse
 
 from api.processes import ProcessTree
-from courses.components import site_layer
 from courses.management import base
 from courses.models import Course
 from courses.services import builds, health, sample
+from courses.services.courses import check_site_defaults
 from courses.services.links import site_origin
 
 GRACE_SECONDS = 5
@@ -41,7 +41,7 @@ class Command(base.Command):
         host = options["host"].strip("[]")
         self._stopping = threading.Event()
         self._environment = _child_environment(host) | {"_ASKCOURSE_DEMO": str(options["demo"])}
-        site_layer()  # a mistake in the site's defaults should stop us now, and not each question later
+        check_site_defaults()
         base.migrate()
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
@@ -76,6 +76,8 @@ class Command(base.Command):
         if demo and (course := Course.objects.filter(is_sample=True, active_build__isnull=False).first()):
             self.stdout.write(f"Ask the sample course: {origin}{reverse('student:course', args=[course.code])}")
         self.stdout.write(f"askcourse is at {origin}/ (Ctrl-C stops it)")
+        if settings.ASKCOURSE_URL:
+            self.stdout.write(f"It listens on {_in_url(host)}:{port}.")
         if not User.objects.filter(is_superuser=True).exists():
             taken = User.objects.filter(username="admin").exists()
             name, password = f"admin-{secrets.token_hex(2)}" if taken else "admin", secrets.token_urlsafe(12)

@@ -20,6 +20,7 @@ from courses.services import builds
 from courses.services.courses import delete_course, save_course
 from courses.services.metrics import metrics
 from courses.services.values import parse_time
+from ragcore import InvalidInput
 
 _TAGS = ["Courses"]
 _WHEN = "ISO 8601. With no offset it is in the course's time zone."
@@ -135,8 +136,11 @@ class Metrics(Route):
         responses=shapes.Metrics,
     )
     def get(self, request: Request, code: str) -> Response:
-        given = {name: text for name in ("start", "end") if (text := request.query_params.get(name))}
-        bounds = {name: parse_time(text, self.course.zone) for name, text in given.items()}
+        if set(request.query_params) - {"start", "end"}:  # a misspelt one would give another period's figures
+            raise InvalidInput("The only parameters are start and end.")
+        bounds = {
+            name: parse_time(text, self.course.zone) for name, text in request.query_params.dict().items() if text
+        }
         return Response(metrics(self.course, **bounds))
 
 
@@ -149,4 +153,4 @@ class Cache(Route):
         responses={200: shapes.Removed},
     )
     def delete(self, request: Request, code: str) -> Response:
-        return Response({"removed": self.course.cache_entries.filter(is_claim=False).delete()[0]})
+        return Response({"removed": self.course.clear_cache()})
