@@ -26,10 +26,11 @@ def askcourse(home, *words, **variables):
 
 
 def eventually(condition, seconds=120):
-    deadline = time.monotonic() + seconds
+    """Looks ever less often, since a question takes time from the worker that it waits for."""
+    deadline, pause = time.monotonic() + seconds, 0.02
     while not (result := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.05)
+        time.sleep(pause := min(0.2, pause * 1.3))
     return result
 
 

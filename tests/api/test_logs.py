@@ -48,6 +48,19 @@ def test_a_callers_id_is_kept_if_it_is_plain(client, db, given, is_kept):
     assert (client.get("/healthz", headers={"X-Request-ID": given})["X-Request-ID"] == given) is is_kept
 
 
+def test_a_request_is_logged_by_its_route(client, db, logged):
+    client.get("/admin/courses/course/7/dashboard/?q=Zebediah")
+    client.get("/sources/abc/")
+    assert [line["route"] for line in logged()] == ["/admin/courses/course/{object_id}/dashboard", "/sources/{token}"]
+
+
+def test_an_unknown_host_name_is_refused_with_the_setting_that_allows_it(client, logged):
+    response = client.get("/healthz", headers={"Host": "web-1"})
+    assert response.status_code == 400 and "ASKCOURSE_HOSTS" in response.json()["detail"]
+    warning, _ = logged()
+    assert "web-1" in warning["message"] and "ASKCOURSE_HOSTS" in warning["message"]
+
+
 def test_an_error_that_quotes_the_question_is_logged_without_it(ask, logged, monkeypatch):
     monkeypatch.setattr(CrossEncoderReranker, "rerank", lambda self, request: {}[request.question])
     response = ask()

@@ -1,6 +1,7 @@
 """The main job, through real processes."""
 
 import io
+import re
 import socket
 
 import httpx
@@ -8,6 +9,7 @@ import psutil
 from reportlab.pdfgen import canvas
 
 from tests.api.serving import askcourse, eventually, serving, submit
+from tests.faults.site import install_light_plugin
 
 
 def syllabus_pdf():
@@ -62,8 +64,10 @@ def test_a_pdf_uploaded_in_the_admin_is_cited_over_rest_and_sigterm_stops_everyt
         eventually(lambda: not running(family), seconds=10)
         assert "Traceback" not in server.log.read_text()
 
-    with serving(tmp_path, "--no-worker") as again:
+    with serving(tmp_path, "--demo", "--no-worker", **install_light_plugin(tmp_path)) as again:
         assert not again.password
+        demo = re.search(r"Ask the sample course: (\S+)", again.log.read_text())[1]
+        assert "Questions to try" in httpx.get(demo, timeout=60, trust_env=False).text
         health = httpx.get(f"{again.url}/healthz", timeout=60, trust_env=False)
         assert (health.status_code, health.json()["worker"]) == (200, "dead")
         family = psutil.Process(again.process.pid).children(recursive=True)
@@ -76,6 +80,8 @@ def test_mistakes_in_the_shell_are_one_line(tmp_path):
         mistakes = [
             (["ask", "CS999", "When is the exam?"], {}, "no course called 'CS999'"),
             (["serve", "--port", busy.getsockname()[1]], {}, "already in use"),
+            (["serve", "--port", 0], {"ASKCOURSE_DEFAULTS": "reranker=gone"}, "DEFAULTS is not valid: There is no"),
+            (["qcluster"], {"ASKCOURSE_DEFAULTS": "reranker.model=gone"}, "DEFAULTS is not valid: There is no"),
             (["ingest", "CS101"], {}, "required: PATH"),
             (["plugins"], {"ASKCOURSE_MAX_PAGES": "many"}, "ASKCOURSE_MAX_PAGES is not valid"),
         ]

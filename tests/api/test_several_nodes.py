@@ -92,7 +92,7 @@ def test_what_is_done_through_one_node_holds_at_once_on_the_other(site, vectors)
     if vectors == "pgvector":
         needs_pgvector(site.database)
         site.command("configure", vectors, "retriever=pgvector,bm25")
-    eventually(lambda: len(site.values("SELECT host FROM courses_worker")) == 2)
+    eventually(lambda: len(site.values("SELECT 1 FROM courses_worker")) == 2)
 
     site.upload(one, "trip.txt", "The field trip leaves from the north gate at 8 am.")
     site.upload(other, "exam.txt", "The midterm is on 14 October in room 204.")

@@ -8,6 +8,7 @@ from ragcore.registry import Registry
 from tests.faults import light_plugin
 from tests.faults.site import EXAM, KEY, LIGHT, Site, install_light_plugin
 
+BACKUP = "site.backup"
 _FILL = """
 from pathlib import Path
 from django.contrib.auth.models import User
@@ -22,25 +23,32 @@ building.build_now(course)
 ask.ask("CS101", "Where is the exam?", Caller(user="student-1"))
 course.outcomes.update(label="right", rating=5)
 print(json.dumps(keys.create_key("lms", [course])))
+call_command("backup", {backup!r}, stdout=sys.stderr)
 """
 
 
 @pytest.fixture(scope="session")
-def original(tmp_path_factory):
+def migrated(tmp_path_factory):
+    """A data folder whose tables are empty. Never changed."""
+    (site := Site(tmp_path_factory.mktemp("migrated"))).run("migrate", "--skip-checks")
+    return site.home
+
+
+@pytest.fixture(scope="session")
+def original(migrated, tmp_path_factory):
     """CS101 with a note, a staff-only key, one labelled question, an API key and an administrator. Never changed."""
     folder = tmp_path_factory.mktemp("original")
     (folder / "exam.md").write_text(EXAM)
     (folder / "key.md").write_text(KEY)
     site = Site(folder / "home", install_light_plugin(folder), password=secrets.token_urlsafe())
-    site.run("migrate", "--skip-checks")
-    site.key = site.evaluate(_FILL.format(password=site.password, folder=str(folder)))
+    shutil.copytree(migrated, site.home, ignore=shutil.ignore_patterns("secret-key"))
+    site.key = site.evaluate(_FILL.format(password=site.password, folder=str(folder), backup=str(folder / BACKUP)))
     return site
 
 
 @pytest.fixture(scope="session")
 def original_backup(original):
-    original.run("backup", path := original.home.with_name("site.backup"))
-    return path
+    return original.home.with_name(BACKUP)
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """An embedder and a reranker that need no model, so that a test can start many processes."""
 
 import os
+import sys
 import time
 import zlib
 from pathlib import Path
@@ -8,6 +9,11 @@ from pathlib import Path
 import numpy as np
 
 import ragcore
+
+if "qcluster" in sys.argv:  # so that no test waits ten seconds for a dead build to be found
+    from courses import broker
+
+    broker.ROUND_SECONDS = 1
 
 
 class Hashed(ragcore.Embedder):

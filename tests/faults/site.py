@@ -43,9 +43,17 @@ class Site:
         assert ran.returncode == 0, ran.stderr
         return ran.stdout
 
+    def run_all(self, *commands):
+        """Several commands in one process, which starts only once."""
+        return self._python("\n".join(f"call_command(*{[*map(str, words)]!r})" for words in commands))
+
     def evaluate(self, code):
         """Runs Python in the site, and returns the JSON that it prints."""
-        return json.loads(self.run("shell", "--verbosity", "0", "--command", f"import json\n{code}"))
+        return json.loads(self._python(code))
+
+    def _python(self, code):
+        imports = "import json, sys; from django.core.management import call_command"
+        return self.run("shell", "--verbosity", "0", "--command", f"{imports}\n{code}")
 
     @contextmanager
     def serving(self, *options):

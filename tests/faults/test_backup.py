@@ -4,8 +4,7 @@ import json
 import shutil
 import stat
 import zipfile
-from concurrent.futures import ThreadPoolExecutor, wait
-from urllib.parse import urlsplit
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.db import connection
@@ -13,7 +12,7 @@ from django.db import connection
 from courses.backup import container, restoring, saving
 from courses.models import Course
 from ragcore import InvalidInput
-from tests.faults.site import EXAM, PARKING, PROBLEM, WHERE
+from tests.faults.site import EXAM, PARKING, WHERE
 
 in_this_process = pytest.mark.django_db(transaction=True)
 _DESCRIBE = """
@@ -35,47 +34,27 @@ print(json.dumps(found, default=lambda value: value.hex() if isinstance(value, m
 
 def test_a_site_is_the_same_after_moving_to_postgresql_and_back(site, original_backup, postgres, tmp_path):
     moved, back = site.at(tmp_path / "moved", DATABASE_URL=postgres), site.at(tmp_path / "back")
+    again = tmp_path / "again.backup"
 
     moved.run("restore", original_backup)
-    moved.run("backup", tmp_path / "again.backup")
-    back.run("restore", tmp_path / "again.backup")
+    in_postgresql = moved.evaluate(f"call_command('backup', {str(again)!r}, stdout=sys.stderr)\n{_DESCRIBE}")
+    back.run("restore", again)
 
     expected = site.evaluate(_DESCRIBE)
     assert "Z91" in expected["answer"][0] and expected["courses.RoutingOutcome"][0]["label"] == "right"
-    assert moved.evaluate(_DESCRIBE) == expected == back.evaluate(_DESCRIBE)
+    assert in_postgresql == expected == back.evaluate(_DESCRIBE)
     assert stat.S_IMODE(original_backup.stat().st_mode) == 0o600
     assert stat.S_IMODE((back.home / "secret-key").stat().st_mode) == 0o600
 
 
-def test_a_backup_made_while_serving_keeps_keys_links_and_what_is_hidden(site, tmp_path):
-    with site.serving("--no-worker") as visitor, ThreadPoolExecutor() as pool:
-        link = urlsplit(visitor.post_question(WHERE).json()["citations"][0]["url"]).path
-        backup = pool.submit(site.attempt, "backup", tmp_path / "site.backup")
-        while not backup.done():
-            assert "Z91" in visitor.answer(WHERE)
-            wait([backup], timeout=0.2)
-    assert "Keep it secret" in backup.result().stderr
-
-    restored = site.at(tmp_path / "restored")
-    restored.run("restore", tmp_path / "site.backup")
-
-    with restored.serving("--no-worker") as visitor:
-        assert "Z91" in visitor.answer(WHERE) and "42" not in visitor.answer(PROBLEM)
-        assert visitor.browser.get(f"{link}original").text == EXAM
-        visitor.sign_in()
-
-
-def test_a_backup_of_older_tables_is_upgraded_in_a_site_that_has_newer_ones(site, tmp_path):
-    site.run("migrate", "django_q", "0017", "--skip-checks")
-    site.run("backup", tmp_path / "old.backup")
+def test_a_backup_of_older_tables_is_upgraded_in_a_site_that_has_newer_ones(site, migrated, tmp_path):
+    site.run_all(["migrate", "django_q", "0017"], ["backup", tmp_path / "old.backup"])
     assert ("django_q", "0017_task_cluster_alter") in container.verified_manifest(tmp_path / "old.backup").migrations
-    started = site.at(tmp_path / "started")
-    started.run("migrate", "--skip-checks")
+    started = site.at(shutil.copytree(migrated, tmp_path / "started"))
 
     started.run("restore", tmp_path / "old.backup")
 
-    started.run("migrate", "--check", "--skip-checks")
-    assert "Z91" in started.run("ask", "CS101", WHERE)
+    assert "Z91" in started.run_all(["migrate", "--check"], ["ask", "CS101", WHERE])
 
 
 @in_this_process

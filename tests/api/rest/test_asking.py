@@ -111,7 +111,8 @@ def test_wrong_routes_and_methods_are_problems_too(client, post, bearer, course)
     assert "no such route" in problem(post(QUESTION, "nothing/"), 404)
     assert "no course" in problem(post(QUESTION, "courses/%00/ask/"), 404)
     assert "GET" in problem(client.get("/api/v1/courses/cs101/ask/", headers=bearer(course)), 405)
-    assert "media type" in problem(client.post("/api/v1/courses/cs101/ask/", QUESTION, headers=bearer(course)), 415)
+    as_a_form = client.post("/api/v1/courses/cs101/ask/", QUESTION, headers=bearer(course))
+    assert "as application/json" in problem(as_a_form, 415)
 
 
 def test_a_course_that_cannot_be_searched_is_unavailable_and_not_a_refusal(post, course):

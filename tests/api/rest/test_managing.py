@@ -97,6 +97,7 @@ def test_feedback_is_a_vote_and_never_a_label(api, course):
     figures = api("GET", "courses/CS101/metrics/?start=2020-01-01").json()
     assert (figures["mean_rating"], figures["wrong"], figures["unlabelled"]) == (2, 0, 1)
     assert api("GET", "courses/CS101/metrics/?end=2020-01-01").json()["decisions"] == 0
+    assert api("GET", "courses/CS101/metrics/?until=2020-01-01").status_code == 400
 
 
 def test_only_listed_origins_may_call_from_a_browser(client, settings):

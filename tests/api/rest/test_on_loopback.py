@@ -100,7 +100,7 @@ def test_the_manuals_examples_work(site, tmp_path):
     assert "14 October" in printed and "event: answer" in printed and '"erased":' in printed
 
 
-def test_the_reference_page_asks_a_question_with_nothing_from_elsewhere(site, api, browser, tmp_path):  # noqa: F811
+def test_the_reference_page_asks_a_question_with_nothing_from_elsewhere(site, api, browser):  # noqa: F811
     tab, requested, errors = browser.new_page(), [], []
     tab.on("request", lambda request: requested.append(request.url))
     tab.on("console", lambda message: message.type == "error" and errors.append(message.text))
@@ -113,6 +113,5 @@ def test_the_reference_page_asks_a_question_with_nothing_from_elsewhere(site, ap
     tab.get_by_role("button", name="Try it out").click()
     tab.get_by_role("button", name="Execute").click()
     tab.locator(".live-responses-table").get_by_text("14 October").first.wait_for()
-    tab.screenshot(path=tmp_path / "reference.png", full_page=True)
     tab.close()
     assert not errors and all(url.startswith((site, "data:", "blob:")) for url in requested)

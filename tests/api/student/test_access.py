@@ -1,10 +1,8 @@
 """Who reaches the page, and what its pass lets them do."""
 
 import base64
-import re
 from datetime import timedelta
 
-import httpx
 import pytest
 import time_machine
 from django.test import Client
@@ -14,7 +12,6 @@ from courses.models.staff_question import StaffQuestion
 from courses.services import staff_questions
 from courses.services.links import student_link
 from ragcore import InvalidInput
-from tests.api.serving import serving
 
 NOTES = {"notes.md": "# Rooms\n\nThe exam is in room Z91."}
 QUESTION = "Which room is the exam in?"
@@ -97,9 +94,3 @@ def test_a_bad_question_is_an_error_with_its_cause(student):
         response = asker.post("ask", **body)
         assert response.status_code == 400 and cause in response.json()["detail"]
     assert asker.post("ask", question=QUESTION, staff=True).status_code == 400
-
-
-def test_serve_prints_the_sample_courses_page_in_a_demo(tmp_path):
-    with serving(tmp_path, "--demo", "--no-worker") as server:
-        address = re.search(r"Ask the sample course: (\S+)", server.log.read_text())[1]
-        assert "Questions to try" in httpx.get(address, timeout=120, trust_env=False).text
