@@ -5,7 +5,6 @@ import signal
 import socket
 from contextlib import suppress
 
-import httpx
 import psutil
 import pytest
 
@@ -57,10 +56,17 @@ def test_a_database_that_crashes_during_a_build_loses_nothing(original, original
 
         cluster().stop("immediate")
         gate.unlink()
-        assert visitor.post_question(WHERE).status_code == httpx.codes.SERVICE_UNAVAILABLE
+        assert visitor.post_question(WHERE).status_code == visitor.browser.get("/healthz").status_code == 503
         cluster().start()
 
         assert "Z91" in visitor.answer(WHERE)
         eventually(lambda: "north lot" in visitor.answer(PARK), seconds=60)
         visitor.upload("exam.md", "The exam is in room A12.")
         eventually(lambda: "A12" in visitor.answer(WHERE), seconds=60)
+
+        cluster().stop("immediate")  # and this time the worker ends too
+        children = psutil.Process(visitor.server.process.pid).children()
+        next(child for child in children if "qcluster" in child.cmdline()).kill()
+        eventually(lambda: "will be started again" in visitor.server.log.read_text())
+        cluster().start()
+        assert "A12" in visitor.answer(WHERE) and visitor.server.process.poll() is None

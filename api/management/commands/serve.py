@@ -4,12 +4,13 @@ import signal
 import socket
 import threading
 import time
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import CommandError, CommandParser
-from django.db import connection
+from django.db import Error, connection
 from django.urls import reverse
 
 from api.processes import ProcessTree
@@ -99,7 +100,7 @@ class Command(base.Command):
                 if with_worker and trees[-1].status is not None:
                     self.warn(f"The worker stopped with status {trees[-1].status}. It will be started again.")
                     trees.pop().stop()
-                    health.forget_worker()
+                    _forget_worker()
                     trees += [] if self._stopping.wait(RESTART_SECONDS) else [self._start("qcluster")]
         finally:
             deadline = time.monotonic() + GRACE_SECONDS
@@ -108,7 +109,14 @@ class Command(base.Command):
             for tree in trees:
                 tree.stop(deadline)
         if with_worker:
-            health.forget_worker()
+            _forget_worker()
+
+
+def _forget_worker() -> None:
+    """So that /healthz tells at once. A database that is down must not take the web server with it."""
+    with suppress(Error):
+        health.forget_worker()
+    connection.close()
 
 
 def _in_url(host: str) -> str:
