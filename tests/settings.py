@@ -1,10 +1,12 @@
 """The real settings, in a data folder of their own. With DATABASE_URL set, the tests run on PostgreSQL."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
 
+gc.set_threshold(50_000)  # as in api.cli
 for name in [name for name in os.environ if name.startswith("ASKCOURSE_") and name != "ASKCOURSE_SAMPLES"]:
     del os.environ[name]
 os.environ["ASKCOURSE_HOME"] = tempfile.mkdtemp(prefix="askcourse-tests-")

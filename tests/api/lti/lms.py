@@ -22,10 +22,13 @@ CLIENT_ID, DEPLOYMENT_ID = "10000000000042", "7:first"
 
 def new_key_pair():
     key, pem = rsa.generate_private_key(public_exponent=65537, key_size=2048), serialization.Encoding.PEM
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    return private.decode(), key.public_key().public_bytes(
-        pem, serialization.PublicFormat.SubjectPublicKeyInfo
-    ).decode()
+    return key, key.public_key().public_bytes(pem, serialization.PublicFormat.SubjectPublicKeyInfo).decode()
+
+
+class _Registration(Registration):
+    def get_kid(self):
+        """From the public key, so that the private one need not be PEM, which is slow to read at each launch."""
+        return self.get_jwk(self.get_platform_public_key())["kid"]
 
 
 class _Configuration(LTI1P3PlatformConfAbstract):
@@ -69,7 +72,7 @@ class Lms(ThreadingHTTPServer):
     def __init__(self, tool, keys):
         super().__init__(("127.0.0.1", 0), _Pages)
         self.url, self.tool, self.visit = f"http://127.0.0.1:{self.server_port}", tool, Visit()
-        self.registration = Registration().set_iss(self.url).set_client_id(CLIENT_ID).set_deployment_id(DEPLOYMENT_ID)
+        self.registration = _Registration().set_iss(self.url).set_client_id(CLIENT_ID).set_deployment_id(DEPLOYMENT_ID)
         self.registration.set_oidc_login_url(f"{tool}/lti/login").set_launch_url(f"{tool}/lti/launch")
         self.configuration = _Configuration(registration=self.registration)
         self.use_keys(keys)
