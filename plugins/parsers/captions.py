@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from plugins.parsers.decoding import read_text
 from plugins.parsers.findings import Findings
 from plugins.parsers.typography import joint, one_line
-from ragcore import Block, BlockKind, Document, Locator, ParseError, SourceFile
+from ragcore import Block, BlockKind, Document, Locator, ParseError, SourceFile, decode_text
 
 STAMP = r"(?:(\d{1,3}):)?(\d{1,2}):(\d{1,2})(?:[.,]\d+)?"
 TIMING = re.compile(rf"\s*{STAMP}\s*-->\s*{STAMP}")
@@ -28,9 +27,9 @@ class _Cue(NamedTuple):
 
 
 def read(source: SourceFile) -> Document:
-    decoded = read_text(source)
-    findings = Findings(decoded.warnings)
-    cues = _cues(decoded.text, findings)
+    text, warnings = decode_text(source.path.read_bytes(), source.language)
+    findings = Findings(warnings)
+    cues = _cues(text, findings)
     if not cues:
         raise ParseError("This file has no timed captions. Export it again as SRT or VTT, or name it .txt.")
     return findings.document(Block(BlockKind.PARAGRAPH, text, Locator(seconds=at)) for at, text in _sentences(cues))

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from plugins.parsers.decoding import read_text
 from plugins.parsers.tables import count_column_names, is_header, table_blocks
-from ragcore import Block, Document, Locator, SourceFile
+from ragcore import Block, Document, Locator, SourceFile, decode_text
 
 SEPARATORS = "\t;|,"  # a comma is the likeliest to be part of the text, so it loses a tie
 LOOK_AHEAD = 20
@@ -24,8 +23,7 @@ class SheetRow:
 
 
 def read_delimited(source: SourceFile) -> Document:
-    decoded = read_text(source)
-    text = decoded.text
+    text, warnings = decode_text(source.path.read_bytes(), source.language)
     if declared := re.match(r'"?sep=(.)"?\n', text):
         text, separator = text[declared.end() :], declared[1]
     else:
@@ -34,7 +32,7 @@ def read_delimited(source: SourceFile) -> Document:
         SheetRow(number, {column: _shown(cell) for column, cell in enumerate(record, 1) if cell.strip()})
         for number, record in enumerate(_records(text, separator), 1)
     ]
-    return Document(tuple(sheet_blocks(rows)), warnings=decoded.warnings)
+    return Document(tuple(sheet_blocks(rows)), warnings=warnings)
 
 
 def _records(text: str, separator: str) -> list[list[str]]:

@@ -4,8 +4,7 @@ import functools
 import re
 import zipfile
 
-from plugins.parsers.decoding import looks_like_text, preview
-from ragcore import SourceFile
+from ragcore import ParseError, SourceFile, decode_text
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 MAIN_PARTS = {
@@ -45,9 +44,10 @@ def _sniff_head(head: bytes) -> str:
     for name, signature in SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):
             return name
-    if not looks_like_text(head):
+    try:
+        start = decode_text(head)[0].lstrip()
+    except ParseError:
         return "other"
-    start = preview(head).lstrip()
     formats = (name for name, opening in OPENINGS.items() if re.match(opening, start, re.DOTALL))
     return next(formats, "csv" if _is_delimited(start) else "text")
 

@@ -4,7 +4,6 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from plugins.parsers.decoding import read_text
 from plugins.parsers.prose import (
     ADDRESS,
     BULLET,
@@ -18,7 +17,7 @@ from plugins.parsers.prose import (
 )
 from plugins.parsers.tables import is_header, table_blocks
 from plugins.parsers.typography import UNSPACED, joint, one_line
-from ragcore import Block, BlockKind, Document, SourceFile
+from ragcore import Block, BlockKind, Document, SourceFile, decode_text
 
 NUMBER = re.compile(r"\s*(?:\d{1,3}[.)]|[a-z][.)]|[A-Z]\)|\((?:\d{1,2}|[a-z]|[ivx]+)\)|[ivx]{2,4}[.)])(?:\s+|$)")
 RULE = re.compile(r"\s*([-=_*~#—–─═])(?: ?\1){2,}\s*$")
@@ -30,16 +29,16 @@ DEFINITION = re.compile(r"(?:def \w+\(.*|class \w+.*|for \w.* in .*|(?:if|while)
 
 
 def read(source: SourceFile) -> Document:
-    decoded = read_text(source)
-    return Document(tuple(rejoin_sentences(_Lines(decoded.text).blocks())), warnings=decoded.warnings)
+    text, warnings = decode_text(source.path.read_bytes(), source.language)
+    return Document(tuple(rejoin_sentences(_Lines(text).blocks())), warnings=warnings)
 
 
 def read_code(source: SourceFile) -> Document:
-    decoded = read_text(source)
+    text, warnings = decode_text(source.path.read_bytes(), source.language)
     # One block for each top-level piece, so that a function stays whole.
-    pieces = re.split(r"\n(?:[ \t]*\n)+(?=[^\s})\]])", decoded.text)
+    pieces = re.split(r"\n(?:[ \t]*\n)+(?=[^\s})\]])", text)
     blocks = (Block(BlockKind.CODE, piece.strip("\n").rstrip()) for piece in pieces if piece.strip())
-    return Document(tuple(blocks), warnings=decoded.warnings)
+    return Document(tuple(blocks), warnings=warnings)
 
 
 class _Lines:

@@ -98,13 +98,9 @@ class Bench:
     hidden: Materials = field(default_factory=dict)
 
     def ask(self, question: str) -> dict[str, Any]:
-        plugins, settings = [], list(_SETTINGS)
-        for kind, stand_in in _STAND_INS.items():
-            component = _class_of(self.components[kind]) if kind in self.components else stand_in
-            plugins.append(plugin_with(kind, component))
-            if kind is not Kind.PARSER:
-                settings.append(f"{kind}={component.name}")
-        course = _BareCourse(settings=settings, plugins=plugins)
+        classes = _STAND_INS | {kind: _class_of(component) for kind, component in self.components.items()}
+        choices = [f"{kind}={component.name}" for kind, component in classes.items() if kind is not Kind.PARSER]
+        course = _BareCourse(settings=[*_SETTINGS, *choices], plugins=[plugin_with(classes)])
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "material"
             for name, text in {**self.hidden, **self.materials}.items():
@@ -129,8 +125,11 @@ def first_request(kind: Kind, question: str, materials: Materials, hidden: Mater
     return seen[0]
 
 
-def plugin_with(kind: Kind, *components: object) -> object:
-    return SimpleNamespace(**{hook_name(kind): hookimpl(lambda: components)})
+def plugin_with(components: Mapping[Kind, type[Component]]) -> object:
+    def hook(component: type[Component]) -> object:
+        return hookimpl(lambda: [component])
+
+    return SimpleNamespace(**{hook_name(kind): hook(component) for kind, component in components.items()})
 
 
 def _class_of(component: Component) -> type[Component]:

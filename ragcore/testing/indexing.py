@@ -1,5 +1,6 @@
 """The contracts of the components that index a course."""
 
+import functools
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -25,7 +26,12 @@ MANY = {f"lab-{n}": f"Lab {n} is in room {100 + n}. Bring your {'list ' * (1 + n
 
 
 def _corpus(materials: Materials) -> Corpus:
-    return first_request(Kind.RETRIEVER, samples.CLEAR, materials).corpus if materials else Corpus.of([], [], "en")
+    return _indexed(tuple(materials.items())) if materials else Corpus.of([], [], "en")
+
+
+@functools.cache
+def _indexed(materials: tuple[tuple[str, str], ...]) -> Corpus:
+    return first_request(Kind.RETRIEVER, samples.CLEAR, dict(materials)).corpus
 
 
 class EmbedderContract(PipelineContract):

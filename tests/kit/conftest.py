@@ -12,7 +12,7 @@ def site():
         uninstall = staticmethod(registry.cache_clear)
 
         def install(self, kind, component):
-            registry().add(plugin_with(kind, component), "askcourse-mine", "1.2")
+            registry().add(plugin_with({kind: component}), "askcourse-mine", "1.2")
 
     registry.cache_clear()
     yield Site()

@@ -28,12 +28,12 @@ def read(source: SourceFile) -> Document:
         findings = Findings()
         blocks: list[Block] = []
         for chapter in dict.fromkeys(chapters):
-            decoded = decode_page(package.read(chapter), source.language)
-            styles = "\n".join(stylesheet(resolve(chapter, link)) for link in STYLESHEET.findall(decoded.text))
-            page = read_markup(decoded.text, styles)
+            markup, warnings = decode_page(package.read(chapter), source.language)
+            styles = "\n".join(stylesheet(resolve(chapter, link)) for link in STYLESHEET.findall(markup))
+            page = read_markup(markup, styles)
             blocks += page.blocks
             findings.withhold(*page.withheld)
-            for warning in decoded.warnings:
+            for warning in warnings:
                 findings.warn(warning)
         return findings.document(blocks, one_line(book.findtext("metadata//title", "")))
 

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from plugins.parsers.decoding import Decoded, decode
 from plugins.parsers.markup import mathml
 from plugins.parsers.markup.html_pruning import prune
 from plugins.parsers.tables import table_blocks
 from plugins.parsers.typography import numeral, one_line, superscript, tidy
-from ragcore import Block, BlockKind, Document, SourceFile
+from ragcore import Block, BlockKind, Document, SourceFile, decode_text
 
 BLOCK_TAG = re.compile(
     "address|article|aside|blockquote|body|caption|center|dd|details|dialog|div|dl|dt|fieldset|figcaption|figure|footer"
@@ -29,19 +28,19 @@ MAX_SPAN = 200
 
 
 def read(source: SourceFile) -> Document:
-    decoded = decode_page(source.path.read_bytes(), source.language)
-    page = read_markup(decoded.text, include_notes=source.include_notes)
-    return Document(page.blocks, page.title, decoded.warnings, page.withheld)
+    markup, warnings = decode_page(source.path.read_bytes(), source.language)
+    page = read_markup(markup, include_notes=source.include_notes)
+    return Document(page.blocks, page.title, warnings, page.withheld)
 
 
-def decode_page(data: bytes, language: str) -> Decoded:
+def decode_page(data: bytes, language: str) -> tuple[str, tuple[str, ...]]:
     declared = CHARSET.search(data[:8192])
-    decoded = decode(data, language, declared[1].decode() if declared else "")
-    if "http://www.w3.org/1999/xhtml" not in decoded.text[:2000]:
-        return decoded
+    markup, warnings = decode_text(data, language, declared[1].decode() if declared else "")
+    if "http://www.w3.org/1999/xhtml" not in markup[:2000]:
+        return markup, warnings
     # In XHTML <title/> is closed; an HTML parser would put the rest of the page inside it.
-    closed = re.sub(r"<(?!br\b)([\w:]+)((?:\s[^<>]*)?)/>", r"<\1\2></\1>", decoded.text)
-    return Decoded(closed, decoded.warnings)
+    closed = re.sub(r"<(?!br\b)([\w:]+)((?:\s[^<>]*)?)/>", r"<\1\2></\1>", markup)
+    return closed, warnings
 
 
 def read_markup(markup: str, stylesheets: str = "", include_notes: bool = False) -> Document:

@@ -7,11 +7,10 @@ from html import escape
 
 from pylatexenc.latex2text import LatexNodes2Text
 
-from plugins.parsers.decoding import read_text
 from plugins.parsers.findings import Findings
 from plugins.parsers.markup.html import FORMULA_TAG, read_markup
 from plugins.parsers.markup.latex_source import Tokens
-from ragcore import Document, SourceFile
+from ragcore import Document, SourceFile, decode_text
 
 BREAK = "<p></p>"
 END_OF_ARGUMENT = "\0"  # decoded text never holds it
@@ -52,9 +51,9 @@ OTHER_FILES = ("input", "include", "subfile", "lstinputlisting", "verbatiminput"
 
 
 def read(source: SourceFile) -> Document:
-    decoded = read_text(source)
-    findings = Findings(decoded.warnings)
-    writer = _Writer(Tokens(decoded.text, findings), source.include_notes)
+    text, warnings = decode_text(source.path.read_bytes(), source.language)
+    findings = Findings(warnings)
+    writer = _Writer(Tokens(text, findings), source.include_notes)
     page = read_markup("<body>" + writer.write())
     findings.withhold(*page.withheld)
     if writer.unknown:

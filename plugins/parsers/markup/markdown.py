@@ -11,12 +11,11 @@ from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from plugins.parsers.decoding import read_text
 from plugins.parsers.markup.html import FORMULA_TAG, read_markup
 from plugins.parsers.markup.markdown_maths import maths_plugin
 from plugins.parsers.prose import LABEL
 from plugins.parsers.typography import joint
-from ragcore import Document, SourceFile
+from ragcore import Document, SourceFile, decode_text
 
 FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n((?:#.*\n)*[\w-]+ ?[:=].*\n(?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
 TITLE = re.compile(r"""^title ?[:=] *(["']?)(\w.*?)\1 *$""", re.MULTILINE)
@@ -40,9 +39,9 @@ FOR_STAFF = {
 
 
 def read(source: SourceFile) -> Document:
-    decoded = read_text(source)
-    page = read_markdown(decoded.text, source.include_notes)
-    return Document(page.blocks, page.title, decoded.warnings, page.withheld)
+    text, warnings = decode_text(source.path.read_bytes(), source.language)
+    page = read_markdown(text, source.include_notes)
+    return Document(page.blocks, page.title, warnings, page.withheld)
 
 
 def read_markdown(text: str, include_notes: bool = False) -> Document:

@@ -5,10 +5,9 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from plugins.parsers.decoding import read_text
 from plugins.parsers.findings import Findings
 from plugins.parsers.markup.markdown import read_markdown
-from ragcore import Block, BlockKind, Document, Locator, SourceFile
+from ragcore import Block, BlockKind, Document, Locator, SourceFile, decode_text
 
 SOLUTION_TAG = re.compile(r"solution|^soln?$|^answers?([-_ ]key)?$|instructor|teacher", re.IGNORECASE)
 HIDING_TAG = re.compile(r"(hide|remove)([-_ ](cell|input|source))?|hidden|private", re.IGNORECASE)
@@ -19,8 +18,8 @@ SOLUTION_CELL = re.compile(r"\s*(?:(?i:#+\s*(?:@title\s+)?solution\W*(?:\n|$))|\
 
 
 def read(source: SourceFile) -> Document:
-    decoded = read_text(source)
-    notebook, findings = json.loads(decoded.text, strict=False), Findings(decoded.warnings)
+    content, warnings = decode_text(source.path.read_bytes(), source.language)
+    notebook, findings = json.loads(content, strict=False), Findings(warnings)
     cells = (
         notebook["cells"] if "cells" in notebook else [c for sheet in notebook["worksheets"] for c in sheet["cells"]]
     )

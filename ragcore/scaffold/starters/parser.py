@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from ragcore import Block, BlockKind, Document, Options, ParseError, Parser, SourceFile
+from ragcore import Block, BlockKind, Document, Options, Parser, SourceFile, decode_text
 
 
 class StarterOptions(Options):
@@ -17,10 +17,8 @@ class StarterParser(Parser):
     Options = StarterOptions
 
     def parse(self, source: SourceFile) -> Document:
-        try:
-            text = source.path.read_text(encoding="utf-8-sig")
-        except UnicodeDecodeError:
-            raise ParseError("This file is not UTF-8 text. Save it as UTF-8 and upload it again.") from None
+        # For a file that cannot be read, raise ParseError with the cause and the remedy, as this does.
+        text, warnings = decode_text(source.path.read_bytes(), source.language)
         blocks, withheld = [], []
         for number, line in enumerate(map(str.strip, text.splitlines()), start=1):
             if line.startswith(self.options.private):
@@ -29,4 +27,4 @@ class StarterParser(Parser):
                 blocks.append(Block(BlockKind.HEADING, line.removeprefix("Q:").strip(), level=1))
             elif line:
                 blocks.append(Block(BlockKind.PARAGRAPH, line.removeprefix("A:").strip()))
-        return Document(tuple(blocks), withheld=tuple(withheld))
+        return Document(tuple(blocks), warnings=warnings, withheld=tuple(withheld))

@@ -16,14 +16,23 @@ from ragcore.documents import MEGABYTE
 from ragcore.reading import IsolatedReader
 
 
-@pytest.fixture(autouse=True)
-def installed_plugin(tmp_path, monkeypatch):
-    info = tmp_path / "site" / "unruly-1.0.dist-info"
-    info.mkdir(parents=True)
+@pytest.fixture(autouse=True, scope="module")
+def installed_plugin(tmp_path_factory):
+    info = tmp_path_factory.mktemp("site") / "unruly-1.0.dist-info"
+    info.mkdir()
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: unruly\nVersion: 1.0\n")
     (info / "entry_points.txt").write_text("[askcourse]\nunruly = unruly_plugin\n")
     shutil.copy(Path(__file__).with_name("unruly_plugin.py"), info.parent)
-    monkeypatch.setenv("PYTHONPATH", str(info.parent), prepend=os.pathsep)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(info.parent), prepend=os.pathsep)
+        yield
+
+
+@pytest.fixture(scope="module")
+def survivor(installed_plugin):
+    """One reader for every bad file, so that the child that follows one also meets the next."""
+    with IsolatedReader() as reader:
+        yield reader
 
 
 @pytest.fixture
@@ -89,13 +98,12 @@ def test_settings_and_relative_paths_reach_the_child_but_the_current_directory_d
         ("feed_a_helper", {"memory_bytes": 300 * MEGABYTE}, "memory limit of 300 MB"),
     ],
 )
-def test_a_bad_file_costs_only_itself(order, action, limits, message):
-    with IsolatedReader() as reader:
-        pids = reader.read(order("leave_a_helper")).text
-        with pytest.raises(ParseError, match=message):
-            reader.read(order(action, **limits))
-        assert all_ended(pids)
-        assert reader.read(order("settings")).text.startswith("hello en")
+def test_a_bad_file_costs_only_itself(survivor, order, action, limits, message):
+    pids = survivor.read(order("leave_a_helper")).text
+    with pytest.raises(ParseError, match=message):
+        survivor.read(order(action, **limits))
+    assert all_ended(pids)
+    assert survivor.read(order("settings")).text.startswith("hello en")
 
 
 def test_a_child_that_died_between_files_is_not_blamed_on_the_next(order):

@@ -45,9 +45,11 @@ def page_of(*lines, **options):
     return lambda canvas: write(canvas, lines, **options)
 
 
-def scan_of(*lines, turn=0):
+def scan_of(*lines, turn=0, strip=False):
+    """`strip` keeps only the part of the page that holds the lines, since Tesseract's time goes with the area."""
     with pdfium.PdfDocument(drawn(page_of(*lines, size=14))) as document:
-        image = document[0].render(scale=2, rotation=turn, grayscale=True).to_pil().copy()
+        crop = (0, 560, 0, 80) if strip else (0, 0, 0, 0)
+        image = document[0].render(scale=2, crop=crop, grayscale=True).to_pil().rotate(turn)
 
     def draw(canvas):
         canvas.setPageSize((image.width / 2, image.height / 2))

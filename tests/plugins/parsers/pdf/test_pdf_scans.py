@@ -20,7 +20,7 @@ def no_tesseract(monkeypatch, tmp_path):
 @pytest.mark.parametrize("turn", [0, 180])
 def test_a_scanned_page_is_read_and_named(read, turn):
     program("tesseract")
-    document = read(drawn(page_of("Read this first."), scan_of(*LINES, turn=turn)))
+    document = read(drawn(page_of("Read this first."), scan_of(*LINES, turn=turn, strip=True)))
     assert [(block.locator.page, block.text) for block in document.blocks] == [
         (1, "Read this first."),
         (2, " ".join(LINES)),
@@ -30,7 +30,7 @@ def test_a_scanned_page_is_read_and_named(read, turn):
 
 def test_a_missing_language_pack_is_named(read):
     program("tesseract")
-    document = read(drawn(scan_of(*LINES)), language="am")
+    document = read(drawn(scan_of(*LINES, strip=True)), language="am")
     assert "final exam" in document.text
     assert "Install tesseract-ocr-amh" in document.warnings[-1]
 
@@ -38,7 +38,7 @@ def test_a_missing_language_pack_is_named(read):
 def test_a_scan_with_nothing_legible_fails(read):
     program("tesseract")
     with pytest.raises(ParseError, match=r"no legible text.*clearer copy"):
-        read(drawn(scan_of()))
+        read(drawn(scan_of(strip=True)))
 
 
 @pytest.mark.usefixtures("no_tesseract")
