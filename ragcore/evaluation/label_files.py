@@ -71,7 +71,8 @@ def _records(data: bytes, language: str) -> tuple[list[Record], tuple[str, ...]]
         raise InvalidInput("This file is not text. Save it as CSV, XLSX or JSON Lines.") from None
     if not text.strip():
         raise InvalidInput("The file is empty.")
-    bare = re.sub(r"(?m)^[ \t]*(#|//|```).*", "", text)  # comments and fences come along with pasted JSON
+    text = re.sub(r"(?m)^[ \t]*```\w*[ \t]*$", "", text)  # fences come along with pasted text
+    bare = re.sub(r"(?m)^[ \t]*(#|//).*", "", text)  # and so do comments, with JSON
     if re.match(r"\s*\[?\s*\{", bare):
         return list(_json_records(bare)), notes
     return list(_table_records(sheets.text_table(text, _is_header))), notes

@@ -54,6 +54,7 @@ FORMS = {
     "JSON Lines": "\r\n\r\n".join(map(json.dumps, ROWS)),
     "a JSON array": json.dumps(ROWS, indent=2),
     "pasted JSON": f"```json\n// Labels\n{json.dumps(ROWS)}\n```",
+    "a pasted table": f"```csv\n{CSV}```\n",
     "XLSX": workbook(),
 }
 
