@@ -4,7 +4,7 @@ import functools
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -133,6 +133,17 @@ class Corpus:
     @functools.cached_property
     def sources(self) -> np.ndarray:
         return np.array([passage.source for passage in self.passages], dtype=np.int64)
+
+    def from_sources(self, sources: Collection[int]) -> np.ndarray:
+        """True at each passage of these materials."""
+        owners, lengths = self._runs
+        return np.repeat(np.isin(owners, np.fromiter(sources, np.int64, len(sources))), lengths)
+
+    @functools.cached_property
+    def _runs(self) -> tuple[np.ndarray, np.ndarray]:
+        """The material and the length of each stretch of passages from one material."""
+        starts = np.flatnonzero(self.places == 0)
+        return self.sources[starts], np.diff(starts, append=len(self))
 
     @functools.cached_property
     def kinds(self) -> np.ndarray:

@@ -27,7 +27,7 @@ class CourseView:
     @functools.cached_property
     def visible(self) -> np.ndarray:
         """True at the position of each passage that the caller may see."""
-        mask = np.isin(self._corpus.sources, list(self.materials))
+        mask = self._corpus.from_sources(self.materials)
         mask.flags.writeable = False
         return mask
 
@@ -70,17 +70,23 @@ class CourseView:
         for kind in PassageKind if "kind" in wanted.keys else [None]:
             passing = [id for metadata, ids in alike if wanted(_with_kind(metadata, kind)) for id in ids]
             of_kind = True if kind is None else self._corpus.kinds == list(PassageKind).index(kind)
-            mask |= of_kind & np.isin(self._corpus.sources, passing)
+            mask |= of_kind & self._corpus.from_sources(passing)
         return mask
 
     def _alike(self, keys: Collection[str]) -> list[tuple[Mapping[str, object], list[int]]]:
         """Materials that agree on these keys, so that a large course is filtered with a few tests."""
-        groups: dict[str, tuple[Mapping[str, object], list[int]]] = {}
-        language = self.language
-        for id, material in self.materials.items():
-            metadata = {"language": language, "material": material.name, **material.metadata}
-            groups.setdefault(repr([*map(metadata.get, keys)]), (metadata, []))[1].append(id)
-        return list(groups.values())
+        groups: dict[tuple[str, ...], list[int]] = {}
+        for id, *values in zip(self.materials, *map(self._column, keys), strict=True):
+            groups.setdefault(tuple(values), []).append(id)
+        return [(self._metadata[ids[0]], ids) for ids in groups.values()]
+
+    @functools.cached_property
+    def _metadata(self) -> Mapping[int, Mapping[str, object]]:
+        own = self.materials.items()
+        return {id: {"language": self.language, "material": material.name, **material.metadata} for id, material in own}
+
+    def _column(self, key: str) -> list[str]:
+        return [repr(metadata.get(key)) for metadata in self._metadata.values()]
 
 
 def _with_kind(metadata: Mapping[str, object], kind: PassageKind | None) -> Mapping[str, object]:

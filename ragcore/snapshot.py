@@ -3,7 +3,7 @@
 import functools
 import json
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,8 @@ from filelock import FileLock
 from ragcore import tokenizer
 from ragcore.contracts import IndexRequest, Retriever, SearchIndex
 from ragcore.corpus import Corpus, Postings, Tokenised
-from ragcore.passages import Passage
+from ragcore.course_view import CourseView
+from ragcore.passages import Material, Passage
 from ragcore.sealed import Damaged, digest, file_checksum, sealing, verified
 
 SNAPSHOT_FORMAT = 1  # raise it when the files or the tokenizer change; older snapshots are then rebuilt
@@ -25,6 +26,7 @@ class Snapshot:
         self.corpus, self.folder = corpus, folder
         self._searchers: dict[str, SearchIndex] = {}
         self._lock = threading.Lock()
+        self._last_view: CourseView | None = None
 
     @classmethod
     def open(cls, folder: Path, model: str, make_corpus: Callable[[], Corpus]) -> "Snapshot":
@@ -37,6 +39,13 @@ class Snapshot:
                 corpus = make_corpus()
                 _save(corpus, folder / "corpus", model)
                 return cls(corpus, folder)
+
+    def view(self, code: str, materials: Mapping[int, Material]) -> CourseView:
+        """Most callers see the very same materials, and so share what a view has worked out."""
+        view = self._last_view
+        if view is None or view.materials is not materials or view.code != code:
+            view = self._last_view = CourseView(code, self.corpus, materials)
+        return view
 
     def searcher(self, retriever: Retriever) -> SearchIndex:
         """The retriever's index over this corpus, built now if it is new to this snapshot, or damaged."""
@@ -79,11 +88,8 @@ def tokenised_in(folder: Path, language: str) -> Tokenised | None:
     folder = folder / "corpus"
     try:
         manifest = verified(folder)
-        if [manifest.get(key) for key in ("format", "tokenizer", "language")] != [
-            SNAPSHOT_FORMAT,
-            _TOKENIZER,
-            language,
-        ]:
+        made_with = [manifest.get(key) for key in ("format", "tokenizer", "language")]
+        if made_with != [SNAPSHOT_FORMAT, _TOKENIZER, language]:
             return None
         texts = json.loads((folder / "texts.json").read_text())
         return Tokenised(texts, _load_postings(folder, "terms"), _load_postings(folder, "words"))

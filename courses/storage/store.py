@@ -69,7 +69,7 @@ class DatabaseStore:
         if build is None or not self._materials:
             return None
         snapshot = active_snapshot(build)
-        view = ragcore.CourseView(self.course.code, snapshot.corpus, self._materials)
+        view = snapshot.view(self.course.code, self._materials)
         return OpenCourse(view, snapshot, self._embedder()) if view.size else None
 
     def _embedder(self) -> ragcore.Embedder:

@@ -11,6 +11,7 @@ from plugins.retrievers.best import best_hits
 from ragcore import Hit, IndexRequest, Retriever, SearchRequest, Unavailable
 
 GRAPH_FILE = "graph.bin"
+BUILD_BREADTH = 128
 
 
 class HnswRetriever(Retriever):
@@ -19,14 +20,14 @@ class HnswRetriever(Retriever):
     class Options(ragcore.Options):
         exact_below: int = Field(10_000, ge=0, description="Search exactly when fewer passages than this are allowed.")
         links: int = Field(16, ge=4, le=128, description="Links for each passage in the graph.")
-        breadth: int = Field(128, ge=10, le=2000, description="Passages kept in view while walking the graph.")
+        breadth: int = Field(256, ge=10, le=2000, description="Passages kept in view while searching the graph.")
 
     def build(self, request: IndexRequest) -> None:
         vectors = request.corpus.vectors
         if len(vectors) < max(1, self.options.exact_below):
             return
         graph = _new_graph(vectors)
-        graph.init_index(len(vectors), M=self.options.links, ef_construction=self.options.breadth)
+        graph.init_index(len(vectors), M=self.options.links, ef_construction=BUILD_BREADTH)
         graph.add_items(vectors)
         graph.save_index(str(request.folder / GRAPH_FILE))
         try:

@@ -8,7 +8,7 @@ from statistics import fmean, median
 
 import numpy as np
 
-from ragcore import CourseView, SearchRequest, terms
+from ragcore import SearchRequest, terms
 from ragcore.component import Kind
 from ragcore.embedding import unit_vectors
 from ragcore.filters import compile_filter
@@ -21,7 +21,7 @@ RECALL_AT = 15
 
 
 def first_stage(course, texts):
-    """Times what a question does before fusion: the visible passages, the filter, and each retriever."""
+    """Times what a question does before fusion: the filter, and each retriever."""
     from courses.components import pipeline_for
     from courses.storage.store import DatabaseStore
 
@@ -34,7 +34,7 @@ def first_stage(course, texts):
         seconds, found = [], []
         for text, vector in zip(texts, vectors, strict=True):
             started = time.perf_counter()
-            view = CourseView(course.code, corpus, opened.view.materials)
+            view = opened.snapshot.view(course.code, opened.view.materials)
             allowed = view.matching(compile_filter(spec)) if spec else view.visible
             request = SearchRequest(text, terms(text, view.language), vector, allowed, SEARCH_DEPTH)
             hits = {retriever: searcher.search(request) for retriever, searcher in searchers.items()}

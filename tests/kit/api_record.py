@@ -21,7 +21,17 @@ Written by `python -m tests.kit.api_record`; plugins.md explains it.
 # Members of public classes that only the pipeline itself may rely on.
 INTERNAL = {
     "Candidate": {"heading", "place"},
-    "Corpus": {"acronyms", "from_sources", "heading_terms", "kinds", "of", "places", "sources", "words", "words_by_initial"}
+    "Corpus": {
+        "acronyms",
+        "from_sources",
+        "heading_terms",
+        "kinds",
+        "of",
+        "places",
+        "sources",
+        "words",
+        "words_by_initial",
+    }
     | {"sentence_offsets", "sentence_similarities", "sentence_vectors"},
     "CourseView": {"matching"},
     "Passage": {"from_stored", "layout"},

@@ -59,6 +59,14 @@ def test_the_exported_embedder_agrees_with_sentence_transformers():
     assert exam > pencil
 
 
+@pytest.mark.parametrize(
+    "text", ["", TEXT, "Don't  re-enrol:\nnaïve C++ 期末考试", "antidisestablishmentarianism " * 90]
+)
+def test_counting_word_by_word_gives_the_tokenizers_count(text):
+    exported, original = (load_encoder(choose_model(Setup(), Role.EMBEDDER), device) for device in ("onnx", "cpu"))
+    assert exported.count_tokens(text) == original.count_tokens(text)
+
+
 def test_the_exported_reranker_agrees_with_the_original_and_looks_at_the_answer():
     name = choose_model(Setup(), Role.RERANKER)
     (ours,), (theirs,) = (load_pair_scorer(name, device).score([(QUESTION, TEXT)]) for device in ("onnx", "cpu"))

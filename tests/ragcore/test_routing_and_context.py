@@ -2,6 +2,8 @@
 
 import pytest
 
+from ragcore import Reranker, hookimpl
+
 BROAD = "Compare the running times of the sorting and searching algorithms."
 
 
@@ -47,7 +49,34 @@ def test_weak_evidence_escalates_once(cs101_with):
 
 def test_a_clear_winner_ends_reranking_and_the_context_early(cs101):
     answer = cs101.ask("What is the late policy?", explain=True)
-    assert (step(answer, "rerank")["read"], answer["iterations"], answer["k"]) == (2, 1, 1)
+    assert (step(answer, "rerank")["read"], answer["iterations"], answer["k"]) == (1, 1, 1)
+
+
+def test_the_built_in_reranker_can_be_made_to_read_on(course_of):
+    files = {"exam.md": "The exam is on Monday.", "lab.md": "Labs need goggles.", "essay.md": "Essays are typed."}
+    for settings, read in ([], 1), (["reranker.stop_early=false"], 3):
+        answer = course_of(files, settings=settings).ask("When is the exam?", explain=True)
+        assert step(answer, "rerank")["read"] == read
+
+
+def test_a_plugins_reranker_gets_all_its_candidates_in_one_call(course_of):
+    calls = []
+
+    class Counting(Reranker):
+        name = "counting"
+
+        def rerank(self, request):
+            calls.append(len(request.candidates))
+            return [0.9] * len(request.candidates)
+
+    class Plugin:
+        @hookimpl
+        def register_rerankers(self):
+            return [Counting]
+
+    files = {"exam.md": "The exam is on Monday.", "lab.md": "Labs need goggles.", "essay.md": "Essays are typed."}
+    course_of(files, settings=["reranker=counting"], plugins=[Plugin()]).ask("When is the exam?")
+    assert calls == [3]
 
 
 def test_a_broad_question_takes_more_rounds_and_sufficiency_rises(cs101):
