@@ -18,8 +18,8 @@ _GROUPS = {
     "Questions": {
         "Review": ["course_review"],
         "Approved answers": ["course_approved", "course_approve", "course_answer"],
-        "Questions asked": ["routingoutcome_changelist"],
-        "Saved answers": ["cacheentry_changelist"],
+        "Questions asked": ["routingoutcome_changelist", "routingoutcome_change"],
+        "Saved answers": ["cacheentry_changelist", "cacheentry_change"],
     },
     "Quality": {
         "Calibration": ["course_calibration"],

@@ -22,9 +22,10 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _CHUNK = 64 * 1024
 
 
-class Exported(CourseScoped):
-    exported: Mapping[str, Any]  # a lookup or expression for each column
-    change_list_template = "admin/courses/exported_list.html"
+class Downloadable(CourseScoped):
+    csv_columns: Mapping[str, Any]  # a lookup or expression for each column
+    change_list_template = "admin/courses/downloadable_list.html"
+    change_form_template = "admin/courses/change_in_course.html"
     show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
 
@@ -49,9 +50,9 @@ class Exported(CourseScoped):
 
     @admin.action(description="Download the selected rows as CSV", permissions=["view"])
     def export(self, request: HttpRequest, queryset: QuerySet) -> StreamingHttpResponse:
-        stored = queryset.values_list("course__time_zone", "course__code", *self.exported.values()).iterator()
+        stored = queryset.values_list("course__time_zone", "course__code", *self.csv_columns.values()).iterator()
         rows = ([_local(cell, zone) for cell in cells] for zone, *cells in stored)
-        return csv_response(f"{slugify(str(self.opts.verbose_name_plural))}.csv", ["course", *self.exported], rows)
+        return csv_response(f"{slugify(str(self.opts.verbose_name_plural))}.csv", ["course", *self.csv_columns], rows)
 
 
 def _local(cell: object, zone: str) -> object:

@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from courses import access, words
 from courses.admin import charts
 from courses.admin.approved import add_address
-from courses.admin.downloads import Exported
+from courses.admin.downloads import Downloadable
 from courses.admin.records import VerdictFilter, named_filter, on_the_clock, quotes, shortened
 from courses.admin.scoping import OwnCourses
 from courses.models import OutcomeDetail, RoutingOutcome
@@ -31,7 +31,7 @@ def _detail(outcome: RoutingOutcome) -> OutcomeDetail:
 
 
 @admin.register(RoutingOutcome)
-class RoutingOutcomeAdmin(Exported):
+class RoutingOutcomeAdmin(Downloadable):
     list_title = "Questions asked"
     list_display = ["asked", "course", "when", "verdict", "certainty", "route", "marked", "student_said"]
     list_filter = [
@@ -55,7 +55,7 @@ class RoutingOutcomeAdmin(Exported):
         ("How it was looked up", {"fields": ["route", "reasons", "passages_used", "rounds", "faults"]}),
         ("Time and cost", {"fields": ["total_ms", "time_by_stage", "input_tokens", "output_tokens", "usd"]}),
     ]
-    exported = {
+    csv_columns = {
         "asked": "created_at",
         "question": "question",
         "answer": "detail__answer",

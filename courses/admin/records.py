@@ -12,7 +12,7 @@ from django.utils.html import format_html_join
 from django.utils.text import Truncator
 
 from courses import words
-from courses.admin.downloads import Exported
+from courses.admin.downloads import Downloadable
 from courses.admin.scoping import OwnCourses, ReadOnly
 from courses.models import CacheEntry, Course, IndexBuild
 from ragcore import Locator
@@ -66,7 +66,7 @@ class IndexBuildAdmin(ReadOnly):
 
 
 @admin.register(CacheEntry)
-class CacheEntryAdmin(Exported):
+class CacheEntryAdmin(Downloadable):
     list_title = "Saved answers (the cache)"
     list_display = ["asked", "course", "verdict", "reused", "last_used", "kept_until"]
     list_filter = [("course", OwnCourses), VerdictFilter]
@@ -75,7 +75,7 @@ class CacheEntryAdmin(Exported):
     ordering = ["-used_at"]
     fields = ["question", "answer", "citations", "course", "verdict", "reused", "last_used", "kept_until"]
     actions = ["invalidate", "export"]
-    exported = {
+    csv_columns = {
         "question": "question",
         "answer": KT("reply__text"),
         "status": "status",

@@ -76,6 +76,7 @@ def test_mistakes_give_one_line_that_names_the_cause(command, course):
         (["apikey", "lms"], "--course"),
         (["apikey", "lms", "--course", "CS101", "CS999"], "CS999"),
         (["apikey", "lms", "--revoke"], "no working key"),
+        (["apikey", "lms", "--revoke", "--course", "CS101"], "for all of its courses"),
     ]
     for words, cause in mistakes:
         ran = command(*words)

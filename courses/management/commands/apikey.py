@@ -20,6 +20,8 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         name = options["name"]
         if options["revoke"]:
+            if options["course"] or options["manage"]:
+                raise CommandError("--revoke goes with no other option: a key is revoked for all of its courses.")
             if not (count := keys.revoke(ApiKey.objects.filter(name=name))):
                 raise CommandError(f"There is no working key called '{name}'.")
             self.stdout.write(f"Revoked {count} of the keys called '{name}'.")

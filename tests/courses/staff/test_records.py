@@ -4,6 +4,7 @@ import csv
 import io
 from datetime import UTC, date, datetime
 
+import lxml.html
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -119,6 +120,18 @@ def test_a_saved_answer_is_exported_and_invalidated(make_course, staff_client):
 
     assert (row["question"], row["hits"]) == (WHERE, "1") and "Z91" in row["answer"]
     assert not ask("CS101", WHERE)["cached"]
+
+
+def test_the_tabs_show_where_a_page_belongs(admin_client):
+    course = Course.objects.create(code="CS101")
+    one_question = reverse("admin:courses_routingoutcome_change", args=[outcome(course).pk])
+
+    for address, marked in [
+        (page("dashboard", course), ["Dashboard"]),
+        (page("copy", course), ["Set-up", "Course details"]),
+        (one_question, ["Questions", "Questions asked"]),
+    ]:
+        assert lxml.html.fromstring(admin_client.get(address).text).xpath("//nav/a[@aria-current]/text()") == marked
 
 
 def test_the_number_of_queries_does_not_grow(make_course, add_files, staff_client):
