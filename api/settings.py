@@ -52,7 +52,8 @@ env.prepare_home(ASKCOURSE_HOME)
 SECRET_KEY = read("ASKCOURSE_SECRET_KEY", env.secret, "") or env.stored_secret(ASKCOURSE_HOME)
 DEBUG = False
 
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *read("ASKCOURSE_HOSTS", env.items, [])]
+_HOSTS: list[str] = read("ASKCOURSE_HOSTS", env.items, [])
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_HOSTS]
 if ASKCOURSE_URL:
     ALLOWED_HOSTS.append(urlsplit(ASKCOURSE_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [ASKCOURSE_URL]
