@@ -167,7 +167,7 @@ def _tidy(build: IndexBuild) -> None:
     passages = Passage.objects.filter(version__material__course=course)
     passages.exclude(chunking=build.chunking).delete()
     course.embeddings.exclude(model=vectors.model_key(build.model), digest__in=passages.values("digest")).delete()
-    course.cache_entries.filter(is_claim=False).delete()
+    course.clear_cache()
     course.builds.filter(pk__in=list(course.builds.values_list("pk", flat=True)[BUILDS_KEPT:])).exclude(
         pk=build.pk
     ).delete()

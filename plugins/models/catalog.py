@@ -28,6 +28,8 @@ DEFAULT_MODELS = {
     Role.READER: {"english": "deepset/tinyroberta-squad2"},
     Role.ENTAILMENT: {"english": "cross-encoder/nli-MiniLM2-L6-H768"},
 }
+# It declares 128 tokens, which in Hindi or Chinese is a sentence or two. It reads more, and passages then rank better.
+LONGER_INPUTS = {DEFAULT_MODELS[Role.EMBEDDER]["multilingual"]: 256}
 
 
 class ModelOptions(Options):

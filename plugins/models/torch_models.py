@@ -11,7 +11,7 @@ from sentence_transformers import CrossEncoder, SentenceTransformer
 from tokenizers import Encoding, Tokenizer
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-from plugins.models.catalog import Role
+from plugins.models.catalog import LONGER_INPUTS, Role
 from plugins.models.interfaces import PairScore, Span, Spans, best_span, chance_of, pair_score, unit_rows, with_parts
 from ragcore import Unavailable
 
@@ -70,7 +70,8 @@ class TorchEncoder(TorchModel):
         super().__init__(name, device)
         self.model = _fetch(name, lambda **how: SentenceTransformer(name, device=device, model_kwargs=TRACEABLE, **how))
         self.tokenizer = self.model.eval().tokenizer
-        self.max_tokens = min(self.model.max_seq_length or LONGEST_PAIR_TOKENS, 8192)
+        self.max_tokens = LONGER_INPUTS.get(name) or min(self.model.max_seq_length or LONGEST_PAIR_TOKENS, 8192)
+        self.model.max_seq_length = self.max_tokens
         # E5 models need these prefixes but do not declare them.
         prompts = {"query": "query: ", "passage": "passage: "} if "e5-" in Path(name).name.lower() else {}
         prompts |= {key: prompt for key, prompt in self.model.prompts.items() if prompt}
