@@ -5,12 +5,11 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import F
 from django.utils import timezone
 from pydantic import TypeAdapter, ValidationError
 
 from courses.models import CacheEntry
-from courses.storage import vectors
+from courses.storage import bare, vectors
 from ragcore import QueryConfidence
 from ragcore.answer import Reply
 from ragcore.storage import CachedAnswer
@@ -20,6 +19,12 @@ MOST_REWORDINGS = 20
 _REPLY = TypeAdapter(Reply)
 _CONFIDENCE = TypeAdapter(QueryConfidence)
 _CONTENT = ["signature", "question", "reply", "query_confidence", "vector"]
+# Keys and signatures cover the course, and leaving it out keeps the database on their indexes.
+_LIVE = f"""
+    SELECT "key", {", ".join(_CONTENT)} FROM courses_cacheentry
+    WHERE "{{}}" = %s AND NOT is_claim AND expires_at > %s LIMIT {MOST_REWORDINGS}
+"""
+_COUNT_HIT = 'UPDATE courses_cacheentry SET hits = hits + 1, used_at = %s WHERE "key" = %s'
 
 
 class DatabaseCache:
@@ -27,18 +32,16 @@ class DatabaseCache:
         self._course_id = course_id
 
     def get(self, key: str) -> CachedAnswer | None:
-        return next(iter(self._live(key=key)), None)
+        return next(iter(self._live("key", key)), None)
 
     def with_signature(self, signature: str) -> Sequence[CachedAnswer]:
-        return self._live(signature=signature)
+        return self._live("signature", signature)
 
-    def _live(self, **match: str) -> list[CachedAnswer]:
-        # Keys and signatures cover the course, and leaving it out keeps the database on their indexes.
-        rows = CacheEntry.objects.filter(is_claim=False, expires_at__gt=timezone.now(), **match)
-        entries = []
-        for key, signature, question, reply, confidence, vector in rows.values_list("key", *_CONTENT)[:MOST_REWORDINGS]:
+    def _live(self, column: str, value: str) -> list[CachedAnswer]:
+        rows, entries = bare.run(_LIVE.format(column), value, timezone.now()), []
+        for key, signature, question, reply, confidence, vector in rows:
             try:
-                stored = _REPLY.validate_python(reply), _CONFIDENCE.validate_python(confidence)
+                stored = _REPLY.validate_json(reply), _CONFIDENCE.validate_json(confidence)
             except ValidationError:  # written by another release
                 CacheEntry.objects.filter(key=key).delete()
                 continue
@@ -48,7 +51,7 @@ class DatabaseCache:
         return entries
 
     def count_hit(self, key: str) -> None:
-        CacheEntry.objects.filter(key=key).update(hits=F("hits") + 1, used_at=timezone.now())
+        bare.run(_COUNT_HIT, timezone.now(), key)
 
     def claim(self, key: str, seconds: float) -> bool:
         now = timezone.now()

@@ -1,12 +1,13 @@
 """Finds a course's earlier questions that are close to a new one."""
 
+import json
 import threading
 from collections.abc import Collection
 
 import numpy as np
 
 from courses.models import Course, RoutingOutcome
-from courses.storage import vectors
+from courses.storage import bare, vectors
 from courses.storage.recent import PerCourse
 from ragcore import PastQuestion
 from ragcore.answer import Status
@@ -14,6 +15,14 @@ from ragcore.answer import Status
 REMEMBERED = 1000
 LEAST_SIMILARITY = 0.8
 MOST_SIMILAR = 10
+
+_OUTCOMES = "courses_routingoutcome JOIN courses_outcomedetail ON outcome_id = id"
+_NEW = f"""
+    SELECT id, model, vector FROM {_OUTCOMES}
+    WHERE course_id = %s AND id > %s AND NOT trial AND NOT courses_routingoutcome.degraded
+    ORDER BY id DESC LIMIT {REMEMBERED}
+"""
+_FARED = f"SELECT id, label, status, confidence, relevance, student, sources FROM {_OUTCOMES} WHERE id IN ({{}})"
 
 
 class _RecentVectors:
@@ -36,9 +45,8 @@ class _RecentVectors:
             return {int(self._ids[place]): min(1.0, float(similarities[place])) for place in best}
 
     def _catch_up(self) -> None:
-        new = RoutingOutcome.objects.filter(course=self._course_id, pk__gt=self._last_id, trial=False, degraded=False)
-        rows = new.order_by("-pk").values_list("pk", "detail__model", "detail__vector")[:REMEMBERED]
-        for self._last_id, model, vector in reversed(list(rows)):
+        new = bare.run(_NEW, self._course_id, self._last_id)
+        for self._last_id, model, vector in reversed(new):
             if vector and model == self._model:
                 place = self._added % REMEMBERED
                 self._ids[place], self._matrix[place] = self._last_id, vectors.from_bytes(vector)
@@ -55,13 +63,11 @@ def similar_questions(
     recent = _recent.get(course.pk, (course.created_at, model), lambda: _RecentVectors(course.pk, model, len(vector)))
     if not (close := recent.closest(vector)):
         return []
-    columns = ("pk", "label", "status", "confidence", "relevance", "student", "detail__sources")
+    rows = bare.run(_FARED.format(", ".join(["%s"] * len(close))), *close)
     return [
         PastQuestion(close[pk], _success(label, status, confidence), relevance, bool(student) and asker == student)
-        for pk, label, status, confidence, relevance, asker, sources in RoutingOutcome.objects.filter(
-            pk__in=close
-        ).values_list(*columns)
-        if sources is not None and all(source in visible for source in sources)
+        for pk, label, status, confidence, relevance, asker, sources in rows
+        if all(source in visible for source in json.loads(sources))
     ]
 
 

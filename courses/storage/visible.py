@@ -16,6 +16,7 @@ import ragcore
 from courses import access
 from courses.models import Course
 from courses.models.approved_answer import ApprovedAnswer
+from courses.storage import bare
 from ragcore.sealed import digest
 
 _ANY_MOMENT = datetime(2000, 1, 1, tzinfo=UTC)
@@ -30,15 +31,13 @@ class Visible:
 
 def visible_to(caller: access.Caller, course: Course) -> Visible:
     sql, parameters = _statement(replace(caller, user="", at=_ANY_MOMENT), course.pk)
-    placeholder, moment = map(connection.ops.adapt_datetimefield_value, (_ANY_MOMENT, caller.at or timezone.now()))
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [moment if value == placeholder else value for value in parameters])
-        return _decoded(tuple(cursor.fetchall()))
+    placeholder, moment = connection.ops.adapt_datetimefield_value(_ANY_MOMENT), caller.at or timezone.now()
+    return _decoded(tuple(bare.run(sql, *(moment if value == placeholder else value for value in parameters))))
 
 
 @functools.lru_cache(maxsize=1024)
 def _statement(caller: access.Caller, course_id: int) -> tuple[str, tuple[Any, ...]]:
-    """Compiled once and run bare: the ORM's work on this query and its rows was a third of a cache hit."""
+    """Written by the ORM, since the rule is in `access`, but only once."""
     materials = access.visible_materials(caller).filter(course=course_id).order_by("pk")
     any_approved = Exists(ApprovedAnswer.objects.filter(course=course_id))
     columns = ("current", "name", "title", "current__title", Cast("metadata", TextField()), any_approved)

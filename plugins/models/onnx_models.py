@@ -17,6 +17,9 @@ from plugins.models.interfaces import PairScore, Span, Spans, best_span, chance_
 onnxruntime.disable_telemetry_events()
 
 SLOWER_FUSIONS = ["SkipLayerNormFusion"]  # on a CPU it takes five times as long as the two steps that it replaces
+MOST_THREADS = 4  # for one input
+
+_runs_in_hand: set[object] = set()
 
 
 def _cores() -> int:
@@ -29,10 +32,20 @@ def _pool(process_id: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(_cores(), thread_name_prefix="onnx")
 
 
+def _session(folder: Path, threads: int) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = min(threads, _cores())
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # idle threads must not hold a core
+    options.enable_mem_pattern = False  # every input has another length
+    options.log_severity_level = 3
+    providers = ["CPUExecutionProvider"]
+    return onnxruntime.InferenceSession(folder / "model.onnx", options, providers, disabled_optimizers=SLOWER_FUSIONS)
+
+
 class OnnxModel:
     """Runs one unpadded input a call on each core, which on a CPU beats padded batches."""
 
-    most_threads = 1  # for one input
+    shares_out = False  # an input among the cores, while the process has no other
 
     def __init__(self, folder: Path) -> None:
         self.manifest = json.loads((folder / "manifest.json").read_text())
@@ -41,28 +54,27 @@ class OnnxModel:
         # A saved tokenizer may pad and cut to another length than its model uses.
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(self.max_tokens)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(self.most_threads, _cores())
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # idle threads must not hold a core
-        options.enable_mem_pattern = False  # every input has another length
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(
-            folder / "model.onnx", options, ["CPUExecutionProvider"], disabled_optimizers=SLOWER_FUSIONS
-        )
-        self._takes_types = any(item.name == "token_type_ids" for item in self._session.get_inputs())
+        self._narrow = _session(folder, 1)
+        self._wide = _session(folder, MOST_THREADS) if self.shares_out and _cores() > 1 else self._narrow
+        self._takes_types = any(item.name == "token_type_ids" for item in self._narrow.get_inputs())
 
     def run(self, encodings: Sequence[Encoding]) -> list[list[np.ndarray]]:
         """The model's outputs for each input. Even one goes through the pool, which bounds the work in hand."""
-        # Longest first, so that the cores finish together.
-        order = sorted(range(len(encodings)), key=lambda index: -len(encodings[index]))
-        futures = {index: _pool(os.getpid()).submit(self._run_one, encodings[index]) for index in order}
-        return [futures[index].result() for index in range(len(encodings))]
+        _runs_in_hand.add(this_run := object())
+        try:
+            session = self._wide if len(encodings) == len(_runs_in_hand) == 1 else self._narrow
+            # Longest first, so that the cores finish together.
+            order = sorted(range(len(encodings)), key=lambda index: -len(encodings[index]))
+            futures = {index: _pool(os.getpid()).submit(self._run_one, encodings[index], session) for index in order}
+            return [futures[index].result() for index in range(len(encodings))]
+        finally:
+            _runs_in_hand.remove(this_run)
 
-    def _run_one(self, encoding: Encoding) -> list[np.ndarray]:
+    def _run_one(self, encoding: Encoding, session: onnxruntime.InferenceSession) -> list[np.ndarray]:
         inputs = {"input_ids": np.array([encoding.ids], dtype=np.int64)}
         if self._takes_types:
             inputs["token_type_ids"] = np.array([encoding.type_ids], dtype=np.int64)
-        return [output[0] for output in self._session.run(None, inputs)]
+        return [output[0] for output in session.run(None, inputs)]
 
 
 class OnnxEncoder(OnnxModel):
@@ -95,18 +107,20 @@ class OnnxEncoder(OnnxModel):
     def _parts(self, text: str, spans: Spans) -> np.ndarray:
         prefix = self.manifest["passage_prefix"]
         encoding = self.tokenizer.encode(prefix + text)
-        vector, tokens = self._run_one(encoding)
+        vector, tokens = self._run_one(encoding, self._narrow)
         return with_parts(vector, tokens, [end - len(prefix) for _, end in encoding.offsets], spans)
 
 
 class OnnxPairScorer(OnnxModel):
+    shares_out = True
+
     def score(self, pairs: Sequence[tuple[str, str]]) -> list[PairScore]:
         encodings = [self.tokenizer.encode(*pair) for pair in pairs]
         return [pair_score(one, *outputs) for one, outputs in zip(encodings, self.run(encodings), strict=True)]
 
 
 class OnnxSpanReader(OnnxModel):
-    most_threads = 4  # it is large, and reads one text a question
+    shares_out = True
 
     def read(self, question: str, text: str) -> Span:
         encoding = self.tokenizer.encode(question, text)
