@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+PEER := .venv/haystack
+SITE_PACKAGES := import site; print(site.getsitepackages()[0])
 
 .PHONY: run setup test test-postgresql lint bench pins
 
@@ -33,11 +35,17 @@ lint: setup
 	$(BIN)/lint-imports
 	$(BIN)/python -m django makemigrations --check --dry-run --settings tests.settings
 
-# Every benchmark: make bench SETS=FOLDER. Haystack is installed for the comparison alone.
-bench: setup
+# Every benchmark: make bench SETS=FOLDER. Some of them: ARGS="speed load".
+bench: setup $(PEER)/.installed
 	@test -n "$(SETS)" || { echo "Name a folder of question sets: make bench SETS=FOLDER"; exit 2; }
-	$(BIN)/pip install --disable-pip-version-check --quiet -c requirements.txt haystack-ai sentence-transformers-haystack pypdf
-	$(BIN)/python -m tests.benchmarks "$(SETS)"
+	$(BIN)/python -m tests.benchmarks "$(SETS)" --python $(PEER)/bin/python $(ARGS)
+
+# Haystack, for the comparison alone. Its environment sees ours, so both run on the same PyTorch.
+$(PEER)/.installed: $(INSTALLED)
+	$(BIN)/python -m venv $(PEER)
+	$(BIN)/python -c '$(SITE_PACKAGES)' > "$$($(PEER)/bin/python -c '$(SITE_PACKAGES)')/shared.pth"
+	$(PEER)/bin/pip install --disable-pip-version-check --quiet haystack-ai==3.4.1 sentence-transformers-haystack pypdf
+	touch $@
 
 # Pins what pyproject.toml names, at the versions that are in .venv.
 pins:

@@ -73,11 +73,13 @@ class Tokenised:
     def of(cls, texts: Sequence[str], language: str, earlier: "Tokenised | None" = None) -> "Tokenised":
         """Tokenising is most of the work of a small change, so the texts that `earlier` has are taken from it."""
         earlier = earlier or cls([], Postings.of([]), Postings.of([]))
-        unclaimed = {text: position for position, text in enumerate(earlier.texts)}
+        unclaimed: dict[str, list[int]] = {}
+        for position, text in enumerate(earlier.texts):
+            unclaimed.setdefault(text, []).append(position)
         moved, new = np.full(len(earlier.texts), -1), []
         for position, text in enumerate(texts):
-            if text in unclaimed:
-                moved[unclaimed.pop(text)] = position
+            if unclaimed.get(text):
+                moved[unclaimed[text].pop()] = position
             else:
                 new.append(position)
         split = [list(map(sys.intern, words(texts[position]))) for position in new]

@@ -1,5 +1,6 @@
 """Passages, the sentences in them, and excerpts of those."""
 
+import functools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -28,6 +29,9 @@ class SentenceForm(StrEnum):
     FORMULA = "formula"
 
 
+_FORMS = {form.value: form for form in SentenceForm}
+
+
 @dataclass(frozen=True, slots=True)
 class Sentence:
     """The smallest part of a passage that may be quoted: a sentence, heading, table row, formula or piece of code."""
@@ -54,7 +58,9 @@ class Passage:
     @property
     def search_text(self) -> str:
         """What is embedded, indexed and reranked: the trail and the text, with table cells named by their columns."""
-        return self._searchable()[0]
+        if any(sentence.form is SentenceForm.TABLE_ROW for sentence in self.sentences):
+            return self._searchable()[0]
+        return f"{self.trail}\n{self.text}" if self.trail else self.text
 
     @property
     def search_spans(self) -> list[tuple[int, int]]:
@@ -103,10 +109,15 @@ class Passage:
 
     @classmethod
     def from_stored(cls, text: str, layout: list[list[Any]], trail: str, kind: str, source: int) -> "Passage":
-        sentences = (
-            Sentence(start, end, SentenceForm(form), block, Locator(**at)) for start, end, form, block, at in layout
-        )
+        sentences = [
+            Sentence(start, end, _FORMS[form], block, _locator(*at.items())) for start, end, form, block, at in layout
+        ]
         return cls(text, tuple(sentences), trail, PassageKind(kind), source)
+
+
+@functools.lru_cache(maxsize=256)  # the sentences of a page or section share one
+def _locator(*places: tuple[str, Any]) -> Locator:
+    return Locator(**dict(places))
 
 
 def _labelled(row: str, columns: str) -> str:

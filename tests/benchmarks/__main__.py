@@ -1,6 +1,6 @@
 """Runs the benchmarks one after another and prints each figure, with the hardware. Keep the machine otherwise idle.
 
-python -m tests.benchmarks SETS        SETS is a folder of question sets
+python -m tests.benchmarks SETS [NAME]...        SETS is a folder of question sets
 """
 
 import argparse
@@ -9,6 +9,7 @@ import platform
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import psutil
@@ -26,28 +27,45 @@ def hardware():
     )
 
 
+def plan(folder, sets, english, kept, python):
+    """Each benchmark's arguments. Those that can share one data folder do, to index the sets once."""
+    small, large = (
+        next((path for path in english if path.name == name), english[0]) for name in ("syllabus", "textbook")
+    )
+    on_the_large_set = [folder, "--set", large.name, "--keep", kept]
+    return {
+        "speed": [*dict.fromkeys([small, large]), "--python", python],
+        "storage": [],
+        "quality": [*sets, "--keep", kept],
+        **dict.fromkeys(("reindex", "large_course", "memory", "load"), on_the_large_set),
+        "cached_term": [small],
+        "pdf_scaling": ["--runs", "1"],
+        "admin_pages": ["--repeats", "3"],
+        "sentence_check": [],
+    }
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    sets = sorted(path.parent for path in folder.glob("*/questions.jsonl"))
+    parser.add_argument("only", nargs="*", help="the benchmarks to run; all by default")
+    parser.add_argument("--python", default=sys.executable, help="one that has Haystack")
+    options = parser.parse_intermixed_args()
+    sets = sorted(path.parent for path in options.folder.glob("*/questions.jsonl"))
     english = [path for path in sets if all(question.language == "en" for question in read_set(path))]
     if not english:
-        parser.error(f"{folder} holds no English question set, which is a folder with a questions.jsonl")
-    syllabi = [path for path in english if path.name == "syllabus"] or english[:1]
-    runs = [
-        ["quality", *sets],
-        ["speed", *english],
-        ["cached_term", *syllabi],
-        *([name] for name in ("storage", "reindex", "pdf_scaling", "admin_pages", "sentence_check")),
-        *([name, folder] for name in ("large_course", "memory", "load")),
-    ]
-    print(hardware())
+        parser.error(f"{options.folder} holds no English question set, which is a folder with a questions.jsonl")
     failed = []
-    for name, *arguments in runs:
-        print(f"\n## {name}", flush=True)
-        if subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}", *arguments], check=False).returncode:
-            failed.append(name)
+    with tempfile.TemporaryDirectory(prefix="askcourse-bench-") as kept:
+        runs = plan(options.folder, sets, english, kept, options.python)
+        if unknown := set(options.only) - runs.keys():
+            parser.error(f"there is no benchmark called {min(unknown)}; choose among {', '.join(runs)}")
+        print(hardware())
+        for name in options.only or runs:
+            print(f"
+## {name}", flush=True)
+            if subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}", *runs[name]], check=False).returncode:
+                failed.append(name)
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
 
 

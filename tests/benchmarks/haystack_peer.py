@@ -6,6 +6,7 @@ It imports nothing of askcourse, so it can run in an environment of its own.
 """
 
 import json
+import logging
 import os
 import sys
 import time
@@ -49,5 +50,6 @@ def measure(questions):
 
 
 if __name__ == "__main__":
-    os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
+    os.environ.update(HAYSTACK_TELEMETRY_ENABLED="False", HF_HUB_DISABLE_PROGRESS_BARS="1")
+    logging.disable(logging.WARNING)
     print(json.dumps(measure(json.load(sys.stdin)["questions"])))

@@ -50,6 +50,7 @@ def site(home=None):
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(ASKCOURSE_HOME=str(home or scratch), DJANGO_SETTINGS_MODULE="api.settings")
         os.environ.pop("DATABASE_URL", None)
+        os.environ.pop("ASKCOURSE_UPLOADS", None)  # a benchmark writes freely, so only ever to a site of its own
         django.setup()
         from courses.management.base import migrate
 

@@ -17,11 +17,11 @@ def ours(questions):
     from django.db.models import Sum
     from django.db.models.functions import Length
 
-    from courses.components import pipeline_for
-    from courses.models import Course, Passage
+    from courses.models import Passage
+    from courses.services import building, sample
     from courses.services.ask import ask, warm_up
 
-    pipeline_for(Course()).warm_up()
+    building.build_now(sample.store_sample())  # as in a worker that has been running
     started = time.perf_counter()
     courses = indexed_courses(questions).values()
     indexing = time.perf_counter() - started
