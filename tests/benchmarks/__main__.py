@@ -62,8 +62,7 @@ def main():
             parser.error(f"there is no benchmark called {min(unknown)}; choose among {', '.join(runs)}")
         print(hardware())
         for name in options.only or runs:
-            print(f"
-## {name}", flush=True)
+            print(f"\n## {name}", flush=True)
             if subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}", *runs[name]], check=False).returncode:
                 failed.append(name)
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
