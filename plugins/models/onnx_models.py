@@ -1,8 +1,10 @@
 """Serves exported models with onnxruntime alone."""
 
+import contextlib
 import functools
 import json
 import os
+import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -29,7 +31,14 @@ def _cores() -> int:
 @functools.cache
 def _pool(process_id: int) -> ThreadPoolExecutor:
     """Keyed by process, because threads do not survive a fork."""
-    return ThreadPoolExecutor(_cores(), thread_name_prefix="onnx")
+    return ThreadPoolExecutor(_cores(), thread_name_prefix="onnx", initializer=_give_way)
+
+
+def _give_way() -> None:
+    """With every core on a model, cache hits, pages and refusals should still be quick."""
+    if sys.platform == "linux":  # elsewhere this would hold for the whole process
+        with contextlib.suppress(OSError):
+            os.nice(4)
 
 
 def _session(folder: Path, threads: int) -> onnxruntime.InferenceSession:
