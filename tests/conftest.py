@@ -11,6 +11,7 @@ from courses.components import reader_for
 from courses.models import Course, Membership
 from courses.services import building, courses, ingest, keys, materials, sample
 from courses.storage.snapshots import open_snapshots
+from plugins.models.onnx_models import OnnxModel
 from ragcore.reading import IsolatedReader
 from tests.postgres import postgres  # noqa: F401
 
@@ -131,3 +132,19 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"db", "transactional_db", "live_server"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker("database")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def models_run_once_for_each_input():
+    """The real models, whose output depends on the input alone. The tests give them the same few sentences."""
+    run, outputs = OnnxModel._run_one, {}
+
+    def remembered(model, encoding, session):
+        key = (model, tuple(encoding.ids), tuple(encoding.type_ids))
+        if key not in outputs:
+            outputs[key] = run(model, encoding, session)
+        return [output.copy() for output in outputs[key]]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(OnnxModel, "_run_one", remembered)
+        yield

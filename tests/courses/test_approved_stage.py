@@ -57,5 +57,6 @@ def test_a_plain_question_makes_no_query_for_approvals_turns_or_spending(make_co
     with CaptureQueriesContext(connection) as queries:
         ask("CS101", QUESTION)
 
-    tables = [query["sql"].rpartition("FROM ")[2].split()[0] for query in queries if query["sql"].startswith("SELECT")]
-    assert tables == ['"courses_course"', '"courses_material"', '"courses_cacheentry"']
+    selects = [query["sql"] for query in queries if query["sql"].split()[0] == "SELECT"]
+    tables = [sql.rpartition("FROM ")[2].split()[0].strip('"') for sql in selects]
+    assert tables == ["courses_course", "courses_material", "courses_cacheentry"]
