@@ -15,7 +15,8 @@ from ragcore.query import Query
 PRIOR_WEIGHT = 0.45
 RERANK_WEIGHT = 0.37
 NEIGHBOUR_WEIGHT = 0.25
-UNREAD_GAP = 4.5  # in logits: how far the reranker usually puts a passage that was no contender below the best
+# From the best logit to that of a passage that was no contender. The mean gap is 5, but softmax favours the exceptions.
+UNREAD_SLOPE, UNREAD_GAP = 0.7, 3.2
 
 
 def logit(probability: float) -> float:
@@ -56,9 +57,9 @@ def relevance(candidate: Candidate, rerank: float) -> float:
 
 
 def in_final_order(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """A candidate that the reranker did not read counts as the worst that it did, and well below the best."""
+    """A candidate that the reranker did not read gets the score that such a one usually has, or the worst given."""
     read = [candidate.rerank for candidate in candidates if candidate.rerank is not None] or [0.5]
-    unread = min(*read, sigmoid(logit(max(read)) - UNREAD_GAP))
+    unread = min(*read, sigmoid(UNREAD_SLOPE * logit(max(read)) - UNREAD_GAP))
     relevances = [
         relevance(candidate, unread if candidate.rerank is None else candidate.rerank)
         + NEIGHBOUR_WEIGHT * _support(candidate, candidates)
