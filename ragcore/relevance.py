@@ -15,8 +15,7 @@ from ragcore.query import Query
 PRIOR_WEIGHT = 0.45
 RERANK_WEIGHT = 0.37
 NEIGHBOUR_WEIGHT = 0.25
-# From the best logit to that of a passage that was no contender. The mean gap is 5, but softmax favours the exceptions.
-UNREAD_SLOPE, UNREAD_GAP = 0.7, 3.2
+UNREAD_SLOPE, UNREAD_GAP = 0.7, 4.0  # from the best logit to the usual one of a passage that was no contender
 
 
 def logit(probability: float) -> float:
