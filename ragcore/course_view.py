@@ -12,6 +12,9 @@ from ragcore.filters import Filter
 from ragcore.passages import Material, Passage, PassageKind
 
 SMALL_COURSE = 20  # passages
+MOST_GROUPINGS = 8
+
+_Groups = list[tuple[Mapping[str, object], list[int]]]  # the metadata of one material, and the ids of all like it
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,20 +76,22 @@ class CourseView:
             mask |= of_kind & self._corpus.from_sources(passing)
         return mask
 
-    def _alike(self, keys: Collection[str]) -> list[tuple[Mapping[str, object], list[int]]]:
+    def _alike(self, keys: frozenset[str]) -> _Groups:
         """Materials that agree on these keys, so that a large course is filtered with a few tests."""
-        groups: dict[tuple[str, ...], list[int]] = {}
-        for id, *values in zip(self.materials, *map(self._column, keys), strict=True):
-            groups.setdefault(tuple(values), []).append(id)
-        return [(self._metadata[ids[0]], ids) for ids in groups.values()]
+        if (known := self._groupings.get(keys)) is not None:
+            return known
+        groups: dict[str, tuple[Mapping[str, object], list[int]]] = {}
+        for id, material in self.materials.items():
+            metadata = {"language": self.language, "material": material.name, **material.metadata}
+            groups.setdefault(repr([*map(metadata.get, keys)]), (metadata, []))[1].append(id)
+        found = list(groups.values())
+        if len(self._groupings) < MOST_GROUPINGS:  # callers choose the keys
+            self._groupings[keys] = found
+        return found
 
     @functools.cached_property
-    def _metadata(self) -> Mapping[int, Mapping[str, object]]:
-        own = self.materials.items()
-        return {id: {"language": self.language, "material": material.name, **material.metadata} for id, material in own}
-
-    def _column(self, key: str) -> list[str]:
-        return [repr(metadata.get(key)) for metadata in self._metadata.values()]
+    def _groupings(self) -> dict[frozenset[str], _Groups]:
+        return {}
 
 
 def _with_kind(metadata: Mapping[str, object], kind: PassageKind | None) -> Mapping[str, object]:

@@ -51,7 +51,7 @@ _BEFORE_POINTER = re.compile(
 )
 
 
-def standing_alone(question: str, earlier: Sequence[str]) -> str | None:
+def spelt_out(question: str, earlier: Sequence[str]) -> str | None:
     """`earlier` holds the conversation's questions, oldest first, each already resolved. None if it is no follow-up."""
     topic, last = topic_of(earlier), earlier[-1]
     if not topic:

@@ -59,17 +59,17 @@ def in_final_order(candidates: Sequence[Candidate]) -> list[Candidate]:
     """A candidate that the reranker did not read gets the score that such a one usually has, or the worst given."""
     read = [candidate.rerank for candidate in candidates if candidate.rerank is not None] or [0.5]
     unread = min(*read, sigmoid(UNREAD_SLOPE * logit(max(read)) - UNREAD_GAP))
+    best_prior = max((candidate.prior for candidate in candidates), default=0.0)
     relevances = [
         relevance(candidate, unread if candidate.rerank is None else candidate.rerank)
-        + NEIGHBOUR_WEIGHT * _support(candidate, candidates)
+        + NEIGHBOUR_WEIGHT * _support(candidate, candidates, best_prior)
         for candidate in candidates
     ]
     scored = sorted(zip(candidates, relevances, softmax(relevances), strict=True), key=lambda row: -row[1])
     return [replace(candidate, relevance=score, share=share) for candidate, score, share in scored]
 
 
-def _support(candidate: Candidate, candidates: Sequence[Candidate]) -> float:
+def _support(candidate: Candidate, candidates: Sequence[Candidate], best_prior: float) -> float:
     """Where the passages around one were found too, its subject is treated there, and not just mentioned."""
-    best = max(other.prior for other in candidates)
     near = (c for c in candidates if c.material is candidate.material and 0 < abs(c.position - candidate.position) <= 2)
-    return math.log(0.2 + sum(math.exp((other.prior - best) / 3) for other in near))
+    return math.log(0.2 + sum(math.exp((other.prior - best_prior) / 3) for other in near))

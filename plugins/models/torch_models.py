@@ -13,6 +13,7 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from plugins.models.catalog import LONGER_INPUTS, Role
 from plugins.models.interfaces import PairScore, Span, Spans, best_span, chance_of, pair_score, unit_rows, with_parts
+from plugins.models.trimming import drop_masks, finish_first_token_alone
 from ragcore import Unavailable
 
 LONGEST_PAIR_TOKENS = 512
@@ -60,6 +61,7 @@ class TorchModel:
 
     def trim(self) -> None:
         """Drop work that `forward`'s results do not depend on, before an export."""
+        drop_masks(self.model)
 
     def manifest(self) -> dict[str, Any]:
         return {"max_tokens": self.max_tokens}
@@ -99,6 +101,9 @@ class TorchEncoder(TorchModel):
         output = self.model(inputs)
         return output["sentence_embedding"], output["token_embeddings"]
 
+    def trim(self) -> None:
+        drop_masks(getattr(self.model[0], "auto_model", None))
+
     def manifest(self) -> dict[str, Any]:
         return super().manifest() | {"question_prefix": self._question_prefix, "passage_prefix": self._passage_prefix}
 
@@ -137,10 +142,9 @@ class TorchPairScorer(TorchPairModel):
         return output.logits, output.attentions[-2:][0].mean(dim=1)
 
     def trim(self) -> None:
-        if self.model.config.model_type in ("bert", "roberta", "xlm-roberta"):
-            # The score is read from the first token alone, so the last layer need not finish the others.
-            last = self.model.base_model.encoder.layer[-1].attention.output
-            last.register_forward_pre_hook(lambda _, states: tuple(state[:, :1] for state in states))
+        super().trim()
+        if self.model.config.num_hidden_layers > 1:  # else the attention that is wanted is the last layer's own
+            finish_first_token_alone(self.model)
 
 
 class TorchSpanReader(TorchPairModel):

@@ -46,6 +46,8 @@ class _Context:
     said: set[str] = field(default_factory=set)
 
     def take(self, candidate: Candidate) -> None:
+        if self.options.adaptive and not self._is_worth("", candidate.share) and self.excerpts:
+            return  # none of its sentences can be, and weighing them takes time
         passage = candidate.passage
         weights = [candidate.share * weight for weight in sentence_weights(self.query, candidate, self.language)]
         wanted = sorted(range(len(weights)), key=lambda index: -weights[index])

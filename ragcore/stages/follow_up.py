@@ -23,11 +23,11 @@ def resolve_follow_up(run: Run, question: Question, store: CourseStore) -> Quest
     # Earlier answers are left out: they may rest on materials that have since been hidden.
     if not (earlier := store.earlier_questions(TURNS)):
         return question
-    from ragcore.follow_ups import standing_alone
+    from ragcore.follow_ups import spelt_out
 
     language = run.components.setup.language
     with run.trace.step(FOLLOW_UP, "rules") as details:
-        by_rule = standing_alone(question.text, earlier) if language in ("en", "mul") else None
+        by_rule = spelt_out(question.text, earlier) if language in ("en", "mul") else None
         text = details["question"] = by_rule or question.text
     # The rules know English alone. There, a question that leans on nothing is not worth a call.
     if (by_rule or language != "en") and run.options.llm.follow_ups and (model := run.model(FOLLOW_UP)):

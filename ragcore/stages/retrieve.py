@@ -104,8 +104,7 @@ def _with_feedback(request: SearchRequest, best: Sequence[Candidate], course: Op
     added = sorted(shared, key=lambda term: -counts[term] * view.idf(term))[:FEEDBACK_TERMS]
     vector = request.vector
     if vector is not None:
-        vector = vector + FEEDBACK_PULL * course.snapshot.corpus.vectors[[found.position for found in best]].mean(
-            axis=0
-        )
+        theirs = course.snapshot.corpus.vectors[[found.position for found in best]]
+        vector = vector + FEEDBACK_PULL * theirs.mean(axis=0)
         vector /= np.linalg.norm(vector) or 1.0
     return replace(request, terms=[*request.terms, *added], vector=vector)

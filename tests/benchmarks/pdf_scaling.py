@@ -56,7 +56,7 @@ def seconds_to_read(reader, path, pages):
     document = reader.read(SourceFile(path, path.name))
     seconds = time.perf_counter() - start
     headings = [block.locator.page for block in document.blocks if block.level]
-    if headings != list(range(1, pages + 1)) or "second edition" in document.text:
+    if headings != list(range(1, pages + 1)) or document.text.count("second edition") != 1:
         sys.exit(f"{path.name} was misread")
     return seconds
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ragcore.follow_ups import standing_alone
+from ragcore.follow_ups import spelt_out
 
 FOLLOW_UPS = [
     ("How long should the essay be?", "When is it due?", "When is the essay due?"),
@@ -50,19 +50,19 @@ NEW_TOPICS = [
 
 @pytest.mark.parametrize(("earlier", "question", "resolved"), FOLLOW_UPS)
 def test_a_follow_up_is_resolved(earlier, question, resolved):
-    assert standing_alone(question, [earlier]) == resolved
+    assert spelt_out(question, [earlier]) == resolved
 
 
 @pytest.mark.parametrize("question", NEW_TOPICS)
 def test_a_change_of_topic_is_left_alone(question):
-    assert standing_alone(question, ["When is the essay due?"]) is None
+    assert spelt_out(question, ["When is the essay due?"]) is None
 
 
 def test_the_subject_lasts_while_it_is_named_and_then_changes():
     earlier = ["When is the midterm?", "Are phones allowed in the midterm?"]
 
-    assert standing_alone("Where is it?", earlier) == "Where is the midterm?"
-    assert standing_alone("Where is it?", [*earlier, "When is the lab?", "Why?"]) == "Where is the lab?"
+    assert spelt_out("Where is it?", earlier) == "Where is the midterm?"
+    assert spelt_out("Where is it?", [*earlier, "When is the lab?", "Why?"]) == "Where is the lab?"
 
 
 WORDS = "and what about it the a 3 lab when is ? , . that in of 's \\1 ( é 시험 due to who"
@@ -72,4 +72,4 @@ texts = st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=8).map(" "
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(texts, texts)
 def test_any_words_give_a_question_or_nothing(earlier, question):
-    assert standing_alone(question, [earlier]) != ""
+    assert spelt_out(question, [earlier]) != ""
