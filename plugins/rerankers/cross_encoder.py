@@ -1,9 +1,17 @@
 """Reads the question and each passage together."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from pydantic import Field
 
 from plugins.models import ModelOptions, PairScore, PairScorer, Role, choose_model, load_pair_scorer
 from ragcore import Passage, Reranked, Reranker, RerankRequest, sigmoid
+
+
+class _Content(NamedTuple):
+    text: str
+    spans: tuple[tuple[int, int], ...]
 
 
 class CrossEncoderReranker(Reranker):
@@ -20,17 +28,22 @@ class CrossEncoderReranker(Reranker):
         self._model()
 
     def rerank(self, request: RerankRequest) -> list[Reranked]:
-        passages = [candidate.passage for candidate in request.candidates]
-        scores = self._model().score([(request.question, passage.search_text) for passage in passages])
-        return [
-            Reranked(sigmoid(score.logits[-1]), _attention_by_sentence(passage, score))
-            for passage, score in zip(passages, scores, strict=True)
-        ]
+        # A course often holds a text twice, as slides and as their PDF. It is read once.
+        known = {_content(found.passage): Reranked(found.rerank or 0.0, found.focus) for found in request.earlier}
+        contents = [_content(found.passage) for found in request.candidates]
+        unread = [content for content in dict.fromkeys(contents) if content not in known]
+        scores = self._model().score([(request.question, content.text) for content in unread])
+        for content, score in zip(unread, scores, strict=True):
+            known[content] = Reranked(sigmoid(score.logits[-1]), _attention_by_sentence(content.spans, score))
+        return [known[content] for content in contents]
 
     def _model(self) -> PairScorer:
         return load_pair_scorer(choose_model(self.setup, Role.RERANKER, self.options.model), self.setup.device)
 
 
-def _attention_by_sentence(passage: Passage, score: PairScore) -> list[float]:
-    spans = passage.search_spans
+def _content(passage: Passage) -> _Content:
+    return _Content(passage.search_text, tuple(passage.search_spans))
+
+
+def _attention_by_sentence(spans: Sequence[tuple[int, int]], score: PairScore) -> list[float]:
     return [float(score.attention[(score.ends > start) & (score.ends <= end)].sum()) for start, end in spans]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from plugins.models.onnx_models import OnnxPairScorer
 from ragcore import Reranker, hookimpl
 
 BROAD = "Compare the running times of the sorting and searching algorithms."
@@ -57,6 +58,15 @@ def test_the_built_in_reranker_can_be_made_to_read_on(course_of):
     for settings, read in ([], 1), (["reranker.stop_early=false"], 3):
         answer = course_of(files, settings=settings).ask("When is the exam?", explain=True)
         assert step(answer, "rerank")["read"] == read
+
+
+def test_a_text_that_stands_twice_is_read_once(course_of, monkeypatch):
+    read, score = [], OnnxPairScorer.score
+    monkeypatch.setattr(OnnxPairScorer, "score", lambda model, pairs: read.extend(pairs) or score(model, pairs))
+    files = dict.fromkeys(["notes.md", "slides.md", "handout.md"], "The exam is on Monday.")
+    ranked = course_of(files).ask("When is the exam?", explain=True)["ranked"]
+    assert len(read) == 1
+    assert [passage["scores"]["rerank"] > 0.9 for passage in ranked] == [True] * 3
 
 
 def test_a_plugins_reranker_gets_all_its_candidates_in_one_call(course_of):
