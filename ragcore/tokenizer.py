@@ -64,21 +64,21 @@ def terms(text: str, language: str) -> list[str]:
 
 @functools.lru_cache(maxsize=4096)  # several stages look at the same few sentences
 def _terms(text: str, language: str) -> tuple[str, ...]:
-    return tuple([term for word in words(text) for term in _terms_of_word(word, language)])
-
-
-@functools.lru_cache(maxsize=100_000)
-def _terms_of_word(word: str, language: str) -> tuple[str, ...]:
+    found: list[str] = []
     skipped = stop_words(language)
-    if _CJK_CHARACTER.match(word):
-        return tuple(gram for gram in _characters_and_pairs(word) if gram not in skipped)
-    return () if word in skipped else (stem(word, language),)
+    for word in words(text):
+        if not word.isascii() and _CJK_CHARACTER.match(word):
+            found += [gram for gram in _characters_and_pairs(word) if gram not in skipped]
+        elif word not in skipped:
+            found.append(stem(word, language))
+    return tuple(found)
 
 
 def _characters_and_pairs(run: str) -> list[str]:
     return [*run, *(run[index : index + 2] for index in range(len(run) - 1))]
 
 
+@functools.lru_cache(maxsize=100_000)
 def stem(word: str, language: str) -> str:
     if language == "en":
         word = ordinal[1] if (ordinal := _ORDINAL.fullmatch(word)) else _SPELT_OUT.get(word, word)
