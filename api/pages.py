@@ -11,7 +11,7 @@ from django.shortcuts import render
 from django.utils import translation
 from django.views.decorators.cache import never_cache
 
-from courses.services.links import site_origin
+from courses.services.students.links import site_origin
 
 NOTHING_RUNS = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'self'"
 OUR_SCRIPT_RUNS = f"{NOTHING_RUNS}; script-src 'self'; connect-src 'self'"

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from platformdirs import user_data_path
 
 import templates
-from api import environment as env
-from api.environment import count, read
+from api.server import environment as env
+from api.server.environment import count, read
 
 _MEGABYTE = 1024 * 1024
 
@@ -168,7 +168,7 @@ Q_CLUSTER = {
     "name": "askcourse",
     "label": "Background tasks",
     "orm": "default",
-    "broker_class": "courses.broker.WatchfulBroker",
+    "broker_class": "courses.worker.broker.WatchfulBroker",
     "workers": read("ASKCOURSE_WORKERS", count, 1),
     "queue_limit": 1,
     "timeout": _BUILD_SECONDS,
@@ -185,9 +185,13 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "ours": {"()": "api.logs.Formatter", "as_json": _LOG_FORMAT == "json", "debugging": _LOG_LEVEL == "DEBUG"}
+        "ours": {
+            "()": "api.server.logs.Formatter",
+            "as_json": _LOG_FORMAT == "json",
+            "debugging": _LOG_LEVEL == "DEBUG",
+        }
     },
-    "filters": {"tracebacks": {"()": "api.logs.OnlyTracebacks"}},
+    "filters": {"tracebacks": {"()": "api.server.logs.OnlyTracebacks"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "ours"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

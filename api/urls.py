@@ -2,11 +2,11 @@ from django.contrib import admin
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
-from api import monitoring
+from api.server import monitoring
 from api.student import sources
 from api.v1.problems import bad_request, no_such_route
-from courses.admin.signin import WelcomeView
-from courses.services.citations import PATH
+from courses.admin.pages.signin import WelcomeView
+from courses.services.students.citations import PATH
 
 admin.autodiscover()
 

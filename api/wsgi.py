@@ -11,7 +11,8 @@ gc.disable()  # imports make many objects and no garbage, so the collector need 
 application = get_wsgi_application()
 
 # These need Django to be set up. The admin and the API, in `urls`, would otherwise hold up the first requests.
-from api import monitoring, urls  # noqa: E402, F401
+from api import urls  # noqa: E402, F401
+from api.server import monitoring  # noqa: E402
 
 gc.freeze()
 gc.enable()

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from courses.models import ApiKey, Course, Material, MaterialVersion, Membership
-from courses.models.timed import Timed
+from courses.models.materials import Timed
 
 User = AbstractBaseUser | AnonymousUser
 

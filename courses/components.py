@@ -8,14 +8,14 @@ from django.conf import settings
 
 from courses.models import Course
 from ragcore import ConfigurationError, Limits, Setup
-from ragcore.component import Kind
-from ragcore.components import Components
-from ragcore.configuration import Configuration, Layer, with_settings
+from ragcore.config.components import Components
+from ragcore.config.configuration import Configuration, Layer, with_settings
+from ragcore.extension.component import Kind
+from ragcore.extension.registry import Registry
+from ragcore.ingest.reading import IsolatedReader
 from ragcore.llm.providers import Providers
 from ragcore.pipeline import Pipeline
-from ragcore.reading import IsolatedReader
-from ragcore.registry import Registry
-from ragcore.stages.run import Prices
+from ragcore.run import Prices
 
 DEFAULT_LANGUAGE = "en"
 EMBEDDER_ROLE = "embedder"

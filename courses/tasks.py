@@ -1,23 +1,30 @@
 """django-q2 tasks. Each takes only ids, and may safely run twice. Queues and schedules store their names."""
 
 from courses.models import Calibration, Course, Evaluation
-from courses.services import building, calibrating, calibrations, erasure, evaluating, jobs, totals
+from courses.services.index import build_runner
+from courses.services.metrics import totals
+from courses.services.privacy import erasure
+from courses.services.quality import calibration_run, calibrations, evaluation_run
+from courses.worker import jobs
+from courses.worker.log_privacy import handling_questions
 
 
 def build_index(course_id: int) -> None:
-    building.run_queued(course_id)
+    build_runner.run_queued(course_id)
 
 
+@handling_questions()
 def calibrate(calibration_id: int) -> None:
-    jobs.run_queued(Calibration, calibration_id, calibrating.calibrate)
+    jobs.run_queued(Calibration, calibration_id, calibration_run.calibrate)
 
 
 def calibrate_due() -> None:
     calibrations.request_due()
 
 
+@handling_questions()
 def evaluate(evaluation_id: int) -> None:
-    jobs.run_queued(Evaluation, evaluation_id, evaluating.run)
+    jobs.run_queued(Evaluation, evaluation_id, evaluation_run.run)
 
 
 def store_totals() -> None:

@@ -1,7 +1,7 @@
 """The plain words that staff read for the pipeline's own names."""
 
 from ragcore import Action
-from ragcore.answer import Status
+from ragcore.values.answer import Status
 
 VERDICTS: dict[str, str] = {
     Status.ANSWERED: "Answered",

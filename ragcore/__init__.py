@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from ragcore.candidates import Candidate, Excerpt
-from ragcore.component import Component, Options, Setup
-from ragcore.contracts import (
+from ragcore.errors import AskcourseError, ConfigurationError, InvalidInput, LimitReached, ParseError, Unavailable
+from ragcore.extension.component import Component, Options, Setup
+from ragcore.extension.contracts import (
     Embedder,
     EmbedPassagesRequest,
     EmbedRequest,
@@ -31,18 +31,18 @@ from ragcore.contracts import (
     SearchRequest,
     Usage,
 )
-from ragcore.corpus import Corpus
-from ragcore.course_view import CourseView, coverage
-from ragcore.decoding import decode_text
-from ragcore.documents import Block, BlockKind, Document, Limits, Locator, SourceFile
-from ragcore.errors import AskcourseError, ConfigurationError, InvalidInput, LimitReached, ParseError, Unavailable
-from ragcore.hookspecs import API_VERSION, hookimpl
-from ragcore.intent import Intent
-from ragcore.parser import Match, Parser
-from ragcore.passages import Material, Passage, PassageKind, Sentence, SentenceForm
-from ragcore.query import Action, Level, PastQuestion, Query, QueryConfidence, Route
+from ragcore.extension.hookspecs import API_VERSION, hookimpl
+from ragcore.extension.parser_contract import Match, Parser
+from ragcore.index.corpus import Corpus
+from ragcore.index.course_view import CourseView, coverage
 from ragcore.relevance import logit, sigmoid
-from ragcore.tokenizer import estimate_tokens, terms, words
+from ragcore.text.decoding import decode_text
+from ragcore.text.english.intent import Intent
+from ragcore.text.tokenizer import estimate_tokens, terms, words
+from ragcore.values.candidates import Candidate, Excerpt
+from ragcore.values.documents import Block, BlockKind, Document, Limits, Locator, SourceFile
+from ragcore.values.passages import Material, Passage, PassageKind, Sentence, SentenceForm
+from ragcore.values.query import Action, Level, PastQuestion, Query, QueryConfidence, Route
 
 if TYPE_CHECKING:
     from ragcore.memory import MemoryCourse

@@ -11,25 +11,25 @@ from typing import Any
 
 import numpy as np
 
-from ragcore.answer import Answer
-from ragcore.approved import Approved
-from ragcore.chunking import Chunker
-from ragcore.component import Kind, Setup
-from ragcore.components import Components
-from ragcore.configuration import Configuration, with_settings
-from ragcore.corpus import Corpus
-from ragcore.course_view import CourseView
-from ragcore.documents import SourceFile
-from ragcore.embedding import passage_vectors
+from ragcore.config.components import Components
+from ragcore.config.configuration import Configuration, with_settings
+from ragcore.extension.component import Kind, Setup
+from ragcore.extension.embedder_checks import passage_vectors
+from ragcore.extension.registry import Registry
+from ragcore.index.chunking import Chunker
+from ragcore.index.corpus import Corpus
+from ragcore.index.course_view import CourseView
+from ragcore.index.snapshot import Snapshot
+from ragcore.ingest.reading import read_document
 from ragcore.llm.providers import Providers, parse_providers
 from ragcore.llm.wallet import MemoryWallet
-from ragcore.passages import Material, Passage
 from ragcore.pipeline import Pipeline
-from ragcore.query import PastQuestion
-from ragcore.reading import read_document
-from ragcore.registry import Registry
-from ragcore.snapshot import Snapshot
-from ragcore.storage import OpenCourse
+from ragcore.ports import OpenCourse
+from ragcore.values.answer import Answer
+from ragcore.values.approved import Approved
+from ragcore.values.documents import SourceFile
+from ragcore.values.passages import Material, Passage
+from ragcore.values.query import PastQuestion
 
 
 @dataclass(frozen=True, eq=False)

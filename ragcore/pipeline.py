@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ragcore.answer import Answer, Findings, Status
-from ragcore.answering import Answering, Writing
-from ragcore.components import Components
+from ragcore.config.components import Components
 from ragcore.llm.providers import Providers
-from ragcore.query import NO_SEARCH, Action
+from ragcore.ports import CourseStore
+from ragcore.run import Prices, Run
 from ragcore.stages.admit import Question, admit, admit_limit
 from ragcore.stages.approved import approved_answer
 from ragcore.stages.cache import CacheStage, still_found
@@ -20,12 +19,13 @@ from ragcore.stages.generate import generate
 from ragcore.stages.reply import EMPTY_COURSE, answered, refused
 from ragcore.stages.retrieve import allowed_passages
 from ragcore.stages.route import choose_route
-from ragcore.stages.run import Prices, Run
 from ragcore.stages.score_query import UNSCORED, score_query
 from ragcore.stages.search import search
 from ragcore.stages.understand import understand
-from ragcore.storage import CourseStore
-from ragcore.trace import Trace
+from ragcore.values.answer import Answer, Findings, Status
+from ragcore.values.answer_stream import Answering, Writing
+from ragcore.values.query import NO_SEARCH, Action
+from ragcore.values.trace import Trace
 
 Filters = Mapping[str, Any] | None
 

@@ -7,10 +7,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ragcore.candidates import Candidate
-from ragcore.intent import Intent
-from ragcore.numbering import numbering_match
-from ragcore.query import Query
+from ragcore.text.english.intent import Intent
+from ragcore.text.english.numbering import numbering_match
+from ragcore.values.candidates import Candidate
+from ragcore.values.query import Query
 
 PRIOR_WEIGHT = 0.45
 RERANK_WEIGHT = 0.37

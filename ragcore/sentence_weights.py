@@ -3,14 +3,14 @@
 import math
 import re
 
-from ragcore.candidates import Candidate
-from ragcore.coherence import leads_in
-from ragcore.course_view import coverage
-from ragcore.numbering import numbering_match
-from ragcore.passages import SentenceForm
-from ragcore.query import Query
+from ragcore.index.course_view import coverage
 from ragcore.relevance import softmax
-from ragcore.tokenizer import terms
+from ragcore.text.english.coherence import leads_in
+from ragcore.text.english.numbering import numbering_match
+from ragcore.text.tokenizer import terms
+from ragcore.values.candidates import Candidate
+from ragcore.values.passages import SentenceForm
+from ragcore.values.query import Query
 
 EXPLAINING = 0.5
 _ASKS_TO_EXPLAIN = re.compile(r"\bhow (do|does|is|are|can|will|would|should|to)\b|\b(explain|describe|steps)\b", re.I)

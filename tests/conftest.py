@@ -9,10 +9,13 @@ from django.core.management import CommandError, call_command
 
 from courses.components import reader_for
 from courses.models import Course, Membership
-from courses.services import building, courses, ingest, keys, materials, sample
+from courses.services.accounts import keys
+from courses.services.course import courses, sample
+from courses.services.index import build_runner
+from courses.services.materials import ingest, materials
 from courses.storage.snapshots import open_snapshots
-from plugins.models.onnx_models import OnnxModel
-from ragcore.reading import IsolatedReader
+from plugins.inference.onnx_models import OnnxModel
+from ragcore.ingest.reading import IsolatedReader
 from tests.postgres import postgres  # noqa: F401
 
 
@@ -56,7 +59,7 @@ def add_files(home, write_files):
     def add(course, files, build=True, **settings):
         receipts = ingest.take_paths(course, [write_files(files)], materials.MaterialSettings(**settings))
         if build:
-            building.build_now(course)
+            build_runner.build_now(course)
         return receipts
 
     return add
@@ -79,7 +82,7 @@ def make_course(add_files):
 def sample_course(home):
     """CS101, with homework-3-solution.md kept from students."""
     course = sample.store_sample()
-    building.build_now(course)
+    build_runner.build_now(course)
     return course
 
 

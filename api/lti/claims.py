@@ -7,8 +7,8 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from courses.models import Membership
 from courses.models.lti import ID_LENGTH, LtiPlatform
-from courses.services.lti import Launch, LaunchRefused
-from ragcore.reading.cleaning import clean_text
+from courses.services.accounts.lti import Launch, LaunchRefused
+from ragcore.text.cleaning import clean_text
 
 _CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 # Only these are roles in the course. An institution's Instructor is sent even in a course that they take as a student.

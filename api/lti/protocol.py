@@ -13,9 +13,9 @@ from django.core import signing
 
 from api.lti.claims import check_target, read_launch
 from courses.models.lti import LtiPlatform
-from courses.services import lti
-from courses.services.lti import Launch, LaunchRefused
-from ragcore.reading.cleaning import clean_text
+from courses.services.accounts import lti
+from courses.services.accounts.lti import Launch, LaunchRefused
+from ragcore.text.cleaning import clean_text
 
 LOGIN_LIFE = timedelta(minutes=10)
 CLOCK_SKEW = timedelta(seconds=30)

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from jwt.algorithms import RSAAlgorithm
 
 from api.pages import origin_of
-from courses.services import lti
+from courses.services.accounts import lti
 
 
 @require_safe

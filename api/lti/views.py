@@ -21,8 +21,9 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from api.lti.protocol import AGAIN, LOGIN_LIFE, Login
 from api.pages import notice, origin_of, page, public
 from courses.models import Course
-from courses.services import links, lti
-from courses.services.lti import LaunchRefused
+from courses.services.accounts import lti
+from courses.services.accounts.lti import LaunchRefused
+from courses.services.students import links
 
 logger = logging.getLogger(__name__)
 

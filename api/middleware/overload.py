@@ -9,9 +9,9 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import gettext
 
-from api import monitoring
 from api.middleware.sending import GetResponse, hold_until_sent
 from api.pages import public
+from api.server import monitoring
 from api.v1.problems import problem
 
 QUESTION_PATHS = re.compile(r"/api/v1/courses/[^/]+/(ask|ask/batch|search)/?|/student/ask")

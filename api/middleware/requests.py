@@ -9,8 +9,8 @@ from contextlib import ExitStack
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import Resolver404, resolve
 
-from api import logs, monitoring
 from api.middleware.sending import GetResponse, hold_until_sent
+from api.server import logs, monitoring
 
 logger = logging.getLogger("api.requests")
 

@@ -19,9 +19,10 @@ from api.streaming import Event, event_stream
 from api.student.answers import answer_html, reply_html
 from api.v1.serializers import Body, FeedbackBody, Text, valid
 from courses.models import Course, RoutingOutcome
-from courses.services import links, staff_questions
 from courses.services.ask import ask_stream
-from courses.services.feedback import give_feedback
+from courses.services.review import staff_questions
+from courses.services.students import links
+from courses.services.students.feedback import give_feedback
 from courses.storage.outcomes import pseudonym
 
 _Events = Generator[Event, None, None]

@@ -9,10 +9,10 @@ from django.utils.translation import gettext_noop
 
 from api.student.typesetting import Typesetter, forms_of_lines
 from courses.models import Course
-from courses.models.staff_question import StaffQuestion
-from courses.services import citations
-from ragcore.candidates import OMISSION
-from ragcore.passages import SentenceForm
+from courses.models.answers import StaffQuestion
+from courses.services.students import citations
+from ragcore.values.candidates import OMISSION
+from ragcore.values.passages import SentenceForm
 
 # ragcore knows no Django, so its sentences are named here for translators.
 PIPELINE_SENTENCES = (

@@ -10,8 +10,8 @@ from api.pages import NOTHING_RUNS, notice, page, public
 from api.student.answers import place_in_words
 from api.student.typesetting import Typesetter, forms_of_lines
 from courses import access
-from courses.services import citations
-from ragcore.passages import SentenceForm
+from courses.services.students import citations
+from ragcore.values.passages import SentenceForm
 
 
 @require_safe

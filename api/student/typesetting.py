@@ -9,8 +9,8 @@ from html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from api.student.formulas import FORMULA, as_mathml
-from ragcore.documents import CELL_SEPARATOR
-from ragcore.passages import Passage, SentenceForm
+from ragcore.values.documents import CELL_SEPARATOR
+from ragcore.values.passages import Passage, SentenceForm
 
 _INLINE = re.compile(rf"(?P<code>`[^`\n]+`)|(?P<formula>{FORMULA.pattern})|\[(?P<number>\d{{1,3}})\]", re.DOTALL)
 _FENCE = re.compile(r"\s*```[\w+#-]*\s*")

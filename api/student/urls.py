@@ -1,7 +1,7 @@
 from django.urls import path
 
 from api.student import actions, views
-from courses.services.links import PATH
+from courses.services.students.links import PATH
 
 app_name = "student"
 urlpatterns = [

@@ -12,10 +12,11 @@ from django.views.decorators.http import require_safe
 from api.pages import OUR_SCRIPT_RUNS, notice, page, public
 from courses import access
 from courses.models import Course
-from courses.services import links, sample
-from courses.services.courses import UnknownCourse, find_course
-from courses.services.feedback import LONGEST_COMMENT
-from courses.services.links import Holder, Pass
+from courses.services.course import sample
+from courses.services.course.courses import UnknownCourse, find_course
+from courses.services.students import links
+from courses.services.students.feedback import LONGEST_COMMENT
+from courses.services.students.links import Holder, Pass
 from ragcore.stages.admit import LONGEST
 
 VISITOR_COOKIE = "askcourse_visitor"

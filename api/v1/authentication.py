@@ -7,7 +7,7 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
 from courses.models import ApiKey
-from courses.services.keys import find_key
+from courses.services.accounts.keys import find_key
 
 
 class KeyAuthentication(BaseAuthentication):

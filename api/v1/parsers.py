@@ -8,7 +8,7 @@ from rest_framework.exceptions import APIException, ParseError
 from rest_framework.parsers import JSONParser, MultiPartParser
 
 from courses.components import limits
-from ragcore.archives.sizes import describe_size
+from ragcore.ingest.archives.sizes import describe_size
 
 LARGEST_BODY = 256 * 1024
 

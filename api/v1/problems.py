@@ -13,8 +13,8 @@ from django.views.decorators.csrf import csrf_exempt
 from rest_framework.exceptions import UnsupportedMediaType, ValidationError
 from rest_framework.views import exception_handler
 
-from courses.services.courses import UnknownCourse
-from courses.services.quotas import TooMany
+from courses.services.course.courses import UnknownCourse
+from courses.services.students.rate_limits import TooMany
 from ragcore import AskcourseError, InvalidInput
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from courses.services.feedback import LONGEST_COMMENT
+from courses.services.students.feedback import LONGEST_COMMENT
 from ragcore.stages.admit import LONGEST, MOST_RESULTS, SHORTEST
 
 LARGEST_BATCH = 25

@@ -17,8 +17,8 @@ from rest_framework.serializers import (
 )
 
 from ragcore import Action
-from ragcore.answer import Status
-from ragcore.query import Level
+from ragcore.values.answer import Status
+from ragcore.values.query import Level
 
 _STATUSES, _LEVELS = [status.value for status in Status], [level.value for level in Level]
 

@@ -2,7 +2,8 @@
 
 from django.contrib import admin
 
-from courses.admin import course, keys, lti, material, outcomes, plugins, records, signin
+from courses.admin.models import course, keys, lti, material, outcomes, records
+from courses.admin.pages import plugins, signin
 
 __all__ = ["course", "keys", "lti", "material", "outcomes", "plugins", "records"]
 

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from courses.services.progress import Progress, quietly
+from courses.worker.progress import Progress, quietly
 
 
 @contextmanager

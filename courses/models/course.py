@@ -48,7 +48,7 @@ class Course(models.Model):
         validators=[validate_time_zone],
         help_text="Release and withdrawal times are read in this zone.",
     )
-    configuration = models.JSONField(default=dict, editable=False)  # a layer, as in ragcore.configuration
+    configuration = models.JSONField(default=dict, editable=False)  # a layer, as in ragcore.config.configuration
     active_build = models.ForeignKey(
         "IndexBuild", null=True, editable=False, on_delete=models.SET_NULL, related_name="+"
     )

@@ -9,18 +9,18 @@ from django.db.models import QuerySet
 from courses.access import STUDENT, Caller
 from courses.components import pipeline_for, registry
 from courses.models import Course
-from courses.services import split_tests
-from courses.services.citations import linker
-from courses.services.courses import find_course
-from courses.services.plugins import noting_failures
-from courses.services.quotas import Meter
+from courses.services.course.courses import find_course
+from courses.services.course.plugins import noting_failures
+from courses.services.quality import ab_tests
+from courses.services.students.citations import linker
+from courses.services.students.rate_limits import Meter
 from courses.storage.snapshots import IndexReplaced
 from courses.storage.store import DatabaseStore
-from ragcore.answer import Answer
-from ragcore.answering import Answering
-from ragcore.component import Kind
+from ragcore.extension.component import Kind
 from ragcore.pipeline import Filters
-from ragcore.trace import Trace
+from ragcore.values.answer import Answer
+from ragcore.values.answer_stream import Answering
+from ragcore.values.trace import Trace
 
 Event = tuple[str, dict[str, Any]]
 _Result = TypeVar("_Result")
@@ -104,7 +104,7 @@ def _admitted(code: str, among: QuerySet[Course] | None, caller: Caller, meter: 
 def _answering(
     course: Course, question: object, caller: Caller, filters: Filters, conversation: str, use_cache: bool, trace: Trace
 ) -> Answering:
-    course, arm = split_tests.assign(course, caller)
+    course, arm = ab_tests.assign(course, caller)
     pipeline = pipeline_for(course)
     store = DatabaseStore(course, pipeline.components, caller, conversation, use_cache, arm)
     return pipeline.stream(question, store, filters, trace)

@@ -1,1 +1,1 @@
-"""The database side of the protocols in ragcore.storage."""
+"""The database side of the protocols in ragcore.ports."""

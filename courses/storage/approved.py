@@ -9,11 +9,11 @@ from django.db.models import F, QuerySet
 
 from courses.access import Caller, timely
 from courses.models import Course, MaterialVersion
-from courses.models.approved_answer import ApprovedAnswer, ApprovedSource
+from courses.models.answers import ApprovedAnswer, ApprovedSource
 from courses.storage.quotations import VersionText
 from ragcore import Locator
-from ragcore.answer import Reference
-from ragcore.approved import Approved
+from ragcore.values.answer import Reference
+from ragcore.values.approved import Approved
 
 _SOURCE = {
     "source": F("sources"),

@@ -9,10 +9,10 @@ from django.utils import timezone
 from pydantic import TypeAdapter, ValidationError
 
 from courses.models import CacheEntry
-from courses.storage import bare, vectors
+from courses.storage import raw_sql, vectors
 from ragcore import QueryConfidence
-from ragcore.answer import Reply
-from ragcore.storage import CachedAnswer
+from ragcore.ports import CachedAnswer
+from ragcore.values.answer import Reply
 
 MOST_REWORDINGS = 20
 
@@ -38,7 +38,7 @@ class DatabaseCache:
         return self._live("signature", signature)
 
     def _live(self, column: str, value: str) -> list[CachedAnswer]:
-        rows, entries = bare.run(_LIVE.format(column), value, timezone.now()), []
+        rows, entries = raw_sql.run(_LIVE.format(column), value, timezone.now()), []
         for key, signature, question, reply, confidence, vector in rows:
             try:
                 stored = _REPLY.validate_json(reply), _CONFIDENCE.validate_json(confidence)
@@ -51,7 +51,7 @@ class DatabaseCache:
         return entries
 
     def count_hit(self, key: str) -> None:
-        bare.run(_COUNT_HIT, timezone.now(), key)
+        raw_sql.run(_COUNT_HIT, timezone.now(), key)
 
     def claim(self, key: str, seconds: float) -> bool:
         now = timezone.now()

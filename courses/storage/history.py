@@ -7,10 +7,10 @@ from collections.abc import Collection
 import numpy as np
 
 from courses.models import Course, RoutingOutcome
-from courses.storage import bare, vectors
-from courses.storage.recent import PerCourse
+from courses.storage import raw_sql, vectors
+from courses.storage.lru_map import PerCourse
 from ragcore import PastQuestion
-from ragcore.answer import Status
+from ragcore.values.answer import Status
 
 REMEMBERED = 1000
 LEAST_SIMILARITY = 0.8
@@ -45,7 +45,7 @@ class _RecentVectors:
             return {int(self._ids[place]): min(1.0, float(similarities[place])) for place in best}
 
     def _catch_up(self) -> None:
-        new = bare.run(_NEW, self._course_id, self._last_id)
+        new = raw_sql.run(_NEW, self._course_id, self._last_id)
         for self._last_id, model, vector in reversed(new):
             if vector and model == self._model:
                 place = self._added % REMEMBERED
@@ -63,7 +63,7 @@ def similar_questions(
     recent = _recent.get(course.pk, (course.created_at, model), lambda: _RecentVectors(course.pk, model, len(vector)))
     if not (close := recent.closest(vector)):
         return []
-    rows = bare.run(_FARED.format(", ".join(["%s"] * len(close))), *close)
+    rows = raw_sql.run(_FARED.format(", ".join(["%s"] * len(close))), *close)
     return [
         PastQuestion(close[pk], _success(label, status, confidence), relevance, bool(student) and asker == student)
         for pk, label, status, confidence, relevance, asker, sources in rows

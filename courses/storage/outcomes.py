@@ -8,14 +8,14 @@ from django.utils.crypto import salted_hmac
 
 from courses.components import prices_for
 from courses.models import Course, OutcomeDetail, RoutingOutcome
-from courses.models.routing_outcome import OPERATIONS
+from courses.models.outcomes import OPERATIONS
 from courses.storage import vectors
 from ragcore import Usage
-from ragcore.answer import Answer
-from ragcore.reading.cleaning import clean_text
-from ragcore.sealed import digest
+from ragcore.index.atomic_folders import digest
+from ragcore.llm.query_expansion import EXPANSION
 from ragcore.stages.follow_up import FOLLOW_UP
-from ragcore.stages.model_wording import EXPANSION
+from ragcore.text.cleaning import clean_text
+from ragcore.values.answer import Answer
 
 _BOOKED_AS = {FOLLOW_UP: "retrieval", EXPANSION: "retrieval"}
 

@@ -10,7 +10,7 @@ from django.db.models import F
 
 from courses.models import Passage
 from ragcore import Locator
-from ragcore.passages import SentenceForm
+from ragcore.values.passages import SentenceForm
 
 
 @dataclass(frozen=True)

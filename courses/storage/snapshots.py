@@ -10,8 +10,8 @@ from django.db.models import F, Q, QuerySet
 import ragcore
 from courses.models import Course, Embedding, IndexBuild, MaterialVersion, Passage
 from courses.storage import vectors
-from courses.storage.recent import PerCourse
-from ragcore.snapshot import Snapshot, mapped_file_stamp, tokenised_in
+from courses.storage.lru_map import PerCourse
+from ragcore.index.snapshot import Snapshot, mapped_file_stamp, tokenised_in
 
 open_snapshots: PerCourse[Snapshot] = PerCourse()
 

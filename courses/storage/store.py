@@ -15,13 +15,13 @@ from courses.storage.cache import DatabaseCache
 from courses.storage.snapshots import active_snapshot
 from courses.storage.visible import Visible, visible_to
 from courses.storage.wallet import DatabaseWallet
-from ragcore.answer import Answer
-from ragcore.approved import Approved
 from ragcore.calibration.setup import setup_of
-from ragcore.component import Kind
-from ragcore.components import Components
-from ragcore.sealed import digest
-from ragcore.storage import OpenCourse
+from ragcore.config.components import Components
+from ragcore.extension.component import Kind
+from ragcore.index.atomic_folders import digest
+from ragcore.ports import OpenCourse
+from ragcore.values.answer import Answer
+from ragcore.values.approved import Approved
 
 
 @dataclass(frozen=True)

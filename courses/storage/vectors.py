@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ragcore.sealed import digest
+from ragcore.index.atomic_folders import digest
 
 _STORED = np.dtype("<f4")
 _STORED_ROWS = np.dtype("<f2")

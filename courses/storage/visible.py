@@ -15,9 +15,9 @@ from django.utils import timezone
 import ragcore
 from courses import access
 from courses.models import Course
-from courses.models.approved_answer import ApprovedAnswer
-from courses.storage import bare
-from ragcore.sealed import digest
+from courses.models.answers import ApprovedAnswer
+from courses.storage import raw_sql
+from ragcore.index.atomic_folders import digest
 
 _ANY_MOMENT = datetime(2000, 1, 1, tzinfo=UTC)
 
@@ -32,7 +32,7 @@ class Visible:
 def visible_to(caller: access.Caller, course: Course) -> Visible:
     sql, parameters = _statement(replace(caller, user="", at=_ANY_MOMENT), course.pk)
     placeholder, moment = connection.ops.adapt_datetimefield_value(_ANY_MOMENT), caller.at or timezone.now()
-    return _decoded(tuple(bare.run(sql, *(moment if value == placeholder else value for value in parameters))))
+    return _decoded(tuple(raw_sql.run(sql, *(moment if value == placeholder else value for value in parameters))))
 
 
 @functools.lru_cache(maxsize=1024)

@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from courses.models import Course
-from courses.models.monthly_spending import UNITS_A_DOLLAR, MonthlySpending
+from courses.models.limits import UNITS_A_DOLLAR, MonthlySpending
 
 
 def this_month(course: Course) -> date:

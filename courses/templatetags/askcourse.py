@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from courses import access, navigation, words
 from courses.models import Course
-from courses.services import plugins
+from courses.services.course import plugins
 from ragcore import Locator
 
 NO_FIGURE = "–"

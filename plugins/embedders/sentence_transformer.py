@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plugins.models import Encoder, ModelOptions, Role, choose_model, load_encoder
+from plugins.inference import Encoder, ModelOptions, Role, choose_model, load_encoder
 from ragcore import Embedder, EmbedPassagesRequest, EmbedRequest
 
 

@@ -4,12 +4,12 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from plugins.generators.particulars import unsupported
+from plugins.generators.exact_check import unsupported
 from plugins.generators.swaps import mixes, negated, reverses
-from plugins.models import Entailer
+from plugins.inference import Entailer
 from ragcore import Excerpt, Passage, SentenceForm, terms, words
 
-# Chosen on tests/benchmarks/sentences/choosing.json.
+# Chosen on tests/benchmarks/answers/sentences/choosing.json.
 LEAST_ENTAILMENT = 0.5
 LEAST_SHARED = 0.3  # of a sentence's terms
 LEAST_SHARED_ALONE = 0.8  # with no entailment model to ask

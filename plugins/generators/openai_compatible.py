@@ -10,7 +10,7 @@ import ragcore
 from plugins.generators.checking import Checker
 from plugins.generators.prompting import DATA_ONLY, fitting, quoted, without_instructions
 from plugins.generators.replies import Written, sentences
-from plugins.models import AUTOMATIC, Role, choose_model, load_entailer
+from plugins.inference import AUTOMATIC, Role, choose_model, load_entailer
 from ragcore import (
     ConfigurationError,
     Excerpt,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import regex
 
-from plugins.generators.particulars import unsupported
+from plugins.generators.exact_check import unsupported
 from ragcore import terms, words
 
 SUBJECT_TERMS = 2  # a clause's first terms

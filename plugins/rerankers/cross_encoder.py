@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from plugins.models import ModelOptions, PairScore, PairScorer, Role, choose_model, load_pair_scorer
+from plugins.inference import ModelOptions, PairScore, PairScorer, Role, choose_model, load_pair_scorer
 from ragcore import Passage, Reranked, Reranker, RerankRequest, sigmoid
 
 

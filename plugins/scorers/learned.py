@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from plugins.models import ModelOptions, Role, SpanReader, choose_model, load_span_reader
+from plugins.inference import ModelOptions, Role, SpanReader, choose_model, load_span_reader
 from plugins.scorers.features import features, lacks_what_is_asked, window
 from ragcore import EvidenceConfidence, EvidenceRequest, EvidenceScorer, estimate_tokens, sigmoid
 

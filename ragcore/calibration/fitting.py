@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.special import expit, log_expit
 
-from ragcore.refit import INTERCEPT, UNFITTED
+from ragcore.calibration.refit import INTERCEPT, UNFITTED
 
 UNCHANGED = {UNFITTED: 1.0}
 # Standard deviations of the normal priors. Other features are standardised first.

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ragcore.answer import Findings
+from ragcore.config.stage_options import QueryOptions
 from ragcore.evaluation.cases import Case
-from ragcore.stage_options import QueryOptions
+from ragcore.values.answer import Findings
 
 CANDIDATES = ((90, 60), (85, 55), (80, 50), (75, 45), (70, 40), (60, 30))
 FEWEST_QUESTIONS = 30  # with fewer, losing nothing would be luck

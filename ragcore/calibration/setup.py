@@ -2,10 +2,10 @@
 
 import functools
 
-from ragcore.component import Kind
-from ragcore.components import Components
-from ragcore.configuration import DEFAULT_COMPONENTS
-from ragcore.sealed import digest
+from ragcore.config.components import Components
+from ragcore.config.configuration import DEFAULT_COMPONENTS
+from ragcore.extension.component import Kind
+from ragcore.index.atomic_folders import digest
 
 _WITHOUT_EFFECT = ("verdict", "query", "cache")  # calibration sets the first two, and the cache only repeats
 

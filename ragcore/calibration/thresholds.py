@@ -9,7 +9,7 @@ import numpy as np
 
 from ragcore.calibration.bound import Point, Target, chance_to_pass, last_to_pass, upper_bound
 from ragcore.calibration.fitting import fit_weights
-from ragcore.refit import refitted
+from ragcore.calibration.refit import refitted
 
 FIT_SHARE = 0.25
 LOWEST = 0.5  # however good the others are, a reply that is more likely wrong than right gets a caveat

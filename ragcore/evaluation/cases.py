@@ -7,9 +7,9 @@ from datetime import datetime
 
 import regex
 
-from ragcore.answer import Reference, Reply, Status
-from ragcore.sealed import digest
-from ragcore.stages.same_meaning import normalised
+from ragcore.index.atomic_folders import digest
+from ragcore.text.question_keys import normalised
+from ragcore.values.answer import Reference, Reply, Status
 
 RUN = 60  # letters and digits of long evidence that have to appear in one piece
 SHORT = 12  # shorter evidence has to appear as whole words, with its signs: 14 is not in 2014, nor C++ in C#

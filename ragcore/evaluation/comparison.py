@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from scipy.special import bdtr
 
-from ragcore.answer import Answer, Status
 from ragcore.evaluation.cases import Case
+from ragcore.values.answer import Answer, Status
 
 
 class Mark(StrEnum):

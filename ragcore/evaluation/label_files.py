@@ -10,12 +10,12 @@ from typing import Any
 
 from rapidfuzz import process
 
-from ragcore.decoding import decode_text
 from ragcore.errors import InvalidInput, ParseError
 from ragcore.evaluation import sheets
 from ragcore.evaluation.cases import Case
-from ragcore.reading.cleaning import clean_text
 from ragcore.stages.admit import LONGEST, SHORTEST
+from ragcore.text.cleaning import clean_text
+from ragcore.text.decoding import decode_text
 
 MOST_BYTES = 20_000_000
 MOST_FAULTS_SHOWN = 5

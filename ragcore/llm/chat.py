@@ -16,8 +16,8 @@ from typing import Any
 
 import httpx
 
-from ragcore.contracts import Prompt
 from ragcore.errors import Unavailable
+from ragcore.extension.contracts import Prompt
 from ragcore.llm.providers import Provider
 
 ATTEMPTS = 3

@@ -5,14 +5,14 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-from ragcore.contracts import Prompt, Usage
 from ragcore.errors import LimitReached, Unavailable
+from ragcore.extension.contracts import Prompt, Usage
 from ragcore.llm.chat import Call
 from ragcore.llm.providers import Provider
-from ragcore.tokenizer import estimate_tokens
+from ragcore.text.tokenizer import estimate_tokens
 
 if TYPE_CHECKING:
-    from ragcore.stages.run import Run
+    from ragcore.run import Run
 
 TOKEN_LIMIT, SPENDING_LIMIT = "token-limit", "spending-limit"
 TEMPLATE_TOKENS = 30  # what a chat template adds around two messages

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, model_validator
 
-from ragcore.component import Options
-from ragcore.configuration import validated
+from ragcore.config.configuration import validated
 from ragcore.errors import ConfigurationError
+from ragcore.extension.component import Options
 
 
 class Provider(Options):

@@ -6,10 +6,10 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from ragcore.component import Kind
 from ragcore.errors import InvalidInput
-from ragcore.hookspecs import API_VERSION, PROJECT
-from ragcore.registry import BASES, NAME, NAME_RULE, Registry
+from ragcore.extension.component import Kind
+from ragcore.extension.hookspecs import API_VERSION, PROJECT
+from ragcore.extension.registry import BASES, NAME, NAME_RULE, Registry
 
 _HERE = files(__package__)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ragcore.errors import InvalidInput
-from ragcore.filters import Filter, compile_filter
-from ragcore.stages.run import Run
+from ragcore.index.filters import Filter, compile_filter
+from ragcore.run import Run
 
 SHORTEST, LONGEST = 2, 2000
 MOST_RESULTS = 50

@@ -2,13 +2,13 @@
 
 import functools
 
-from ragcore.answer import Answer, Reply, Status
-from ragcore.approved import Approved
-from ragcore.query import Action, QueryConfidence, Route
+from ragcore.ports import CourseStore
+from ragcore.run import Run
 from ragcore.stages.admit import Question
-from ragcore.stages.run import Run
-from ragcore.stages.same_meaning import normalised, readings
-from ragcore.storage import CourseStore
+from ragcore.text.question_keys import normalised, readings
+from ragcore.values.answer import Answer, Reply, Status
+from ragcore.values.approved import Approved
+from ragcore.values.query import Action, QueryConfidence, Route
 
 STAFF_ROUTE = Route(Action.USE_CACHE, "The course staff approved an answer to this question.")
 RECOGNISED = QueryConfidence(100.0)

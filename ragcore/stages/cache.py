@@ -6,14 +6,14 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from ragcore.answer import Answer, Status
-from ragcore.query import STANDARD_ROUTE, Level, Query, QueryConfidence, Route
-from ragcore.sealed import digest
+from ragcore.index.atomic_folders import digest
+from ragcore.ports import CachedAnswer, CourseStore, OpenCourse
+from ragcore.run import Run
 from ragcore.stages.admit import Question
 from ragcore.stages.retrieve import retrieve
-from ragcore.stages.run import Run
-from ragcore.stages.same_meaning import meaning, normalised, same_meaning
-from ragcore.storage import CachedAnswer, CourseStore, OpenCourse
+from ragcore.text.question_keys import meaning, normalised, same_meaning
+from ragcore.values.answer import Answer, Status
+from ragcore.values.query import STANDARD_ROUTE, Level, Query, QueryConfidence, Route
 
 POLL_SECONDS = 0.03
 PATIENCE_SECONDS = 30  # with a caller that is slow, or has died

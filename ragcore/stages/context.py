@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ragcore.candidates import Candidate, Excerpt
-from ragcore.coherence import standing_alone
-from ragcore.course_view import coverage
-from ragcore.query import Query
+from ragcore.config.stage_options import ContextOptions
+from ragcore.index.course_view import coverage
+from ragcore.run import Run
 from ragcore.sentence_weights import sentence_weights
-from ragcore.stage_options import ContextOptions
-from ragcore.stages.run import Run
-from ragcore.tokenizer import estimate_tokens, terms
+from ragcore.text.english.coherence import standing_alone
+from ragcore.text.tokenizer import estimate_tokens, terms
+from ragcore.values.candidates import Candidate, Excerpt
+from ragcore.values.query import Query
 
 LEAST_WEIGHT = 0.014  # for 150 characters: a longer sentence has to be likelier to earn its place
 BEST_DISCOUNT = 0.2  # the best passage keeps more, since its other sentences are the answer's setting

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from ragcore.answer import Status
-from ragcore.candidates import Candidate, Excerpt
-from ragcore.component import Kind
-from ragcore.contracts import EvidenceConfidence, EvidenceRequest
-from ragcore.course_view import CourseView
-from ragcore.numbering import numbering_match
-from ragcore.query import Query
-from ragcore.refit import UNFITTED, refitted
+from ragcore.calibration.refit import UNFITTED, refitted
+from ragcore.extension.component import Kind
+from ragcore.extension.contracts import EvidenceConfidence, EvidenceRequest
+from ragcore.index.course_view import CourseView
 from ragcore.relevance import logit
-from ragcore.stages.run import Run, checked_features, checked_number
+from ragcore.run import Run, checked_features, checked_number
+from ragcore.text.english.numbering import numbering_match
+from ragcore.values.answer import Status
+from ragcore.values.candidates import Candidate, Excerpt
+from ragcore.values.query import Query
 
 # With no scorer to ask, a passage is offered only if it is plainly on the question's subject.
 PLAIN_SIMILARITY = 0.5

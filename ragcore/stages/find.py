@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ragcore.candidates import Candidate
-from ragcore.query import Query, Route
+from ragcore.ports import OpenCourse
+from ragcore.run import Run
 from ragcore.stages.admit import Question
 from ragcore.stages.rerank import rerank
 from ragcore.stages.retrieve import retrieve
-from ragcore.stages.run import Run
-from ragcore.storage import OpenCourse
+from ragcore.values.candidates import Candidate
+from ragcore.values.query import Query, Route
 
 
 def find(

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ragcore.contracts import LanguageModel, Prompt
+from ragcore.extension.contracts import LanguageModel, Prompt
+from ragcore.ports import CourseStore
+from ragcore.run import Run
 from ragcore.stages.admit import LONGEST, Question, tidied
-from ragcore.stages.run import Run
-from ragcore.storage import CourseStore
-from ragcore.tokenizer import estimate_tokens, terms
+from ragcore.text.tokenizer import estimate_tokens, terms
 
 FOLLOW_UP = "follow-up"
 TURNS = 4
@@ -23,7 +23,7 @@ def resolve_follow_up(run: Run, question: Question, store: CourseStore) -> Quest
     # Earlier answers are left out: they may rest on materials that have since been hidden.
     if not (earlier := store.earlier_questions(TURNS)):
         return question
-    from ragcore.follow_ups import spelt_out
+    from ragcore.text.english.follow_ups import spelt_out
 
     language = run.components.setup.language
     with run.trace.step(FOLLOW_UP, "rules") as details:

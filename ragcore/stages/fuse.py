@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ragcore.candidates import Candidate
-from ragcore.corpus import Postings
-from ragcore.intent import intent_match
-from ragcore.passages import Material
-from ragcore.query import Query
+from ragcore.index.corpus import Postings
+from ragcore.ports import OpenCourse
 from ragcore.relevance import prior
-from ragcore.stages.run import Run
-from ragcore.storage import OpenCourse
+from ragcore.run import Run
+from ragcore.text.english.intent import intent_match
+from ragcore.values.candidates import Candidate
+from ragcore.values.passages import Material
+from ragcore.values.query import Query
 
 Hits = Mapping[str, Mapping[int, float]]  # retriever -> position -> score, best first
 

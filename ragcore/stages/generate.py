@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ragcore.answering import Stopped, Writing
-from ragcore.candidates import Excerpt
-from ragcore.component import Kind
-from ragcore.configuration import DEFAULT_COMPONENTS
-from ragcore.contracts import GenerateRequest, Generation, Generator, Quote
-from ragcore.documents import Locator
+from ragcore.config.configuration import DEFAULT_COMPONENTS
 from ragcore.errors import PluginFault
-from ragcore.query import Query
-from ragcore.stages.run import Run
+from ragcore.extension.component import Kind
+from ragcore.extension.contracts import GenerateRequest, Generation, Generator, Quote
+from ragcore.run import Run
+from ragcore.values.answer_stream import Stopped, Writing
+from ragcore.values.candidates import Excerpt
+from ragcore.values.documents import Locator
+from ragcore.values.query import Query
 
 STOPPED = "stopped"
 

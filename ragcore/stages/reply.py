@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ragcore.answer import FIXED_PASSAGES, Reference, Reply, Status
-from ragcore.candidates import Candidate, Excerpt
-from ragcore.contracts import Generation
+from ragcore.extension.contracts import Generation
+from ragcore.values.answer import FIXED_PASSAGES, Reference, Reply, Status
+from ragcore.values.candidates import Candidate, Excerpt
 
 NOT_COVERED = "The course materials don't seem to cover this."
 NO_MATERIALS = "This course has no materials yet."

@@ -4,14 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ragcore.candidates import Candidate
-from ragcore.component import Kind
-from ragcore.contracts import Reranked, RerankRequest
 from ragcore.errors import PluginFault
-from ragcore.query import Query, Route
+from ragcore.extension.component import Kind
+from ragcore.extension.contracts import Reranked, RerankRequest
 from ragcore.relevance import in_final_order, relevance
-from ragcore.stages.run import Run, checked_number
-from ragcore.tokenizer import estimate_tokens
+from ragcore.run import Run, checked_number
+from ragcore.text.tokenizer import estimate_tokens
+from ragcore.values.candidates import Candidate
+from ragcore.values.query import Query, Route
 
 AT_ONCE = 2
 DOUBT = 0.35  # a candidate is read only if its odds against the leader could be this good

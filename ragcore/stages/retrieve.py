@@ -6,18 +6,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from ragcore.candidates import Candidate
-from ragcore.component import Kind
-from ragcore.contracts import Hit, SearchRequest
 from ragcore.errors import PluginFault, Unavailable
-from ragcore.query import Query, Route
+from ragcore.extension.component import Kind
+from ragcore.extension.contracts import Hit, SearchRequest
+from ragcore.llm.query_expansion import model_wording
+from ragcore.ports import OpenCourse
+from ragcore.run import Run, checked_number
 from ragcore.stages.admit import Question
 from ragcore.stages.fuse import Hits, fuse
-from ragcore.stages.model_wording import model_wording
-from ragcore.stages.run import Run, checked_number
 from ragcore.stages.understand import embed_question
-from ragcore.storage import OpenCourse
-from ragcore.tokenizer import terms
+from ragcore.text.tokenizer import terms
+from ragcore.values.candidates import Candidate
+from ragcore.values.query import Query, Route
 
 SEARCH_DEPTH = 30  # fusion needs to see further down each list than it keeps
 FEEDBACK_PASSAGES = 3

@@ -1,11 +1,11 @@
 """Asks the router how much work a question deserves."""
 
-from ragcore.component import Kind
-from ragcore.contracts import RouteRequest
 from ragcore.errors import PluginFault
-from ragcore.query import STANDARD_ROUTE, Action, QueryConfidence, Route
-from ragcore.stages.run import Run, checked_number
+from ragcore.extension.component import Kind
+from ragcore.extension.contracts import RouteRequest
+from ragcore.run import Run, checked_number
 from ragcore.stages.score_query import UNSCORED
+from ragcore.values.query import STANDARD_ROUTE, Action, QueryConfidence, Route
 
 MOST_CANDIDATES = 1000
 MOST_CACHE_HOURS = 24 * 365

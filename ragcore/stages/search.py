@@ -1,16 +1,16 @@
 """The best passages, and how likely they are to answer. Nothing is generated, cached or recorded."""
 
-from ragcore.answer import Findings, Reference, Status
+from ragcore.ports import CourseStore
+from ragcore.run import Run
 from ragcore.stages.admit import Question
 from ragcore.stages.context import grow_context
 from ragcore.stages.evidence import score_evidence, verdict
 from ragcore.stages.find import find
 from ragcore.stages.retrieve import allowed_passages
 from ragcore.stages.route import choose_route
-from ragcore.stages.run import Run
 from ragcore.stages.score_query import score_query
 from ragcore.stages.understand import understand
-from ragcore.storage import CourseStore
+from ragcore.values.answer import Findings, Reference, Status
 
 
 def search(run: Run, question: Question, store: CourseStore, limit: int) -> Findings:

@@ -4,16 +4,16 @@ import re
 
 import numpy as np
 
-from ragcore.component import Kind
-from ragcore.embedding import unit_vectors
 from ragcore.errors import PluginFault
-from ragcore.intent import intent_of
-from ragcore.query import Query
-from ragcore.stages.run import Run
-from ragcore.stages.wording import glossed, is_known, mend_spelling
-from ragcore.storage import OpenCourse
-from ragcore.student_words import subject_of, syllabus_words
-from ragcore.tokenizer import estimate_tokens, terms
+from ragcore.extension.component import Kind
+from ragcore.extension.embedder_checks import unit_vectors
+from ragcore.index.spelling_correction import glossed, is_known, mend_spelling
+from ragcore.ports import OpenCourse
+from ragcore.run import Run
+from ragcore.text.english.intent import intent_of
+from ragcore.text.english.syllabus_glossary import subject_of, syllabus_words
+from ragcore.text.tokenizer import estimate_tokens, terms
+from ragcore.values.query import Query
 
 _NUMBERED = re.compile(r"\b(week|chapter|lecture|module|unit)\s*#?(\d{1,3})\b", re.I)
 

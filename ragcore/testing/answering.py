@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ragcore.component import Kind
-from ragcore.contracts import EvidenceConfidence, Generation, Prompt, Reranked, RouteRequest
-from ragcore.query import Action, Level, PastQuestion, QueryConfidence, Route
+from ragcore.extension.component import Kind
+from ragcore.extension.contracts import EvidenceConfidence, Generation, Prompt, Reranked, RouteRequest
 from ragcore.testing import samples
 from ragcore.testing.contract import StageContract
 from ragcore.testing.samples import Materials
+from ragcore.values.query import Action, Level, PastQuestion, QueryConfidence, Route
 
 
 def _expect(result: object, wanted: type) -> Any:

@@ -9,13 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ragcore.component import Component, Kind
-from ragcore.contracts import Hit, IndexRequest, Retriever, SearchIndex, SearchRequest
-from ragcore.documents import Block, BlockKind, Document, SourceFile
-from ragcore.hookspecs import hookimpl
+from ragcore.extension.component import Component, Kind
+from ragcore.extension.contracts import Hit, IndexRequest, Retriever, SearchIndex, SearchRequest
+from ragcore.extension.hookspecs import hookimpl
+from ragcore.extension.parser_contract import Match, Parser
+from ragcore.extension.registry import Registry, hook_name
 from ragcore.memory import MemoryCourse
-from ragcore.parser import Match, Parser
-from ragcore.registry import Registry, hook_name
 from ragcore.scaffold.starters.embedder import StarterEmbedder
 from ragcore.scaffold.starters.evidence_scorer import StarterEvidenceScorer
 from ragcore.scaffold.starters.generator import StarterGenerator
@@ -23,6 +22,7 @@ from ragcore.scaffold.starters.query_scorer import StarterQueryScorer
 from ragcore.scaffold.starters.reranker import StarterReranker
 from ragcore.scaffold.starters.router import StarterRouter
 from ragcore.testing.samples import Materials
+from ragcore.values.documents import Block, BlockKind, Document, SourceFile
 
 # The reranker may read every candidate, and weak evidence still reaches the generator.
 _SETTINGS = ["ranking.rerank_share=1", "verdict.caveat=0"]

@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ragcore.component import Component, Kind
 from ragcore.errors import Unavailable
-from ragcore.registry import flaw_of
+from ragcore.extension.component import Component, Kind
+from ragcore.extension.registry import flaw_of
 from ragcore.testing import samples
 from ragcore.testing.bench import Bench, first_request
 from ragcore.testing.samples import Materials

@@ -9,17 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
-from ragcore.component import Kind
-from ragcore.contracts import EmbedRequest, IndexRequest, SearchIndex, SearchRequest
-from ragcore.corpus import Corpus
-from ragcore.embedding import passage_vectors, unit_vectors
 from ragcore.errors import Unavailable
+from ragcore.extension.component import Kind
+from ragcore.extension.contracts import EmbedRequest, IndexRequest, SearchIndex, SearchRequest
+from ragcore.extension.embedder_checks import passage_vectors, unit_vectors
+from ragcore.index.corpus import Corpus
 from ragcore.scaffold.starters.embedder import StarterEmbedder
 from ragcore.testing import samples
 from ragcore.testing.bench import first_request
 from ragcore.testing.contract import PipelineContract, check_threads
 from ragcore.testing.samples import Materials
-from ragcore.tokenizer import terms
+from ragcore.text.tokenizer import terms
 
 SAME_VECTOR = 0.98  # a quantised model's vectors shift a little with their batch
 MANY = {f"lab-{n}": f"Lab {n} is in room {100 + n}. Bring your {'list ' * (1 + n % 4)}of tools." for n in range(40)}

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ragcore.component import Kind
-from ragcore.documents import Document, SourceFile
 from ragcore.errors import ParseError
-from ragcore.parser import Match
-from ragcore.reading.cleaning import clean_document
+from ragcore.extension.component import Kind
+from ragcore.extension.parser_contract import Match
 from ragcore.testing import samples
 from ragcore.testing.contract import Contract
+from ragcore.text.cleaning import clean_document
+from ragcore.values.documents import Document, SourceFile
 
 _NOISE = random.Random(0).randbytes(2000)
 

@@ -63,7 +63,9 @@ def main():
         print(hardware())
         for name in options.only or runs:
             print(f"\n## {name}", flush=True)
-            if subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}", *runs[name]], check=False).returncode:
+            script = next(Path(__file__).parent.rglob(f"{name}.py")).relative_to(Path(__file__).parents[2])
+            module = ".".join(script.with_suffix("").parts)
+            if subprocess.run([sys.executable, "-m", module, *runs[name]], check=False).returncode:
                 failed.append(name)
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
 

@@ -9,9 +9,9 @@ from statistics import fmean, median
 import numpy as np
 
 from ragcore import SearchRequest, terms
-from ragcore.component import Kind
-from ragcore.embedding import unit_vectors
-from ragcore.filters import compile_filter
+from ragcore.extension.component import Kind
+from ragcore.extension.embedder_checks import unit_vectors
+from ragcore.index.filters import compile_filter
 from ragcore.stages.retrieve import SEARCH_DEPTH
 from tests.benchmarks import scaling
 from tests.benchmarks.question_sets import indexed_courses, site

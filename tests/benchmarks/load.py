@@ -60,13 +60,14 @@ class Load:
     def is_building(self):
         """Uploads the set's files to a new course whenever the worker has nothing left to do."""
         from courses.models import IndexBuild
-        from courses.services import builds, ingest, materials
+        from courses.services.index import build_queue
+        from courses.services.materials import ingest, materials
 
         states = set(IndexBuild.objects.values_list("state", flat=True))
         assert "failed" not in states, "a build failed"
         if not states & {"queued", "running"}:
             ingest.take_paths(course := self._new_course(), self._folders, materials.MaterialSettings())
-            builds.request_build(course)
+            build_queue.request_build(course)
         return "running" in states
 
     def during_a_build(self, futures):
@@ -102,7 +103,7 @@ def overload(load, service, seconds):
 
 
 def measure(questions, seconds):
-    from courses.services.courses import configure
+    from courses.services.course.courses import configure
 
     courses = indexed_courses(questions).values()
     layers = [course.configuration for course in courses]

@@ -15,8 +15,8 @@ from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
 
 from ragcore import SourceFile
-from ragcore.documents import MEGABYTE
-from ragcore.reading import IsolatedReader
+from ragcore.ingest.reading import IsolatedReader
+from ragcore.values.documents import MEGABYTE
 
 MOST_RATIO = 12
 MOST_BYTES = 1_500_000_000

@@ -59,14 +59,16 @@ def site(home=None):
 
 
 def indexed_courses(questions):
-    from courses.services import building, courses, ingest, materials
+    from courses.services.course import courses
+    from courses.services.index import build_runner
+    from courses.services.materials import ingest, materials
 
     found = {}
     for folder, language in sorted({(question.folder, question.language) for question in questions}):
         course = courses.ensure_course(folder.name, language)
         if course.active_build is None:
             ingest.take_paths(course, [folder], materials.MaterialSettings())
-            building.build_now(course)
+            build_runner.build_now(course)
         found[folder.name] = courses.find_course(folder.name)
     return found
 
@@ -77,7 +79,7 @@ def answers(questions, settings=(), use_cache=False):
     from courses.components import pipeline_for, registry
     from courses.services.ask import warm_up
     from courses.storage.store import DatabaseStore
-    from ragcore.configuration import with_settings
+    from ragcore.config.configuration import with_settings
 
     by_code = indexed_courses(questions)
     for course in by_code.values():

@@ -21,17 +21,18 @@ QUESTION = "In which hall is the zoology viva held?"
 def measure(course, original, rounds):
     from django.conf import settings
 
-    from courses.services import building, builds, ingest, materials
     from courses.services.ask import search
+    from courses.services.index import build_queue, build_runner
+    from courses.services.materials import ingest, materials
 
     def in_this_process(path):
         ingest.take_paths(course, [path], materials.MaterialSettings())
-        building.build_now(course)
+        build_runner.build_now(course)
         search(course.code, QUESTION)
 
     def through_the_worker(path):
         ingest.take_paths(course, [path], materials.MaterialSettings())
-        build = builds.request_build(course)
+        build = build_queue.request_build(course)
         eventually(lambda: course.builds.filter(pk=build.pk, state="done").exists())
         search(course.code, QUESTION)
 

@@ -33,7 +33,7 @@ def questions_of(options):
 @contextmanager
 def scratch_courses():
     """Gives a maker of empty courses, which are deleted afterwards so that a kept data folder stays as it was."""
-    from courses.services import courses
+    from courses.services.course import courses
 
     made = []
 
@@ -56,7 +56,7 @@ def fill_with_copies(course, originals, passages):
     from django.db import transaction
 
     from courses.models import Embedding, Material, MaterialVersion, Passage
-    from courses.services import building
+    from courses.services.index import build_runner
     from courses.storage import vectors
 
     chance = np.random.default_rng(course.pk)
@@ -85,7 +85,7 @@ def fill_with_copies(course, originals, passages):
                 )
                 for stored in Embedding.objects.filter(course=original.material.course_id, digest__in=fresh)
             )
-    building.build_now(course)
+    build_runner.build_now(course)
     return course
 
 
@@ -131,7 +131,7 @@ def service(*options):
     from django.conf import settings
 
     from courses.models import Course
-    from courses.services import keys
+    from courses.services.accounts import keys
 
     with serving(settings.ASKCOURSE_HOME, *options) as server:
         running = Service(server, keys.create_key("benchmark", Course.objects.all()))

@@ -18,10 +18,11 @@ def ours(questions):
     from django.db.models.functions import Length
 
     from courses.models import Passage
-    from courses.services import building, sample
     from courses.services.ask import ask, warm_up
+    from courses.services.course import sample
+    from courses.services.index import build_runner
 
-    building.build_now(sample.store_sample())  # as in a worker that has been running
+    build_runner.build_now(sample.store_sample())  # as in a worker that has been running
     started = time.perf_counter()
     courses = indexed_courses(questions).values()
     indexing = time.perf_counter() - started

@@ -33,15 +33,16 @@ def add_outcomes(model, count):
 def measure(outcomes):
     from courses.components import pipeline_for
     from courses.models import OutcomeDetail, RoutingOutcome
-    from courses.services import building, sample
     from courses.services.ask import ask
-    from courses.services.courses import find_course
-    from courses.services.metrics import metrics
+    from courses.services.course import sample
+    from courses.services.course.courses import find_course
+    from courses.services.index import build_runner
+    from courses.services.metrics.metrics import metrics
     from courses.storage import history, vectors
     from courses.storage.store import DatabaseStore
 
     course = sample.store_sample()
-    building.build_now(course)
+    build_runner.build_now(course)
     ask(course.code, QUESTIONS[0])
     add_outcomes(RoutingOutcome, outcomes)
     for _ in range(history.REMEMBERED):

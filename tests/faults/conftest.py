@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from courses import components
-from ragcore.registry import Registry
+from ragcore.extension.registry import Registry
 from tests.faults import light_plugin
 from tests.faults.site import EXAM, KEY, LIGHT, Site, install_light_plugin
 

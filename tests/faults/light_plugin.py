@@ -13,7 +13,7 @@ import ragcore
 if "qcluster" in sys.argv:  # so that no test waits ten seconds for a dead build to be found, or for a reconnection
     from django_q import pusher
 
-    from courses import broker
+    from courses.worker import broker
 
     broker.ROUND_SECONDS = 1
     pusher.sleep = lambda seconds: time.sleep(min(seconds, 1))

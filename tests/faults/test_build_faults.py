@@ -16,16 +16,18 @@ from django.utils import timezone
 
 from courses import tasks
 from courses.models import Embedding, MaterialVersion, Passage
-from courses.services import building, builds, files, indexing, ingest
 from courses.services.ask import ask
-from courses.services.materials import MaterialSettings
+from courses.services.index import build_queue, build_runner, build_steps
+from courses.services.materials import ingest, upload_storage
+from courses.services.materials.materials import MaterialSettings
 from courses.storage import snapshots
 from plugins.retrievers.bm25 import Bm25Retriever
 from plugins.retrievers.hnsw import HnswRetriever
-from ragcore import Unavailable, corpus
-from ragcore.reading import IsolatedReader
-from ragcore.reading.process import ChildProcess
-from tests.courses.archives import zipped
+from ragcore import Unavailable
+from ragcore.index import corpus
+from ragcore.ingest.reading import IsolatedReader
+from ragcore.ingest.reading.process import ChildProcess
+from tests.courses.services.materials.archives import zipped
 from tests.faults.site import EXAM, PARK, PARKING, WHERE
 
 pytestmark = [
@@ -35,17 +37,17 @@ pytestmark = [
 MOVED, LAB = "The exam is in room A12.", "The lab opens at nine."
 # The process dies when the first call of each returns.
 STEPS = {
-    "claimed": (builds, "claim"),
+    "claimed": (build_queue, "claim"),
     "unpacked": (IsolatedReader, "unpack"),
-    "one file stored": (files, "keep"),
+    "one file stored": (upload_storage, "keep"),
     "one material stored": (ingest, "put_material"),
     "one file read": (IsolatedReader, "read"),
-    "one file cut": (indexing, "_cut_version"),
-    "embedded": (indexing, "passage_vectors"),
+    "one file cut": (build_steps, "_cut_version"),
+    "embedded": (build_steps, "passage_vectors"),
     "half the index written": (Bm25Retriever, "build"),
-    "index written": (indexing, "_write_snapshot"),
-    "switched, uncommitted": (indexing, "_tidy"),
-    "switched": (indexing, "_switch"),
+    "index written": (build_steps, "_write_snapshot"),
+    "switched, uncommitted": (build_steps, "_tidy"),
+    "switched": (build_steps, "_switch"),
 }
 
 
@@ -86,8 +88,8 @@ def kill_after(owner, name, work, *arguments):
 
 
 def a_workers_round(course):
-    builds.recover_stale()
-    builds.nudge_waiting()
+    build_queue.recover_stale()
+    build_queue.nudge_waiting()
     tasks.build_index(course.pk)
 
 
@@ -115,7 +117,7 @@ def test_a_file_whose_build_was_never_asked_for_is_found(course):
 
 
 def test_a_file_that_never_reached_the_database_is_deleted_a_day_later(course, add_files, home):
-    kill_after(files, "keep", upload, course, "exam.md", MOVED.encode())
+    kill_after(upload_storage, "keep", upload, course, "exam.md", MOVED.encode())
     add_files(course, {"lab.md": LAB})
     assert "Z91" in answer(WHERE) and len(list(home.glob("uploads/*/*"))) == 4
 
@@ -141,10 +143,10 @@ def test_a_disk_that_fills_while_the_index_is_saved_leaves_the_old_one(course, h
     upload(course, "lab.md", LAB.encode())
     with monkeypatch.context() as patch, pytest.raises(Unavailable, match="could not be written"):
         patch.setattr(owner, name, with_no_room)
-        building.build_now(course)
+        build_runner.build_now(course)
 
     assert "Z91" in answer(WHERE) and len(list(home.glob("indexes/*/*"))) == 1
-    building.build_now(course)
+    build_runner.build_now(course)
     assert "nine" in answer("When does the lab open?")
 
 
@@ -175,9 +177,9 @@ def test_damage_to_any_file_of_an_index_changes_no_answer(course, home, damage):
 def test_racing_builds_run_one_at_a_time_and_leave_everything_searchable(course, add_files, monkeypatch):
     def build_with_the_others():
         together.wait()
-        building.build_now(course)
+        build_runner.build_now(course)
 
-    def one_at_a_time(*arguments, make_index=building.make_index):
+    def one_at_a_time(*arguments, make_index=build_runner.make_index):
         assert alone.acquire(block=False)
         try:
             make_index(*arguments)
@@ -185,7 +187,7 @@ def test_racing_builds_run_one_at_a_time_and_leave_everything_searchable(course,
             alone.release()
 
     together, alone = multiprocessing.Barrier(3), multiprocessing.Lock()
-    monkeypatch.setattr(building, "make_index", one_at_a_time)
+    monkeypatch.setattr(build_runner, "make_index", one_at_a_time)
     add_files(course, {f"lab-{number}.md": f"Lab {number} is in hall H{number}." for number in range(3)}, build=False)
     racers = [forked(build_with_the_others) for _ in range(3)]
     for racer in racers:
@@ -202,7 +204,7 @@ def test_the_old_index_answers_when_the_build_for_a_new_model_is_killed(course):
     course.configuration = {"embedder": [{"name": "hashed", "options": {"size": 64}}]}
     course.save()
 
-    kill_after(indexing, "_write_snapshot", building.build_now, course)
+    kill_after(build_steps, "_write_snapshot", build_runner.build_now, course)
 
     snapshots.open_snapshots.clear()
     assert "Z91" in answer(WHERE)

@@ -13,12 +13,14 @@ from django.core.management import CommandError, CommandParser
 from django.db import Error, connection
 from django.urls import reverse
 
-from api.processes import ProcessTree
+from api.server.processes import ProcessTree
 from courses.management import base
 from courses.models import Course
-from courses.services import builds, health, sample
-from courses.services.courses import check_site_defaults
-from courses.services.links import site_origin
+from courses.services.course import sample
+from courses.services.course.courses import check_site_defaults
+from courses.services.index import build_queue
+from courses.services.students.links import site_origin
+from courses.worker import health
 
 GRACE_SECONDS = 5
 RESTART_SECONDS = 5
@@ -53,7 +55,7 @@ class Command(base.Command):
             if self._stopping.is_set():
                 return
             for course in Course.objects.all():
-                builds.request_if_needed(course)  # the site's defaults or models may have changed
+                build_queue.request_if_needed(course)  # the site's defaults or models may have changed
             listener.listen(socket.SOMAXCONN)
             with base.setting_up():  # nodes that start together make one administrator
                 self._announce(host, listener.getsockname()[1], options["demo"])
@@ -145,7 +147,7 @@ def _bound(host: str, port: int) -> socket.socket:
 
 def _gunicorn(listener: socket.socket) -> list[str]:
     return [
-        *("-m", "gunicorn", "api.wsgi:application", "--config", "python:api.gunicorn_hooks"),
+        *("-m", "gunicorn", "api.wsgi:application", "--config", "python:api.server.gunicorn_hooks"),
         *("--bind", f"fd://{listener.fileno()}", "--worker-class", "gthread", "--no-control-socket"),
         *("--workers", str(settings.ASKCOURSE_WEB_PROCESSES), "--threads", str(settings.ASKCOURSE_WEB_THREADS)),
         *("--timeout", "120", "--graceful-timeout", str(GRACE_SECONDS - 1), "--log-level", "warning"),

@@ -12,8 +12,8 @@ from rest_framework.views import APIView
 
 from courses import access
 from courses.models import ApiKey, Course
-from courses.services import quotas
-from courses.services.courses import find_course
+from courses.services.course.courses import find_course
+from courses.services.students import rate_limits
 
 _Row = TypeVar("_Row", bound=Model)
 
@@ -43,7 +43,7 @@ class Route(APIView):
             raise LengthRequired  # Django would take the body for empty
         if self.asks:
             return
-        quotas.count_request(self.key)
+        rate_limits.count_request(self.key)
         if "code" in kwargs:
             self.course = find_course(kwargs["code"], self.courses)
         if self.needs_manage and not self.key.manage:

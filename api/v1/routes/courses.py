@@ -16,10 +16,10 @@ from api.v1.routes.jobs import Build
 from api.v1.serializers import Body, Text, valid
 from courses import models
 from courses.models.course import site_time_zone
-from courses.services import builds
-from courses.services.courses import delete_course, save_course
-from courses.services.metrics import metrics
-from courses.services.values import parse_time
+from courses.services.course.courses import delete_course, save_course
+from courses.services.course.typed_input import parse_time
+from courses.services.index import build_queue
+from courses.services.metrics.metrics import metrics
 from ragcore import InvalidInput
 
 _TAGS = ["Courses"]
@@ -41,7 +41,7 @@ class Course(serializers.Serializer):
 
     @extend_schema_field(Build(allow_null=True))
     def get_build(self, course: models.Course) -> Any:
-        return (build := builds.latest(course)) and Build(build).data
+        return (build := build_queue.latest(course)) and Build(build).data
 
 
 class CourseChanges(Body):

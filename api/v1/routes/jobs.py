@@ -9,7 +9,8 @@ from api.v1 import examples
 from api.v1.routes.base import Route, found
 from api.v1.serializers import Body, Flag, valid
 from courses import models
-from courses.services import builds, calibrations
+from courses.services.index import build_queue
+from courses.services.quality import calibrations
 from ragcore.calibration.thresholds import Finding
 
 _TAGS = ["Builds and calibrations"]
@@ -68,7 +69,7 @@ class Builds(Route):
         responses={202: Build},
     )
     def post(self, request: Request, code: str) -> Response:
-        return Response(Build(builds.request_build(self.course)).data, status=202)
+        return Response(Build(build_queue.request_build(self.course)).data, status=202)
 
 
 class OneBuild(Route):

@@ -10,13 +10,13 @@ from rest_framework import serializers
 
 from api.v1.serializers import Body, Flag, JsonObject, Text
 from courses import access, models
-from courses.models.material import EXTERNAL_ID_LENGTH, NAME_LENGTH, TITLE_LENGTH
-from courses.services import reports
-from courses.services.materials import Change
-from courses.services.values import parse_time
+from courses.models.materials import EXTERNAL_ID_LENGTH, NAME_LENGTH, TITLE_LENGTH
+from courses.services.course.typed_input import parse_time
+from courses.services.materials import upload_reports
+from courses.services.materials.materials import Change
 from ragcore import InvalidInput
-from ragcore.filters import compile_filter
-from ragcore.reading.cleaning import clean_text
+from ragcore.index.filters import compile_filter
+from ragcore.text.cleaning import clean_text
 
 YEARS = range(1970, 3000)
 LONGEST_METADATA = 10_000
@@ -152,4 +152,4 @@ class Archive(serializers.Serializer):
 
     @extend_schema_field(ReportLine(many=True))
     def get_report(self, archive: models.Archive) -> Any:
-        return ReportLine(reports.archive_report(archive), many=True).data
+        return ReportLine(upload_reports.archive_report(archive), many=True).data

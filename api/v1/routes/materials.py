@@ -19,10 +19,11 @@ from api.v1.routes.material_shapes import Archive, Material, MaterialChanges, Ne
 from api.v1.serializers import valid
 from courses import models
 from courses.components import limits
-from courses.services import builds, files, ingest, materials, reports
-from courses.services.materials import Change, MaterialSettings, clean_name
+from courses.services.index import build_queue
+from courses.services.materials import ingest, materials, upload_reports, upload_storage
+from courses.services.materials.materials import Change, MaterialSettings, clean_name
 from ragcore import InvalidInput, SourceFile
-from ragcore.archives import looks_like_archive
+from ragcore.ingest.archives import looks_like_archive
 
 _TAGS = ["Materials"]
 _FORM = "multipart/form-data"
@@ -36,21 +37,21 @@ class _MaterialRoute(Route):
 
     @property
     def materials(self) -> QuerySet[models.Material]:
-        return reports.with_state(self.course.materials.exclude(current=None))
+        return upload_reports.with_state(self.course.materials.exclude(current=None))
 
     def upload(self, shape: type[Upload] = Upload) -> dict[str, Any]:
         return valid(shape, self.request.data, zone=self.course.zone)
 
     def store(self, file: UploadedFile, name: str = "", external_id: str = "", **given: Any) -> Response:
         name, settings = clean_name(name or file.name or ""), MaterialSettings(**given)
-        with files.spooled(file) as path:
+        with upload_storage.spooled(file) as path:
             is_archive = looks_like_archive(SourceFile(path, name, limits=limits()))
             if is_archive and (external_id or self.request.method == "PUT"):
                 raise InvalidInput("An archive holds many materials. POST it to materials/, with no external id.")
             if is_archive:
                 return self._store_archive(file, settings)
             change = materials.put_material(self.course, name, path, settings, external_id=external_id)
-        builds.request_if_needed(self.course)
+        build_queue.request_if_needed(self.course)
         material: Any = found(self.materials.filter(name=name), "material")
         material.change = change
         return Response(Stored(material).data, status=201 if change is Change.ADDED else 200)

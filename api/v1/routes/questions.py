@@ -17,9 +17,9 @@ from api.v1.serializers import LARGEST_BATCH, AskBody, BatchBody, FeedbackBody, 
 from courses.access import Caller
 from courses.models import RoutingOutcome
 from courses.services.ask import ask, ask_stream, search
-from courses.services.courses import find_course
-from courses.services.feedback import give_feedback
-from courses.services.quotas import Meter, TooMany
+from courses.services.course.courses import find_course
+from courses.services.students.feedback import give_feedback
+from courses.services.students.rate_limits import Meter, TooMany
 from ragcore import InvalidInput
 
 _TAGS = ["Questions"]

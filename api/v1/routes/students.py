@@ -10,9 +10,9 @@ from api.pages import origin_of
 from api.v1 import examples, shapes
 from api.v1.routes.base import Route
 from api.v1.serializers import StudentBody, valid
-from courses.services.erasure import erase_student
-from courses.services.links import student_link
-from courses.services.student_data import export_student
+from courses.services.privacy.erasure import erase_student
+from courses.services.privacy.student_data import export_student
+from courses.services.students.links import student_link
 
 _of_a_student: dict[str, Any] = {"tags": ["Students"], "request": StudentBody, "examples": examples.STUDENT}
 

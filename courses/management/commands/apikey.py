@@ -4,8 +4,8 @@ from django.core.management import CommandError, CommandParser
 
 from courses.management import base
 from courses.models import ApiKey
-from courses.services import keys
-from courses.services.courses import find_course
+from courses.services.accounts import keys
+from courses.services.course.courses import find_course
 
 
 class Command(base.Command):

@@ -8,8 +8,8 @@ from django.core.management import CommandError, CommandParser
 from courses.access import Caller
 from courses.management import base
 from courses.services.ask import ask, warm_up
-from courses.services.courses import find_course
-from courses.services.values import parse_pairs, parse_time
+from courses.services.course.courses import find_course
+from courses.services.course.typed_input import parse_pairs, parse_time
 from ragcore import AskcourseError, InvalidInput, Locator
 
 

@@ -10,9 +10,10 @@ from django.db import transaction
 from courses.management import base
 from courses.management.progress import progress_bar
 from courses.models import Calibration, Course
-from courses.services import calibrations, jobs, question_sets
-from courses.services.calibrating import calibrate
-from courses.services.courses import find_course
+from courses.services.course.courses import find_course
+from courses.services.quality import calibrations, question_sets
+from courses.services.quality.calibration_run import calibrate
+from courses.worker import jobs
 from ragcore.evaluation.cases import Case
 
 

@@ -5,9 +5,9 @@ from django.core.management import CommandParser
 from courses.components import configuration_of, registry
 from courses.management import base
 from courses.management.progress import progress_bar
-from courses.services.building import build_now
-from courses.services.courses import configure, find_course
-from courses.services.values import as_settings
+from courses.services.course.courses import configure, find_course
+from courses.services.course.typed_input import as_settings
+from courses.services.index.build_runner import build_now
 
 
 class Command(base.Command):

@@ -6,8 +6,8 @@ from django.core.management import CommandError, CommandParser
 from courses.management import base
 from courses.management.progress import progress_bar
 from courses.models import Course, Evaluation
-from courses.services import evaluating, proposals, question_sets
-from courses.services.courses import find_course
+from courses.services.course.courses import find_course
+from courses.services.quality import evaluation_run, proposals, question_sets
 from ragcore.evaluation.cases import Case
 
 
@@ -31,19 +31,19 @@ class Command(base.Command):
             raise CommandError("The proposed settings are the same as the present ones.")
         cases = self._cases(course, options["file"], options["past"], options["limit"])
         with progress_bar() as progress:
-            result = evaluating.evaluate(course, cases, changes, progress)
+            result = evaluation_run.evaluate(course, cases, changes, progress)
         if changes:
-            result["changed"] = evaluating.changed_questions(course, result)
+            result["changed"] = evaluation_run.changed_questions(course, result)
         if options["json"]:
             self.print_json(result, indent=2)
             return
-        heading = [f"Questions: {len(cases):,}", *(side for side in evaluating.SIDES if side in result)]
-        for name, *values in [heading, *evaluating.table(result)]:
+        heading = [f"Questions: {len(cases):,}", *(side for side in evaluation_run.SIDES if side in result)]
+        for name, *values in [heading, *evaluation_run.table(result)]:
             self.stdout.write(f"{name:52}" + "".join(f"{value:>10}" for value in values))
         if changes:
-            self.stdout.write(f"\n{evaluating.in_words(result)}")
+            self.stdout.write(f"\n{evaluation_run.in_words(result)}")
             for row in result["changed"]:
-                old, new = (" ".join(dict.fromkeys([row[s]["mark"], row[s]["status"]])) for s in evaluating.SIDES)
+                old, new = (" ".join(dict.fromkeys([row[s]["mark"], row[s]["status"]])) for s in evaluation_run.SIDES)
                 self.stdout.write(f"  {old} -> {new}: {row['question']}")
 
     def _cases(self, course: Course, file: Path | None, past: bool, limit: int | None) -> list[Case]:
@@ -51,7 +51,7 @@ class Command(base.Command):
             raise CommandError("--limit must be 1 or more.")
         if file is None:
             questions = Evaluation.Questions.PAST if past else Evaluation.Questions.LABELLED
-            return evaluating.stored_cases(course, questions, limit or Evaluation().most)
+            return evaluation_run.stored_cases(course, questions, limit or Evaluation().most)
         if past:
             raise CommandError("Give a file or --past, not both.")
         labels = question_sets.read_path(course, file)

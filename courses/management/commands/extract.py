@@ -7,11 +7,11 @@ from django.core.management import CommandError, CommandParser
 from courses.components import limits, reader_for
 from courses.management import base
 from courses.models import Course
-from courses.services.gathering import Gatherer
-from courses.services.materials import clean_name
+from courses.services.materials.file_listing import Gatherer
+from courses.services.materials.materials import clean_name
 from ragcore import ParseError, SourceFile
-from ragcore.archives import Entry, Skipped
-from ragcore.reading import IsolatedReader
+from ragcore.ingest.archives import Entry, Skipped
+from ragcore.ingest.reading import IsolatedReader
 
 
 class Command(base.Command):

@@ -8,11 +8,12 @@ from django.db import transaction
 from courses.management import base
 from courses.management.progress import progress_bar
 from courses.models import Course
-from courses.services import builds, materials, reports
-from courses.services.building import build_now
-from courses.services.courses import ensure_course
-from courses.services.ingest import take_paths
-from courses.services.values import parse_pairs, parse_time
+from courses.services.course.courses import ensure_course
+from courses.services.course.typed_input import parse_pairs, parse_time
+from courses.services.index import build_queue
+from courses.services.index.build_runner import build_now
+from courses.services.materials import materials, upload_reports
+from courses.services.materials.ingest import take_paths
 
 
 class Command(base.Command):
@@ -42,22 +43,22 @@ class Command(base.Command):
                 if options["read_again"]:
                     receipts = [_read_again(course, receipt) for receipt in receipts]
             finally:
-                builds.request_if_needed(course, notify_worker=False)
+                build_queue.request_if_needed(course, notify_worker=False)
             build_now(course, progress)
-        self._report(course, reports.report(course, receipts))
+        self._report(course, upload_reports.report(course, receipts))
 
-    def _report(self, course: Course, lines: list[reports.Line]) -> None:
+    def _report(self, course: Course, lines: list[upload_reports.Line]) -> None:
         for line in lines:
             text = f"{line.result:<9} {line.name}" + (f": {' '.join(line.notes)}" if line.notes else "")
-            (self.warn if line.result == reports.FAILED else self.stdout.write)(text)
+            (self.warn if line.result == upload_reports.FAILED else self.stdout.write)(text)
         build = course.active_build
         for warning in build.warnings if build else ():
             self.warn(f"Warning: {warning}")
         index = f" Passages in the index: {build.passage_count:,}. Language: {build.language}." if build else ""
-        self.stdout.write(f"{course.code}: {reports.summary(lines)}.{index}")
-        if not any(line.material or line.result == reports.FAILED for line in lines):
+        self.stdout.write(f"{course.code}: {upload_reports.summary(lines)}.{index}")
+        if not any(line.material or line.result == upload_reports.FAILED for line in lines):
             raise CommandError("There was no file to read.")
-        if any(line.result == reports.FAILED for line in lines):
+        if any(line.result == upload_reports.FAILED for line in lines):
             raise SystemExit(1)
 
 
@@ -76,8 +77,8 @@ def _settings(course: Course, options: dict[str, Any]) -> materials.MaterialSett
     )
 
 
-def _read_again(course: Course, receipt: reports.Receipt) -> reports.Receipt:
+def _read_again(course: Course, receipt: upload_reports.Receipt) -> upload_reports.Receipt:
     if receipt.action not in (materials.Change.UNCHANGED, materials.Change.UPDATED):
         return receipt
     materials.read_again(materials.find_material(course, receipt.name))
-    return reports.Receipt(receipt.name, materials.Change.REPLACED, receipt.reason)
+    return upload_reports.Receipt(receipt.name, materials.Change.REPLACED, receipt.reason)

@@ -2,9 +2,9 @@ from typing import Any
 
 from courses.management import base
 from courses.management.progress import progress_bar
-from courses.services import sample
 from courses.services.ask import warm_up
-from courses.services.building import build_now
+from courses.services.course import sample
+from courses.services.index.build_runner import build_now
 
 
 class Command(base.Command):

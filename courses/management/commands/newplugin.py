@@ -6,7 +6,7 @@ from django.core.management import CommandParser
 
 from courses.components import registry
 from courses.management import base
-from ragcore.component import Kind
+from ragcore.extension.component import Kind
 from ragcore.scaffold import NewPlugin
 
 

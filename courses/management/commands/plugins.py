@@ -8,7 +8,7 @@ from django.db import DatabaseError, connection
 from courses.components import registry, site_layer
 from courses.management import base
 from courses.models import Course
-from courses.services import plugins
+from courses.services.course import plugins
 from ragcore import ConfigurationError
 
 

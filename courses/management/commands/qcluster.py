@@ -5,7 +5,7 @@ from django.core.management import CommandError
 from django_q.management.commands import qcluster
 
 from courses.management.base import ensure_database
-from courses.services.courses import check_site_defaults
+from courses.services.course.courses import check_site_defaults
 from ragcore import ConfigurationError
 
 

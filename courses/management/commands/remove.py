@@ -4,9 +4,9 @@ from django.core.management import CommandParser
 
 from courses.management import base
 from courses.management.progress import progress_bar
-from courses.services.building import build_now
-from courses.services.courses import find_course
-from courses.services.materials import find_material, remove_material
+from courses.services.course.courses import find_course
+from courses.services.index.build_runner import build_now
+from courses.services.materials.materials import find_material, remove_material
 
 
 class Command(base.Command):

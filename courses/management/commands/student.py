@@ -5,9 +5,9 @@ from django.core.management import CommandParser
 from django.core.serializers.json import DjangoJSONEncoder
 
 from courses.management import base
-from courses.services.courses import find_course
-from courses.services.erasure import erase_student
-from courses.services.student_data import export_student
+from courses.services.course.courses import find_course
+from courses.services.privacy.erasure import erase_student
+from courses.services.privacy.student_data import export_student
 
 
 class Command(base.Command):

@@ -3,7 +3,7 @@ import json
 import pytest
 from django.test import Client
 
-from courses.services.links import student_link
+from courses.services.students.links import student_link
 from tests.api.browsing import browser, tab  # noqa: F401
 
 

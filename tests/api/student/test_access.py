@@ -8,9 +8,9 @@ import time_machine
 from django.test import Client
 
 from courses.models import Course, RoutingOutcome
-from courses.models.staff_question import StaffQuestion
-from courses.services import staff_questions
-from courses.services.links import student_link
+from courses.models.answers import StaffQuestion
+from courses.services.review import staff_questions
+from courses.services.students.links import student_link
 from ragcore import InvalidInput
 
 NOTES = {"notes.md": "# Rooms\n\nThe exam is in room Z91."}

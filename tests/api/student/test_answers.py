@@ -13,9 +13,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from api.student.answers import PIPELINE_SENTENCES, answer_html
 from courses.models import Course
-from courses.services.links import student_link
-from ragcore.candidates import OMISSION
+from courses.services.students.links import student_link
 from ragcore.stages import reply
+from ragcore.values.candidates import OMISSION
 from tests.api.serving import environment
 from tests.support import program
 

@@ -5,9 +5,10 @@ from playwright.sync_api import expect
 
 from api.student import actions
 from courses.models import Course, MaterialVersion
-from courses.models.staff_question import StaffQuestion
-from courses.services import sample, staff_questions
-from courses.services.links import student_link
+from courses.models.answers import StaffQuestion
+from courses.services.course import sample
+from courses.services.review import staff_questions
+from courses.services.students.links import student_link
 from ragcore import Unavailable
 from tests.api.browsing import accessibility_faults, ask
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from api.student.typesetting import Typesetter
-from ragcore.passages import SentenceForm
+from ragcore.values.passages import SentenceForm
 
 OUR_TAGS = {"body", "p", "ul", "li", "pre", "code", "mark"}
 

@@ -1,8 +1,8 @@
 import pytest
 
-from courses.services import spending
 from courses.services.ask import ask, search
-from courses.services.courses import configure
+from courses.services.course.courses import configure
+from courses.services.metrics import spending
 from tests.courses.language_models.texts import CALL_USD, DATE, MIDTERM, QUOTED
 
 JUDGING = ["evidence_scorer=llm", "verdict.caveat=0.6"]

@@ -7,9 +7,9 @@ import time_machine
 from django.db import connection
 from django.urls import reverse
 
-from courses.services import spending
 from courses.services.ask import ask
-from courses.services.courses import configure
+from courses.services.course.courses import configure
+from courses.services.metrics import spending
 from tests.courses.language_models.scripted import says, slowly
 from tests.courses.language_models.texts import CALL_USD, DATE, MIDTERM, QUOTED
 

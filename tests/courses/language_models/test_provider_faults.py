@@ -5,8 +5,8 @@ import pytest
 from django.core import serializers
 
 from courses.models import ComponentFailure, OutcomeDetail
-from courses.services import spending
 from courses.services.ask import ask
+from courses.services.metrics import spending
 from tests.courses.language_models.scripted import breaks_off, goes_on, says, stalls, status
 from tests.courses.language_models.texts import DATE, KEY, MIDTERM, QUOTED
 

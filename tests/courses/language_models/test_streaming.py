@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from courses.services import spending
 from courses.services.ask import ask, ask_stream
+from courses.services.metrics import spending
 from courses.storage.store import DatabaseStore
 from ragcore import InvalidInput
 from tests.courses.language_models.scripted import breaks_off, goes_on

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from courses.services.ask import ask
-from courses.services.courses import configure
+from courses.services.course.courses import configure
 from ragcore import ConfigurationError
 from ragcore.llm.providers import Provider
 from tests.courses.language_models.scripted import says

@@ -10,9 +10,11 @@ from django.urls import reverse
 
 from courses import navigation
 from courses.models import Course
-from courses.services import building, calibrations, materials
-from courses.services.metrics import metrics
-from courses.services.student_data import export_student
+from courses.services.index import build_runner
+from courses.services.materials import materials
+from courses.services.metrics.metrics import metrics
+from courses.services.privacy.student_data import export_student
+from courses.services.quality import calibrations
 from tests.courses.released.make import API_KEY, PARKING, PASSWORD, TRIP, WHERE
 
 
@@ -25,7 +27,7 @@ def upgrade_and_inspect(backup=""):
     calibrations.undo(course)
     assert "verdict" not in course.configuration and course.configuration["cache"] == {"size": 50}
     materials.reread(course.materials.filter(name="botany.md"))
-    building.build_now(course)
+    build_runner.build_now(course)
     the_lms_gets_answers()
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import django
 
-from tests.courses.archives import EXPORT, zipped
+from tests.courses.services.materials.archives import EXPORT, zipped
 
 FOLDER = Path(__file__).parent
 SECRET_KEY = "no-secret-but-the-key-of-a-site-that-was-made-for-the-tests"
@@ -27,9 +27,11 @@ EMPTY = {"LoginAttempt", "LtiKey", "LtiNonce"}  # of no use later, or a private 
 def add_materials():
     from django.core.files.uploadedfile import SimpleUploadedFile
 
-    from courses.services import building, courses, ingest
-    from courses.services.materials import MaterialSettings
-    from tests.courses.calibration.rooms import FILES
+    from courses.services.course import courses
+    from courses.services.index import build_runner
+    from courses.services.materials import ingest
+    from courses.services.materials.materials import MaterialSettings
+    from tests.courses.services.quality.rooms import FILES
 
     course = courses.ensure_course("CS101", "en")
     courses.configure(course, ["evidence_scorer.reader=never", "cache.size=50"])
@@ -43,7 +45,7 @@ def add_materials():
     ]:
         uploads = [SimpleUploadedFile(n, text.encode() if isinstance(text, str) else text) for n, text in files.items()]
         ingest.take_uploads(course, uploads, settings)
-    building.build_now(course)
+    build_runner.build_now(course)
     return course
 
 
@@ -51,7 +53,7 @@ def add_people(course):
     from django.contrib.auth.models import User
 
     from courses.models import ApiKey, LtiAccount, LtiPlatform
-    from courses.services import keys
+    from courses.services.accounts import keys
 
     teacher = User.objects.create_user("teacher", password=PASSWORD, is_staff=True)
     course.memberships.create(user=teacher)
@@ -69,18 +71,21 @@ def add_a_term(course, scratch):
     from courses import tasks
     from courses.access import Caller
     from courses.models import ApprovedAnswer
-    from courses.services import approved, evaluating, feedback, health, proposals, quotas, review, split_tests
-    from courses.services import staff_questions as sent
     from courses.services.ask import ask
-    from tests.courses.calibration.rooms import write_labels
+    from courses.services.quality import ab_tests, evaluation_run, proposals
+    from courses.services.review import approved, review
+    from courses.services.review import staff_questions as sent
+    from courses.services.students import feedback, rate_limits
+    from courses.worker import health
+    from tests.courses.services.quality.rooms import write_labels
 
     call_command("calibrate", "CS101", labels=write_labels(scratch), error="35", stdout=io.StringIO())
     course.refresh_from_db()
     changes = proposals.from_settings(course, ["retriever=bm25"])
-    tasks.evaluate(evaluating.request(course, "labelled", 5, changes).pk)
-    split_tests.start(course, changes)
+    tasks.evaluate(evaluation_run.request(course, "labelled", 5, changes).pk)
+    ab_tests.start(course, changes)
     for question in (WHERE, PARKING):
-        ask("CS101", question, Caller("ana"), conversation="1", meter=quotas.Meter())
+        ask("CS101", question, Caller("ana"), conversation="1", meter=rate_limits.Meter())
     review.label(course.outcomes.filter(question=WHERE), "right", drawn=True)
     refused = course.outcomes.latest("pk")
     feedback.give_feedback(refused, correct=False, rating=1, comment="I need to know.")

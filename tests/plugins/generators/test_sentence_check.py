@@ -1,8 +1,8 @@
 import pytest
 
-from plugins.generators.particulars import unsupported
+from plugins.generators.exact_check import unsupported
 from plugins.generators.replies import sentences
-from tests.benchmarks.sentence_check import english_checker, judged
+from tests.benchmarks.answers.sentence_check import english_checker, judged
 
 
 def test_the_check_drops_nine_in_ten_false_sentences_and_keeps_most_true_ones():

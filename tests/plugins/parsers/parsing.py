@@ -5,7 +5,7 @@ from pathlib import Path
 
 from plugins.parsers import register_parsers
 from ragcore import BlockKind, SourceFile
-from ragcore.reading import read_document
+from ragcore.ingest.reading import read_document
 
 PARSERS = [parser() for parser in register_parsers()]
 PREFIXES = {BlockKind.CODE: "code: ", BlockKind.FORMULA: "formula: ", BlockKind.TABLE_ROW: "row: "}

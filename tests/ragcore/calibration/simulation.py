@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import expit
 
+from ragcore.calibration.refit import INTERCEPT, UNFITTED
 from ragcore.calibration.thresholds import FIT_SHARE, Finding, Observation, choose
-from ragcore.refit import INTERCEPT, UNFITTED
 
 NAMES = (UNFITTED, "useful", "noise")
 # The true chance of a right answer, from the scorer's logit and a feature that the scorer ignores.

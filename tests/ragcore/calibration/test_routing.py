@@ -1,9 +1,9 @@
 from ragcore import Level, Locator
-from ragcore.answer import Findings, Reference, Status
 from ragcore.calibration.routing import cheapest, compare_routing
+from ragcore.config.stage_options import QueryOptions
 from ragcore.evaluation.cases import Case
-from ragcore.stage_options import QueryOptions
-from ragcore.trace import Trace
+from ragcore.values.answer import Findings, Reference, Status
+from ragcore.values.trace import Trace
 
 WORK = {Level.HIGH: 100, Level.MEDIUM: 150, Level.LOW: 200}
 CASES = [Case(str(score), True, "notes.md") for score in range(20, 100)]  # each is its own query confidence

@@ -3,10 +3,10 @@ import pytest
 from scipy import stats
 
 from ragcore import Locator
-from ragcore.answer import Reference, Reply, Status
 from ragcore.evaluation import intervals
 from ragcore.evaluation.cases import Case, JudgedAnswer
 from ragcore.evaluation.comparison import rank_correlation
+from ragcore.values.answer import Reference, Reply, Status
 
 
 def reply(text, *materials, quote=None):

@@ -5,7 +5,7 @@ import pytest
 
 from ragcore import ConfigurationError
 from ragcore.llm.providers import parse_providers
-from ragcore.stages.run import Prices
+from ragcore.run import Prices
 
 HOSTED = ["a.url=https://llm.example.edu/v1", "a.model=m"]
 

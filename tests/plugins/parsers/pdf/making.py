@@ -14,7 +14,7 @@ from reportlab.platypus import Paragraph, SimpleDocTemplate
 
 from plugins.parsers.pdf import PdfParser
 from ragcore import SourceFile
-from ragcore.reading import read_document
+from ragcore.ingest.reading import read_document
 
 pdfmetrics.registerFont(TTFont("Vera", Path(reportlab.__file__).parent / "fonts" / "Vera.ttf"))  # it has ligatures
 

@@ -6,7 +6,7 @@ import pytest
 
 from plugins.parsers import register_parsers
 from ragcore import ParseError, SourceFile
-from ragcore.reading import read_document
+from ragcore.ingest.reading import read_document
 from tests.plugins.parsers.pdf.making import outline, read_file, rows
 from tests.support import program, sample
 

@@ -1,0 +1,1 @@
+"""Running as a service: the environment, logs, monitoring and processes."""

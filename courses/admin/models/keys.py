@@ -1,0 +1,48 @@
+"""API keys, which operators make and revoke."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from courses import access
+from courses.admin.support.scoping import ReadOnly, posted
+from courses.models import ApiKey, Course
+from courses.services.accounts import keys
+
+
+class KeyForm(forms.Form):
+    name = forms.CharField(max_length=keys.NAME_LENGTH, help_text="Says whose key it is.")
+    courses = forms.ModelMultipleChoiceField(Course.objects.all(), widget=forms.CheckboxSelectMultiple)
+    manage = forms.BooleanField(label="May manage", required=False, help_text="The key may change its courses too.")
+
+
+@admin.register(ApiKey)
+class ApiKeyAdmin(ReadOnly):
+    """For operators alone, since one key can span several courses."""
+
+    course_path = "courses"
+    columns = ("name", "prefix", "manage", "created_at", "revoked_at")
+    list_display = columns
+    fields = [*columns, "courses"]
+    actions = ["revoke"]
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return access.is_operator(request.user)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return access.is_operator(request.user)
+
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        form = KeyForm(posted(request))
+        secret = keys.create_key(**form.cleaned_data) if form.is_valid() else ""
+        return self.page(request, "key", "Add API key", form=form, secret=secret)
+
+    @admin.action(description="Revoke selected API keys", permissions=["add"])
+    def revoke(self, request: HttpRequest, queryset: QuerySet[ApiKey]) -> None:
+        messages.success(request, f"Revoked: {keys.revoke(queryset)}.")

@@ -1,0 +1,71 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db import models
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from courses import access
+from courses.admin.support.scoping import CourseScoped
+from courses.models import LtiCourseLink, LtiPlatform
+from courses.services.students.links import site_origin
+
+_ADDRESSES = {
+    "Canvas: JSON URL": "lti:canvas",
+    "Tool URL, target link URI and redirect URI": "lti:launch",
+    "Initiate login URL": "lti:login",
+    "Public keyset URL": "lti:keys",
+}
+
+
+@admin.register(LtiPlatform)
+class LtiPlatformAdmin(CourseScoped):
+    """For operators alone: whoever registers a platform decides who is staff."""
+
+    course_path = "course_links__course"
+    list_display = ["name", "issuer", "client_id"]
+    formfield_overrides = {
+        models.TextField: {"widget": forms.Textarea({"rows": 3, "class": "vLargeTextField"})},
+        models.URLField: {"assume_scheme": "https"},
+    }
+
+    def _is_course_staff(self, request: HttpRequest) -> bool:
+        return access.is_operator(request.user)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return access.is_operator(request.user)
+
+    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> HttpResponse:
+        origin = site_origin(request.build_absolute_uri("/"))
+        context["addresses"] = {label: origin + reverse(name) for label, name in _ADDRESSES.items()}
+        context["is_secure"] = origin.startswith("https:")
+        return super().render_change_form(request, context, *args, **kwargs)
+
+
+@admin.register(LtiCourseLink)
+class LtiCourseLinkAdmin(CourseScoped):
+    """An instructor may point their LMS course at another course that they teach."""
+
+    list_display = ["__str__", "platform", "course"]
+    list_select_related = ["platform", "course"]
+    search_fields = ["title", "context_id", "course__code"]
+    fields = ["title", "platform", "deployment_id", "context_id", "course"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[LtiCourseLink]:
+        return super().get_queryset(request).filter(course__in=access.instructed_courses(request.user))
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return [] if access.is_operator(request.user) else ["title", "platform", "deployment_id", "context_id"]
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return self.get_queryset(request).exists() or access.is_operator(request.user)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return access.is_operator(request.user)
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "course":
+            kwargs["queryset"] = access.instructed_courses(request.user)
+        return super().formfield_for_foreignkey(db_field, request, **kwargs)

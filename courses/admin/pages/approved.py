@@ -1,0 +1,157 @@
+"""The pages on which staff write and keep approved answers."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+
+from courses.admin.support.fields import LinesField, MomentField
+from courses.admin.support.scoping import course_page, ids, posted, search_words
+from courses.models import (
+    ApprovedAnswer,
+    ApprovedSource,
+    Course,
+    Material,
+    MaterialVersion,
+    RoutingOutcome,
+    StaffQuestion,
+)
+from courses.services.review import approved, review
+from ragcore import InvalidInput
+from ragcore.stages.admit import LONGEST
+from ragcore.values.answer import Status
+
+ANSWERS_A_PAGE = 50
+MOST_WORDINGS_OFFERED = 12
+
+
+class AnswerForm(forms.ModelForm):
+    questions = LinesField(
+        label="Question",
+        help_text="One wording on each line. Small differences such as capitals or “please” do not matter.",
+    )
+
+    class Meta:
+        model = ApprovedAnswer
+        fields = ["questions", "text", "release_at", "withdraw_at"]
+        field_classes = {"release_at": MomentField, "withdraw_at": MomentField}
+        widgets = {"text": forms.Textarea({"rows": 5, "dir": "auto"})}
+        help_texts = {"text": "Students get exactly this, marked as from the course staff."}
+
+    def clean_questions(self) -> list[str]:
+        ticked = self.data.getlist("also") if hasattr(self.data, "getlist") else []
+        wordings = [*self.cleaned_data["questions"], *LinesField().to_python(ticked)]
+        if not all(2 <= len(wording) <= LONGEST and "\0" not in wording for wording in wordings):
+            raise forms.ValidationError(f"A question has 2 to {LONGEST:,} characters.")
+        return list(dict.fromkeys(wordings))
+
+
+class SourceForm(forms.Form):
+    use = forms.BooleanField(required=False)
+    material = forms.ModelChoiceField(Material.objects.none(), required=False, empty_label="Choose a material")
+    quote = forms.CharField(
+        required=False, widget=forms.Textarea({"rows": 3, "dir": "auto", "aria-label": "Quotation"})
+    )
+    heading = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, *args: Any, materials: QuerySet[Material], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["material"].queryset = materials  # type: ignore[attr-defined]
+        self.fields["material"].widget.attrs["aria-label"] = "Material"
+        self.source: ApprovedSource | None = None
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        if not given.get("use") or self.errors:
+            return
+        if not given["material"] or not given["quote"]:
+            raise forms.ValidationError("Choose the material and give its words, or clear the box.")
+        try:
+            self.source = approved.source_in(given["material"], given["quote"], given["heading"] or None)
+        except InvalidInput as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+SourceForms = forms.formset_factory(SourceForm, extra=1, max_num=30, absolute_max=30)
+
+
+def add_address(outcome: RoutingOutcome) -> str:
+    return f"{reverse('admin:courses_course_approve', args=[outcome.course_id])}?outcome={outcome.pk}"
+
+
+def list_view(request: HttpRequest, course: Course) -> HttpResponse:
+    answers, sought = approved.with_sources(course), search_words(request)
+    if sought:
+        # Questions are stored as JSON, which a database cannot search in every script.
+        rows = course.approved_answers.values_list("pk", "questions")
+        asking = [pk for pk, questions in rows if sought.casefold() in "\n".join(questions).casefold()]
+        answers = answers.filter(Q(pk__in=asking) | Q(text__icontains=sought))
+    page = Paginator(answers, ANSWERS_A_PAGE).get_page(request.GET.get("page"))
+    lines = [(answer, approved.standing(answer)) for answer in page]
+    return course_page(request, course, "approved", "approved answers", page=page, lines=lines, sought=sought)
+
+
+def add_view(request: HttpRequest, course: Course) -> HttpResponse:
+    """Starts from a question that was asked, or from one that staff type."""
+    answer, typed = ApprovedAnswer(course=course), request.GET.get("question", "").strip()
+    cited: list[dict[str, Any]] = []
+    answer.questions, also = [typed] if typed else [], []
+    if "outcome" in request.GET:
+        outcome = get_object_or_404(course.outcomes, pk__in=ids([request.GET["outcome"]]))
+        answer.questions, (answer.text, cited) = [outcome.question], _draft(outcome)
+        groups = review.troubled_groups(course)
+        group = next((group for group in groups if any(asked.pk == outcome.pk for asked in group.members)), None)
+        also = [text for text in [group.question, *group.other_wordings] if text != outcome.question] if group else []
+    return _edit(request, course, answer, cited, also=also[:MOST_WORDINGS_OFFERED], ticked=request.POST.getlist("also"))
+
+
+def _draft(outcome: RoutingOutcome) -> tuple[str, list[dict[str, Any]]]:
+    if reply := StaffQuestion.objects.filter(outcome=outcome).values_list("reply", flat=True).first():
+        return reply, []
+    if outcome.status == Status.REFUSED or not hasattr(outcome, "detail"):
+        return "", []
+    return outcome.detail.answer, outcome.detail.citations
+
+
+def change_view(request: HttpRequest, course: Course, pk: int) -> HttpResponse:
+    answer = get_object_or_404(approved.with_sources(course), pk=pk)
+    if "delete" in request.POST:
+        answer.delete()
+        messages.success(request, "The approved answer is deleted.")
+        return redirect("admin:courses_course_approved", course.pk)
+    sources = answer.sources.all()
+    lost = [source for source in sources if not (source.found and source.material_id)]
+    cited = [{"material": s.name, "quote": s.quote, "locator": s.locator} for s in sources if s not in lost]
+    return _edit(request, course, answer, cited, lost=lost, standing=approved.standing(answer))
+
+
+def _edit(
+    request: HttpRequest, course: Course, answer: ApprovedAnswer, cited: list[dict[str, Any]], **context: object
+) -> HttpResponse:
+    data, materials = posted(request), course.materials.filter(current__state=MaterialVersion.State.READY)
+    offered = _offered(course, answer, cited) if data is None else []
+    form = AnswerForm(data, instance=answer)
+    sources = SourceForms(data, initial=offered, form_kwargs={"materials": materials.order_by("name")})
+    if form.is_valid() and sources.is_valid():
+        approved.save_approved(form.save(commit=False), [row.source for row in sources if row.source])
+        messages.success(request, "The answer is approved.")
+        return redirect("admin:courses_course_approved", course.pk)
+    title = "approved answer" if answer.pk else "approve an answer"
+    return course_page(request, course, "approve", title, form=form, sources=sources, answer=answer, **context)
+
+
+def _offered(course: Course, answer: ApprovedAnswer, cited: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """What it cites, ticked; then the closest other passages."""
+    closest = approved.closest_passages(course, answer.questions[0]) if answer.questions else []
+    quotes = [(True, one, one["quote"]) for one in cited] + [(False, one, one["text"]) for one in closest]
+    named = dict(course.materials.filter(name__in=[one["material"] for _, one, _ in quotes]).values_list("name", "pk"))
+    return [
+        {"use": use, "material": named.get(one["material"]), "quote": quote, "heading": one["locator"].get("heading")}
+        for use, one, quote in quotes
+        if use or not any(known["quote"] in quote for known in cited)
+    ]

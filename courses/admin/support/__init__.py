@@ -1,0 +1,1 @@
+"""Fields, charts and scoping that several pages share."""

@@ -1,0 +1,55 @@
+"""Who may use the site: memberships, API keys and attempts to sign in."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from courses.models.course import Course
+
+
+class Membership(models.Model):
+    """Makes a user one of a course's staff. Students have no accounts."""
+
+    class Role(models.TextChoices):
+        INSTRUCTOR = "instructor"
+        ASSISTANT = "assistant"
+
+    course = models.ForeignKey("Course", on_delete=models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=16, choices=Role, default=Role.INSTRUCTOR)
+
+    class Meta:
+        verbose_name = "staff member"
+        constraints = [models.UniqueConstraint(fields=["course", "user"], name="one_membership_a_course")]
+
+    def __str__(self) -> str:
+        return f"{self.user} ({self.role})"
+
+
+class ApiKey(models.Model):
+    """Only a hash of the key is kept."""
+
+    name = models.CharField(max_length=100)
+    prefix = models.CharField("starts with", max_length=12, editable=False)
+    hashed = models.CharField(max_length=64, unique=True, editable=False)
+    courses = models.ManyToManyField(Course, related_name="api_keys")
+    manage = models.BooleanField("may manage", default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    revoked_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        verbose_name = "API key"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class LoginAttempt(models.Model):
+    """A recent sign-in that failed, or is still being checked. Name and address are keyed digests."""
+
+    name = models.CharField(max_length=32, db_index=True)
+    address = models.CharField(max_length=32, db_index=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Attempt of {self.created_at:%Y-%m-%d %H:%M} UTC"

@@ -1,0 +1,1 @@
+"""A course as a whole: making, configuring and copying it."""

@@ -1,0 +1,125 @@
+"""Finding, creating, configuring and deleting courses."""
+
+import multiprocessing
+import shutil
+from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+
+from courses import components
+from courses.models import Course, MaterialVersion
+from courses.models.course import fold_code
+from courses.pgvector.tables import drop_unused_tables
+from courses.services.index import build_queue
+from courses.services.materials import upload_storage
+from courses.storage.snapshots import course_folder
+from ragcore import AskcourseError, ConfigurationError, InvalidInput, Unavailable
+from ragcore.config.configuration import Configuration, Layer, with_settings
+from ragcore.extension.component import Kind
+from ragcore.text.cleaning import clean_text
+
+EDITABLE = ["code", "folded_code", "title", "language", "time_zone"]
+
+
+class UnknownCourse(InvalidInput):
+    """There is no such course, or none that the caller may know of."""
+
+
+def find_course(code: str, among: QuerySet[Course] | None = None) -> Course:
+    """The course, with its active build loaded."""
+    courses = Course.objects.all() if among is None else among
+    code = clean_text(code)
+    try:
+        return courses.select_related("active_build").get(folded_code=fold_code(code))
+    except Course.DoesNotExist:
+        raise UnknownCourse(f"There is no course called '{code[:100]}'.") from None
+
+
+def ensure_course(code: str, language: str | None = None) -> Course:
+    """The course, created if it is new. A language such as "pt-BR" is taken as "pt"; "" asks for detection."""
+    try:
+        course = find_course(code)
+    except UnknownCourse:
+        course = Course(code=code.strip())
+    if language is not None:
+        course.language = language.strip().lower().replace("_", "-").partition("-")[0]
+    try:
+        course.clean_fields(exclude=["folded_code", "configuration", "active_build"])
+    except ValidationError as error:
+        field, messages = next(iter(error.message_dict.items()))
+        raise InvalidInput(f"The course's {field} '{getattr(course, field)}' is not valid. {messages[0]}") from None
+    try:
+        with transaction.atomic():
+            course.save(update_fields=["language"] if course.pk else None)
+    except IntegrityError:  # another process has just created it
+        return ensure_course(code, language)
+    return course
+
+
+def save_course(course: Course) -> None:
+    # Saving every field could point the course back at a build that has just been replaced.
+    course.save(update_fields=EDITABLE if course.pk else None)
+    build_queue.request_if_needed(course)
+
+
+def configure(course: Course, settings: Iterable[str]) -> None:
+    """Apply KIND=NAME and KIND.OPTION=VALUE settings: all of them, or none. The index may then need a build."""
+    layer = with_settings(course.configuration, settings, components.registry(), components.site_layer())
+    set_configuration(course, layer)
+
+
+def set_configuration(course: Course, layer: Layer) -> None:
+    """Replace the course's own settings, if every component that they change can start."""
+    language = course.active_build.language if course.active_build else components.DEFAULT_LANGUAGE
+    proposed = components.components_for(Course(configuration=layer), language)
+    components.check_language_model(proposed.configuration, components.configuration_of(course))
+    _try_out(proposed, [kind for kind in Kind if layer.get(kind) != course.configuration.get(kind)])
+    course.configuration = layer
+    course.save(update_fields=["configuration"])
+
+
+def check_site_defaults() -> None:
+    """A mistake in them would fail every course, so a server or a worker looks before it starts."""
+    if components.site_layer():
+        # In a child, since the caller goes on to fork, and a loaded model's threads would not go with it.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+            child.submit(_try_site_defaults).result()
+
+
+def _try_site_defaults() -> None:
+    try:
+        chosen = components.components_for(Course(), components.DEFAULT_LANGUAGE)
+        components.check_language_model(chosen.configuration, Configuration.of())
+        _try_out(chosen, [kind for kind in Kind if kind in components.site_layer()])
+    except AskcourseError as error:
+        raise ConfigurationError(f"ASKCOURSE_DEFAULTS is not valid: {error}") from None
+
+
+def _try_out(proposed: components.Components, kinds: Iterable[Kind]) -> None:
+    """A wrong model label shows only when the component starts. A model that is out of reach may come back."""
+    for kind in kinds:
+        for name in proposed.names(kind) if kind is not Kind.PARSER else ():
+            try:
+                with suppress(Unavailable):
+                    proposed.get(kind, name)
+            except ConfigurationError:
+                raise
+            except Exception as error:
+                cause = f"{type(error).__name__}: {error}"
+                raise ConfigurationError(f"The {kind} '{name}' cannot start: {cause}") from error
+
+
+def delete_course(course: Course) -> None:
+    folder = course_folder(course.pk)
+    stored = [
+        *MaterialVersion.objects.filter(material__course=course).values_list("file", flat=True),
+        *course.archives.values_list("file", flat=True),
+    ]
+    course.delete()
+    upload_storage.discard(stored)
+    transaction.on_commit(drop_unused_tables)
+    transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))

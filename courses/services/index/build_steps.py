@@ -1,0 +1,175 @@
+"""The steps of one build: unpack, read, cut, embed, write the snapshot, switch to it, tidy up."""
+
+import logging
+from dataclasses import asdict
+
+from django.db import IntegrityError, transaction
+from django.db.models import Exists, F, OuterRef
+from django.utils import timezone
+
+from courses import components
+from courses.models import Course, Embedding, IndexBuild, MaterialVersion, Passage
+from courses.services.course import languages
+from courses.services.index import build_queue
+from courses.services.materials import ingest, materials, upload_storage
+from courses.services.materials.parsing import current_versions, read_pending
+from courses.storage import snapshots, vectors
+from courses.worker.progress import Progress
+from ragcore.config.components import Components
+from ragcore.extension.component import Kind
+from ragcore.extension.embedder_checks import passage_vectors
+from ragcore.index.atomic_folders import digest
+from ragcore.index.chunking import CHUNKER_VERSION, Chunker
+from ragcore.index.snapshot import Snapshot
+from ragcore.ingest.reading import document_from_json
+
+logger = logging.getLogger(__name__)
+
+State = MaterialVersion.State
+INDEXED = (State.READ, State.READY)
+EMBEDDING_BATCH = 128
+BUILDS_KEPT = 20
+_MADE_WITH = ("recipe", "language", "embedder", "embedder_labels", "model", "chunking")
+
+
+class BuildTaken(Exception):
+    """The build was given up for dead and handed to another process, or its course was deleted."""
+
+
+def make_index(build: IndexBuild, progress: Progress) -> None:
+    course = build.course
+    with components.reader_for(course) as reader:
+        ingest.unpack_archives(course, reader, progress)
+        read_pending(course, reader, progress)
+    chosen = _choose_components(build)
+    _cut(build, chosen, progress)
+    _embed(build, chosen, progress)
+    progress("Writing the index", 0, 1)
+    try:
+        _write_snapshot(build, chosen)
+        _switch(build)
+    except BaseException:
+        snapshots.drop_snapshot(build)  # it fills a full disk, or lies over that of the process that took over
+        raise
+    snapshots.drop_old_snapshots(course.pk)
+    upload_storage.discard_strays(course)
+
+
+def _choose_components(build: IndexBuild) -> Components:
+    course = build.course
+    written_in = dict(current_versions(course.pk, *INDEXED).values_list("material__name", "languages"))
+    build.language = course.language or languages.course_language(written_in)
+    chosen = components.components_for(course, build.language)
+    embedder = chosen.build(Kind.EMBEDDER)
+    build.recipe = build_queue.recipe(course)
+    build.embedder = asdict(chosen.configuration.components[Kind.EMBEDDER][0])
+    build.embedder_labels = chosen.setup.models.get(components.EMBEDDER_ROLE, {})
+    build.model = embedder.model
+    sizes = chosen.configuration.stages.chunking.model_dump()
+    build.chunking = digest([CHUNKER_VERSION, sizes, build.language, build.model])
+    build.warnings = languages.language_warnings(written_in, build.language, getattr(embedder.options, "model", ""))
+    return chosen
+
+
+def _cut(build: IndexBuild, chosen: Components, progress: Progress) -> None:
+    cut_already = Passage.objects.filter(version=OuterRef("pk"), chunking=build.chunking)
+    stale = list(current_versions(build.course_id, *INDEXED).exclude(Exists(cut_already)).values_list("pk", flat=True))
+    if not stale:
+        return
+    progress("Loading the model", 0, 1)
+    embedder, sizes = chosen.get(Kind.EMBEDDER), chosen.configuration.stages.chunking
+    chunker = Chunker(build.language, sizes.target, sizes.longest, embedder.max_tokens, embedder.count_tokens)
+    for number, version_id in enumerate(stale):
+        progress("Cutting passages", number, len(stale))
+        _cut_version(version_id, chunker, build.chunking)
+
+
+def _cut_version(version_id: int, chunker: Chunker, stamp: str) -> None:
+    version = MaterialVersion.objects.filter(pk=version_id)
+    if (stored := version.values_list("document", flat=True).first()) is None:
+        return
+    try:
+        passages = chunker.passages(document_from_json(stored))
+    except Exception as error:
+        logger.exception("Version %s could not be cut into passages.", version_id)
+        version.update(state=State.FAILED, error=f"The text could not be cut into passages ({type(error).__name__}).")
+        return
+    if not passages:
+        version.update(state=State.FAILED, error="No text was found in the file.")
+    rows = [
+        Passage(
+            version_id=version_id,
+            chunking=stamp,
+            number=number,
+            digest=digest([passage.search_text, passage.search_spans]),
+            kind=passage.kind,
+            trail=passage.trail,
+            text=passage.text,
+            layout=passage.layout(),
+        )
+        for number, passage in enumerate(passages)
+    ]
+    try:
+        with transaction.atomic():
+            Passage.objects.bulk_create(rows, batch_size=500)
+    except IntegrityError:
+        logger.info("Version %s was removed while it was being cut.", version_id)
+
+
+def _embed(build: IndexBuild, chosen: Components, progress: Progress) -> None:
+    model = vectors.model_key(build.model)
+    embedded = Embedding.objects.filter(course=build.course_id, model=model, digest=OuterRef("digest"))
+    missing = snapshots.current_passages(build, INDEXED).exclude(Exists(embedded))
+    waiting = list({passage.digest: passage.as_value() for passage in missing.iterator()}.items())
+    for start in range(0, len(waiting), EMBEDDING_BATCH):
+        progress("Embedding passages", start, len(waiting))
+        digests, batch = zip(*waiting[start : start + EMBEDDING_BATCH], strict=True)
+        embeddings = [
+            Embedding(course_id=build.course_id, model=model, digest=key, vector=vectors.rows_to_bytes(rows))
+            for key, rows in zip(digests, passage_vectors(chosen.get(Kind.EMBEDDER), batch), strict=True)
+        ]
+        Embedding.objects.bulk_create(embeddings, ignore_conflicts=True)
+    build.embedded_count = len(waiting)
+
+
+def _write_snapshot(build: IndexBuild, chosen: Components) -> None:
+    if (corpus := snapshots.stored_corpus(build, INDEXED)) is None:
+        return
+    build.passage_count = len(corpus)
+    folder = snapshots.snapshot_folder(build)
+    snapshots.drop_snapshot(build)  # an earlier attempt may have left one, of other passages
+    snapshot = Snapshot.open(folder, build.model, lambda: corpus)
+    for name in chosen.names(Kind.RETRIEVER):
+        try:
+            snapshot.searcher(chosen.get(Kind.RETRIEVER, name))
+        except OSError:
+            raise
+        except Exception as error:
+            logger.warning("The retriever '%s' could not build its index.", name, exc_info=True)
+            build.warnings.append(f"The retriever '{name}' could not build its index: {error}")
+
+
+def _switch(build: IndexBuild) -> None:
+    """One transaction makes the index active and its new versions ready, and deletes what they replace."""
+    course = build.course
+    results = {name: getattr(build, name) for name in (*_MADE_WITH, "warnings", "passage_count", "embedded_count")}
+    with transaction.atomic():
+        done = {"state": IndexBuild.State.DONE, "step": "", "done": 0, "total": 0, "finished_at": timezone.now()}
+        if not build_queue.update_own(build, **results, **done):
+            raise BuildTaken
+        Course.objects.filter(pk=course.pk).update(active_build=build)
+        current_versions(course.pk, State.READ).update(state=State.READY)
+        replaced = MaterialVersion.objects.filter(material__course=course, material__current__state=State.READY)
+        materials.delete_versions(replaced.exclude(material__current=F("pk")))
+        _tidy(build)
+
+
+def _tidy(build: IndexBuild) -> None:
+    course = build.course
+    passages = Passage.objects.filter(version__material__course=course)
+    passages.exclude(chunking=build.chunking).delete()
+    course.embeddings.exclude(model=vectors.model_key(build.model), digest__in=passages.values("digest")).delete()
+    course.clear_cache()
+    course.builds.filter(pk__in=list(course.builds.values_list("pk", flat=True)[BUILDS_KEPT:])).exclude(
+        pk=build.pk
+    ).delete()

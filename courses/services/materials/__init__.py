@@ -1,0 +1,1 @@
+"""Taking files in, and deciding from when students see them."""

@@ -1,0 +1,112 @@
+"""What became of each file of an upload: taken, withheld, skipped or failed, and why."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from courses import access
+from courses.models import Archive, Course, Material, MaterialVersion
+from courses.services.materials import source_visibility
+from courses.services.materials.materials import Change
+
+TAKEN, WITHHELD, UNCHANGED, WAITING, SKIPPED, FAILED = "taken", "withheld", "unchanged", "waiting", "skipped", "failed"
+_ORDER = (TAKEN, WITHHELD, UNCHANGED, WAITING, SKIPPED, FAILED)
+LACKING = "lacking"  # the action of a material that its export no longer holds
+NAMES_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What was done with a file when it arrived, before it was read. This is a stored format."""
+
+    name: str
+    action: str  # a Change, LACKING, SKIPPED or FAILED
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    result: str
+    notes: Sequence[str] = ()
+    material: Material | None = None
+    names: Sequence[str] = ()  # of all its files, if it stands for several
+
+
+def with_state(materials: QuerySet[Material]) -> QuerySet[Material]:
+    return materials.select_related("course", "current").defer("current__document")
+
+
+def material_line(material: Material, receipt: Receipt | None = None) -> Line:
+    version = material.current
+    if version is None or version.state == MaterialVersion.State.FAILED:
+        return Line(material.name, FAILED, [version.error] if version else [], material)
+    hidden = access.why_hidden(material)
+    notes = [
+        *([f"{hidden}."] if hidden else []),
+        *_times_to_come(material),
+        *source_visibility.explain(material),
+        *(["The file is the same, but its settings changed."] if receipt and receipt.action == Change.UPDATED else []),
+        *([receipt.reason] if receipt and receipt.reason else []),
+        *version.warnings,
+        *([f"Left out: {'; '.join(version.withheld)}."] if version.withheld else []),
+    ]
+    if version.state != MaterialVersion.State.READY:
+        result = WAITING
+    elif receipt and receipt.action == Change.UNCHANGED:
+        result = UNCHANGED
+    else:
+        result = WITHHELD if hidden else TAKEN
+    return Line(material.name, result, notes, material)
+
+
+def _times_to_come(material: Material) -> list[str]:
+    """Those that `access.why_hidden` does not give."""
+    times = [("Release", material.release_at if material.staff_only else None), ("Withdrawal", material.withdraw_at)]
+    return [
+        f"{word} time: {time.astimezone(material.course.zone):%Y-%m-%d %H:%M %Z}."
+        for word, time in times
+        if time and time > timezone.now()
+    ]
+
+
+def report(course: Course, receipts: Iterable[Receipt]) -> list[Line]:
+    """The receipts, brought up to date with how the reading went."""
+    materials = {material.name: material for material in with_state(course.materials.all())}
+    lines, skipped = [], defaultdict(list)
+    for receipt in receipts:
+        if receipt.action == SKIPPED:
+            skipped[receipt.reason].append(receipt.name)
+        elif receipt.action == FAILED:
+            lines.append(Line(receipt.name, receipt.action, [receipt.reason]))
+        elif receipt.name in materials:
+            lines.append(material_line(materials[receipt.name], receipt))
+        else:
+            skipped["It has since been removed or renamed."].append(receipt.name)
+    lines += [_skipped_line(names, reason) for reason, names in skipped.items()]
+    return sorted(lines, key=lambda line: _ORDER.index(line.result))
+
+
+def _skipped_line(names: Sequence[str], reason: str) -> Line:
+    if len(names) == 1:
+        return Line(names[0], SKIPPED, [reason])
+    more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
+    return Line(f"{len(names):,} items", SKIPPED, [reason, f"({', '.join(names[:NAMES_SHOWN])}{more})"], names=names)
+
+
+def archive_report(archive: Archive) -> list[Line]:
+    return report(archive.course, [Receipt(**receipt) for receipt in archive.receipts])
+
+
+def course_report(course: Course) -> list[Line]:
+    """Every material, those that need attention first."""
+    lines = [material_line(material) for material in with_state(course.materials.order_by("name"))]
+    return sorted(lines, key=lambda line: (line.result != FAILED, line.result != WAITING))
+
+
+def summary(lines: Iterable[Line]) -> str:
+    counts = Counter(line.result for line in lines for _ in line.names or [line.name])
+    return ", ".join(f"{counts[result]} {result}" for result in _ORDER if counts[result]) or "no files"

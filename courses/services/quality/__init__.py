@@ -1,0 +1,1 @@
+"""Calibration, evaluation and A/B tests."""

@@ -1,0 +1,160 @@
+"""A course's calibrations: asking for one, which is in force, whether it still holds, and undoing it."""
+
+import copy
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from courses.components import configuration_of, pipeline_for
+from courses.models import Calibration, CalibrationPolicy, Course
+from courses.services.quality import question_sets
+from courses.worker import jobs
+from ragcore import ConfigurationError, InvalidInput, Unavailable
+from ragcore.calibration.setup import setup_of
+from ragcore.calibration.thresholds import Finding, labels_missing
+
+State = Calibration.State
+GROWTH = 1.2  # each look at nearly the same labels is one more chance to pass by luck, so the schedule waits for more
+
+
+def policy_of(course: Course) -> CalibrationPolicy:
+    return CalibrationPolicy.objects.filter(course=course).first() or CalibrationPolicy(course=course)
+
+
+def present_setup(course: Course) -> str:
+    return setup_of(pipeline_for(course).components)
+
+
+def request(course: Course, *, dry_run: bool = False, scheduled: bool = False) -> Calibration:
+    """Has the worker calibrate the course, unless it is at that already."""
+    with transaction.atomic():
+        if job := course.calibrations.filter(state__in=[State.QUEUED, State.RUNNING], dry_run=dry_run).first():
+            return job
+        job = Calibration.objects.create(course=course, dry_run=dry_run, scheduled=scheduled)
+        jobs.enqueue(job)
+    return job
+
+
+def ensure_schedule() -> None:
+    jobs.ensure_daily("courses.tasks.calibrate_due", "Calibrate the courses that are due", timedelta(hours=12))
+
+
+def request_due() -> None:
+    for course in Course.objects.exclude(active_build=None).select_related("active_build"):
+        try:
+            if _is_due(course):
+                request(course, scheduled=True)
+        except ConfigurationError as error:
+            Calibration.objects.create(course=course, scheduled=True, state=State.FAILED, error=str(error))
+
+
+def _is_due(course: Course) -> bool:
+    """A run that was undone counts as the last one too, so that the schedule does not bring it back."""
+    if not (policy := policy_of(course)).automatic:
+        return False
+    setup = present_setup(course)
+    labels = len(question_sets.for_calibration(course, setup))
+    if labels_missing(labels, policy.target):
+        return False
+    last = course.calibrations.filter(state=State.DONE, dry_run=False).first()
+    return last is None or last.setup != setup or labels >= GROWTH * last.label_count
+
+
+def in_force(course: Course) -> Calibration | None:
+    return course.calibrations.filter(applied_at__isnull=False, undone_at=None).order_by("-applied_at", "-pk").first()
+
+
+def why_stale(calibration: Calibration, course: Course) -> str:
+    """Why its bound no longer speaks for the course; empty if it does."""
+    if calibration.setup != present_setup(course):
+        return "The course's models, components or their settings have changed since."
+    stages = configuration_of(course).stages.model_dump()
+    settings = {name: value for name, value in calibration.settings.items() if name != "verdict.caveat"}
+    if any(_value(stages, name) != value for name, value in settings.items()):
+        return "Its thresholds have been changed since."
+    return ""
+
+
+def own_caveat(course: Course) -> float:
+    """The threshold for refusing that staff chose, even where a calibration has had to lower it."""
+    caveat, earlier = configuration_of(course).stages.verdict.caveat, in_force(course)
+    return earlier.result["own_caveat"] if earlier and earlier.settings["verdict.caveat"] == caveat else caveat
+
+
+@transaction.atomic
+def apply(calibration: Calibration) -> None:
+    course = _locked(calibration.course_id)
+    if calibration.setup != present_setup(course):
+        raise Unavailable("The course's settings changed while it was being calibrated. Start it again.")
+    calibration.replaced = {name: _value(course.configuration, name) for name in calibration.settings}
+    calibration.applied_at = timezone.now()
+    calibration.save(update_fields=["replaced", "applied_at"])
+    _write(course, calibration.settings)
+
+
+@transaction.atomic
+def undo(course: Course, only: str | None = None) -> Calibration:
+    """Puts back what the calibration in force replaced. `only` is its id, so that a second click undoes no more."""
+    locked, calibration = _locked(course.pk), in_force(course)
+    if calibration is None or only not in (None, str(calibration.pk)):
+        raise InvalidInput(
+            "That calibration is not in force." if only else f"{course.code} has no calibration to undo."
+        )
+    _write(locked, calibration.replaced)
+    course.configuration = locked.configuration
+    calibration.undone_at = timezone.now()
+    calibration.save(update_fields=["undone_at"])
+    return calibration
+
+
+def _locked(course_id: int) -> Course:
+    return Course.objects.select_for_update().get(pk=course_id)
+
+
+def _value(layer: Mapping[str, Any], name: str) -> Any:
+    group, _, option = name.partition(".")
+    return layer.get(group, {}).get(option)
+
+
+def _write(course: Course, settings: Mapping[str, Any]) -> None:
+    """None puts an option back to its default."""
+    layer = copy.deepcopy(course.configuration)
+    for name, value in settings.items():
+        group, _, option = name.partition(".")
+        options = layer.pop(group, {}) | {option: value}
+        if kept := {key: setting for key, setting in options.items() if setting is not None}:
+            layer[group] = kept
+    course.configuration = layer
+    configuration_of(course)  # raises if the result is not valid
+    course.save(update_fields=["configuration"])
+
+
+def in_words(calibration: Calibration) -> str:
+    """What a finished run found, for staff."""
+    result = calibration.result
+    target, point = result["target"], result.get("point")
+    error, certainty = f"{target['error'] * 100:g}%", f"{target['confidence'] * 100:g}% certainty"
+    if result["finding"] == Finding.MET:
+        return (
+            f"At most {error} of the answers without a caveat are wrong, with {certainty}. About {point['share']:.0%} "
+            f"of questions get such an answer. Of {result['held_out']} labelled questions that were set aside for "
+            f"the test, {point['answered']} got one and {point['wrong']} of those were wrong."
+        )
+    if result["finding"] == Finding.TOO_FEW:
+        found = (
+            f"There are too few labels ({result['labels']}) to show that at most {error} of answers are wrong. "
+            f"It needs {'about' if 'curve' in result else 'at least'} {result['more_labels']} more."
+        )
+    else:
+        found = f"A target of at most {error} wrong answers is out of reach for this course as it is set up."
+    if point:
+        found += (
+            f" These labels do show at most {result['reachable']:.0%} wrong, with {certainty}, "
+            f"when {point['share']:.0%} of questions are answered."
+        )
+    elif result["finding"] == Finding.OUT_OF_REACH:
+        found += " These labels show no target up to 50%: check them, and the materials."
+    return f"{found} Nothing was changed."

@@ -1,0 +1,1 @@
+"""What needs a member of staff, and the answers that they approve."""

@@ -1,0 +1,1 @@
+"""What a student holds or sends: links, citations, feedback and rate limits."""

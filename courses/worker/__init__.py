@@ -1,0 +1,1 @@
+"""Background jobs: their runner, the broker, the heartbeat and housekeeping."""

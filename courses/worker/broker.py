@@ -1,0 +1,39 @@
+"""django-q2's ORM broker, with a round of housekeeping that goes on while every worker is busy."""
+
+import math
+import time
+
+from django.db import close_old_connections
+from django_q.brokers.orm import ORM
+
+from courses.services.index import build_queue
+from courses.services.metrics import totals
+from courses.services.privacy import erasure
+from courses.services.quality import calibrations
+from courses.worker import health, jobs
+from courses.worker.sweeping import SWEEP_SECONDS, sweep_indexes
+
+ROUND_SECONDS = 10
+
+
+class WatchfulBroker(ORM):
+    _last_round = _last_sweep = -math.inf
+
+    def set_stat(self, key: str, value: str, timeout: int) -> None:
+        """The cluster's guard calls this twice a second, and logs whatever it raises."""
+        if time.monotonic() - self._last_round < ROUND_SECONDS:
+            return
+        self._last_round = time.monotonic()
+        close_old_connections()
+        health.note_worker()
+        build_queue.recover_stale()
+        jobs.fail_silent()
+        calibrations.ensure_schedule()
+        erasure.ensure_schedule()
+        totals.ensure_schedule()
+        if not self.queue_size():
+            build_queue.nudge_waiting()
+            jobs.nudge_waiting()
+        if time.monotonic() - self._last_sweep >= SWEEP_SECONDS:
+            self._last_sweep = time.monotonic()
+            sweep_indexes()

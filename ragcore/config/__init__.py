@@ -1,0 +1,1 @@
+"""A course's choice of components and options, and the components built from it."""

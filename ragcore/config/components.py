@@ -1,0 +1,57 @@
+"""Builds the components that a configuration names, each when it is first needed."""
+
+import functools
+import logging
+from typing import Any
+
+from ragcore.config.configuration import Choice, Configuration, validated
+from ragcore.extension.component import Kind, Setup
+from ragcore.extension.registry import Registry
+
+logger = logging.getLogger(__name__)
+
+
+class Components:
+    def __init__(self, configuration: Configuration, registry: Registry, setup: Setup) -> None:
+        self.configuration, self.registry, self.setup = configuration, registry, setup
+        self._ready: dict[tuple[Kind, str], Any] = {}
+
+    def names(self, kind: Kind) -> list[str]:
+        return [choice.name for choice in self.configuration.components[kind]]
+
+    def build(self, kind: Kind, name: str = "") -> Any:
+        """A new, cold instance: the chosen one of its kind, or the one named."""
+        name = name or self.names(kind)[0]
+        choice = next((c for c in self.configuration.components[kind] if c.name == name), Choice(name))
+        component = self.registry.get(kind, name)
+        return component(validated(component.Options, choice.options, kind), self.setup)
+
+    def get(self, kind: Kind, name: str = "") -> Any:
+        """The shared, warmed instance."""
+        key = (kind, name or self.names(kind)[0])
+        if key not in self._ready:
+            component = self.build(*key)
+            component.warm_up()
+            self._ready.setdefault(key, component)
+        return self._ready[key]
+
+    def warm_up(self) -> None:
+        """A component that cannot start is only logged here: it fails its own stage when a question comes."""
+        for kind in Kind:
+            for name in self.names(kind) if kind is not Kind.PARSER else ():
+                try:
+                    self.get(kind, name)
+                except Exception as error:
+                    logger.warning("The %s '%s' cannot start: %s", kind, name, error)
+
+    @functools.cached_property
+    def identity(self) -> dict[str, Any]:
+        """Everything about the set-up that can change an answer."""
+        chosen = {(kind, name) for kind in Kind for name in self.names(kind)}
+        versions = [[e.kind, e.name, e.version] for e in self.registry.components() if (e.kind, e.name) in chosen]
+        return {
+            "configuration": self.configuration.describe(self.registry),
+            "versions": versions,
+            "language": self.setup.language,
+            "models": self.setup.models,
+        }

@@ -1,0 +1,97 @@
+"""Options of the stages that are not components. A course sets them as GROUP.OPTION=VALUE."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from ragcore.extension.component import Options
+from ragcore.values.query import Level
+
+
+class ChunkingOptions(Options):
+    target: int = Field(600, ge=100, le=4000, description="The usual length of a passage, in characters.")
+    longest: int = Field(1200, ge=200, le=8000, description="The most characters in a passage.")
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.target > self.longest:
+            raise ValueError("target may not be above longest")
+        return self
+
+
+class QueryOptions(Options):
+    high: float = Field(80, ge=0, le=100, description="Query confidence from which a question counts as clear.")
+    low: float = Field(50, ge=0, le=100, description="Query confidence under which a question counts as unclear.")
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.low > self.high:
+            raise ValueError("low may not be above high")
+        return self
+
+    def level(self, score: float) -> Level:
+        return Level.HIGH if score >= self.high else Level.MEDIUM if score >= self.low else Level.LOW
+
+
+class CacheOptions(Options):
+    size: int = Field(1000, ge=0, description="The most answers kept for the course; 0 switches the cache off.")
+    min_level: Level = Field(Level.LOW, description="The least query confidence at which a cached answer is served.")
+    near_similarity: float = Field(0.95, ge=0, le=1, description="The least cosine for a reworded question to hit.")
+    refusal_hours: float = Field(6, ge=0, le=8760, description="How long a refusal is kept.")
+
+
+class ExpansionOptions(Options):
+    enabled: bool = Field(True, description="Mend spelling, and widen the search for unclear questions.")
+    synonyms: tuple[str, ...] = Field((), description="Words that mean the same, each group as 'lab=practical'.")
+
+    @model_validator(mode="after")
+    def _grouped(self) -> Self:
+        for group in self.synonyms:
+            if len([word for word in group.split("=") if word.strip()]) < 2:
+                raise ValueError(f"the synonyms '{group}' need at least two words, joined by =")
+        return self
+
+
+class RankingOptions(Options):
+    fusion: Literal["score", "rank"] = Field("score", description="Fuse by normalised score or by reciprocal rank.")
+    rerank_share: float = Field(0.4, gt=0, le=1, description="The share of a route's candidates that may be reranked.")
+    weak: float = Field(0.001, ge=0, le=1, description="The best reranker score under which a route escalates.")
+
+
+class ContextOptions(Options):
+    adaptive: bool = Field(True, description="Take only what is needed. Off: always the most passages, whole.")
+    step: int = Field(2, ge=1, le=20, description="Passages taken in each round.")
+    most_passages: int = Field(6, ge=1, le=20, description="The most passages in a context.")
+    most_tokens: int = Field(8000, ge=50, description="The most tokens in a context.")
+    sufficient: float = Field(0.7, ge=0, le=1, description="The sufficiency at which the context stops growing.")
+
+
+class VerdictOptions(Options):
+    answer: float = Field(0.8, ge=0, le=1, description="Evidence confidence from which an answer has no caveat.")
+    caveat: float = Field(0.6, ge=0, le=1, description="Evidence confidence under which a question is refused.")
+    refit: dict[str, float] = Field({}, description="Weights that correct evidence confidence. Calibration sets them.")
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.caveat > self.answer:
+            raise ValueError("caveat may not be above answer")
+        return self
+
+
+class LlmOptions(Options):
+    provider: str = Field("", description="The name of a language model that the operator offers. Empty: none.")
+    monthly_usd: float = Field(10, ge=0, le=1e6, description="The most US dollars that it may cost in a month.")
+    question_tokens: int = Field(4000, ge=100, description="The most tokens, in and out, for one question.")
+    follow_ups: bool = Field(True, description="Have it rewrite follow-up questions. Off: rules do.")
+    expansion: bool = Field(False, description="Have it suggest search words for unclear questions.")
+
+
+class StageOptions(Options):
+    chunking: ChunkingOptions = ChunkingOptions()
+    query: QueryOptions = QueryOptions()
+    cache: CacheOptions = CacheOptions()
+    expansion: ExpansionOptions = ExpansionOptions()
+    ranking: RankingOptions = RankingOptions()
+    context: ContextOptions = ContextOptions()
+    verdict: VerdictOptions = VerdictOptions()
+    llm: LlmOptions = LlmOptions()

@@ -1,0 +1,1 @@
+"""Course exports: Common Cartridge, with Canvas's additions, and Moodle backups."""

@@ -1,0 +1,280 @@
+"""Takes the pages, files and assignments' descriptions out of an IMS Common Cartridge."""
+
+import posixpath
+import re
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from ragcore.errors import ParseError
+from ragcore.ingest.archives.access import OPEN, Access, withheld
+from ragcore.ingest.archives.collector import DISCUSSION, LINK, NO_TEXT, QUIZ, Collector, Place
+from ragcore.ingest.archives.lms import canvas
+from ragcore.ingest.archives.lms.manifest import Resource, apply_outline, locate, read_resources
+from ragcore.ingest.archives.lms.markup import (
+    Element,
+    fields_of,
+    has_text,
+    plain_to_html,
+    read_html,
+    read_xml,
+    text_of,
+    title_of,
+)
+from ragcore.ingest.archives.members import Members
+from ragcore.ingest.archives.names import name_from_title, week_in
+from ragcore.ingest.archives.skipping import skip_reason
+
+_MANIFEST = "imsmanifest.xml"
+_SYLLABUS = f"{canvas.SETTINGS_FOLDER}syllabus.html"
+_NEVER_TAKEN = {"qti": QUIZ, "assessment": QUIZ, "question": QUIZ, "imsdt": DISCUSSION, "imswl": LINK, "lti": LINK}
+_QUIZ_FILE = re.compile(
+    r"(^|/)(non_cc_assessments/|assessment_(qti|meta)\.xml$)|\.qti$|^web_resources/assessment_questions/"
+)
+_MACHINERY = (".js", ".json", ".xml", ".xsd", ".dtd")
+_GENERATED_FOLDER = re.compile(r"[a-zA-Z]?_?(?=[a-fA-F-]*\d)[0-9a-fA-F-]{8,}(_\w+)?/")
+_FOREIGN_SYSTEMS = ("blackboard.com", "desire2learn.com")
+_ATTACHMENT_DEPTH = 10
+
+
+@dataclass
+class _Material:
+    name: str
+    resource: Resource
+    access: Access
+    title: str = ""
+    member: str = ""
+    body: str = ""  # HTML, where there is no member
+    links: set[str] = field(default_factory=set)
+
+
+def collect_cartridge(members: Members, place: Place, collector: Collector) -> None:
+    if _MANIFEST not in members:
+        raise ParseError(f"The export has no {_MANIFEST}, so what it hides is unknown. Export the course again.")
+    manifest = read_xml(members, _MANIFEST)
+    is_foreign = any(system in namespace for system in _FOREIGN_SYSTEMS for namespace in manifest.nsmap.values())
+    if is_foreign and "imscc" not in manifest.nsmap.get(None, ""):
+        raise ParseError(
+            "Blackboard's and Brightspace's own export formats are not supported. "
+            "Export the course as a Common Cartridge and upload that."
+        )
+    place = place.in_export(manifest.get("identifier", ""), title_of(manifest, "metadata/lom/general/title/string"))
+    resources = read_resources(manifest, members)
+    listed = {name for resource in resources for name in resource.files}
+    settings = canvas.CanvasSettings()
+    doubt = withheld("The export's settings cannot be read, so it may be hidden.")
+    with collector.attempt(place, canvas.SETTINGS_FOLDER.rstrip("/")):
+        settings.load(members, listed)
+        doubt = OPEN
+    for titles in apply_outline(manifest, resources, settings):
+        collector.skip(place, _name_from_titles(titles), "The export has only its title, as for an outside tool.")
+    _Cartridge(members, resources, settings, place.inside(access=doubt), collector).collect()
+    if any(name.startswith(canvas.SETTINGS_FOLDER) for name in members):
+        collector.skip(place, canvas.SETTINGS_FOLDER, "Settings, rubrics and calendar events are not imported.")
+    for name in sorted(set(members) - listed - {_MANIFEST}):
+        if name == _SYLLABUS or not name.startswith(canvas.SETTINGS_FOLDER):
+            reason = QUIZ if _QUIZ_FILE.search(name) else skip_reason(name)
+            collector.skip(place, name, reason or "The export's manifest does not list it.")
+    collector.note_whole_course(place)
+
+
+class _Cartridge:
+    def __init__(
+        self,
+        members: Members,
+        resources: list[Resource],
+        settings: canvas.CanvasSettings,
+        place: Place,
+        collector: Collector,
+    ) -> None:
+        self._members = members
+        self._resources = resources
+        self._settings = settings
+        self._place = place
+        self._collector = collector
+        self._identifiers = {resource.identifier for resource in resources}
+        self._owners: dict[str, list[Resource]] = defaultdict(list)
+        for resource in resources:
+            for dependency in resource.dependencies:
+                self._owners[dependency].append(resource)
+
+    def collect(self) -> None:
+        materials: list[_Material] = []
+        # Attachments come last, as they take their access from what they are attached to.
+        for resource in sorted(self._resources, key=self._attachment_depth):
+            found: list[_Material] = []
+            with self._collector.attempt(self._place, self._label(resource)):
+                inherited, resource.access = resource.access, withheld("What it belongs to cannot be read.")
+                found = self._materials_of(resource, inherited)
+                resource.access = found[0].access if found else withheld("What it belongs to is not imported.")
+            materials += found
+        materials = _merge_repeats(materials)
+        self._restrict_unreachable_files(materials)
+        for material in materials:
+            self._add(material)
+
+    def _is_attachment(self, resource: Resource) -> bool:
+        return not resource.in_outline and resource.identifier in self._owners
+
+    def _attachment_depth(self, resource: Resource) -> int:
+        level, depth = [resource], 0
+        while depth < _ATTACHMENT_DEPTH and (attached := {r.identifier for r in level if self._is_attachment(r)}):
+            level, depth = [owner for identifier in attached for owner in self._owners[identifier]], depth + 1
+        return depth
+
+    def _label(self, resource: Resource) -> str:
+        if resource.title:
+            return _name_from_titles((*resource.headings, resource.title))
+        return resource.files[0] if resource.files else name_from_title(resource.identifier)
+
+    def _materials_of(self, resource: Resource, access: Access) -> list[_Material]:
+        if resource.fallback_for in self._identifiers and resource.fallback_for != resource.identifier:
+            return []
+        if reason := _never_taken(resource):
+            resource.title = resource.title or self._own_title(resource)
+            return self._skip(resource, reason)
+        if self._is_attachment(resource):
+            owners = [owner for owner in self._owners[resource.identifier] if not _never_taken(owner)]
+            if not owners:
+                return [] if resource.type != "webcontent" else self._skip(resource, "Part of a quiz or discussion.")
+            access &= _most_open([owner.access for owner in owners])
+            resource.headings = owners[0].headings
+        if _SYLLABUS in resource.files:
+            if _SYLLABUS not in self._members:
+                return self._skip(resource, "The export has no syllabus text.")
+            return self._file(resource, _SYLLABUS, access & self._settings.syllabus_access, "Syllabus")
+        has_settings = any(name.endswith("/assignment_settings.xml") for name in resource.files)
+        if has_settings or resource.type.startswith("assignment_"):
+            return self._assignment(resource, access)
+        is_used = resource.in_outline or self._is_attachment(resource) or resource.use in ("syllabus", "assignment")
+        if resource.type == "webcontent" or (resource.type.startswith("associatedcontent") and is_used):
+            return self._web_content(resource, access)
+        if all(name.startswith(canvas.SETTINGS_FOLDER) for name in resource.files):
+            return []
+        return self._skip(resource, "A kind of item that is not imported.")
+
+    def _own_title(self, resource: Resource) -> str:
+        """For the report, where the file's generated name would tell staff nothing."""
+        for name in resource.files[:1]:
+            with suppress(ParseError):
+                root = read_xml(self._members, name)
+                return title_of(root) or next((quiz.get("title", "") for quiz in root.iter("assessment")), "")
+        return ""
+
+    def _skip(self, resource: Resource, reason: str) -> list[_Material]:
+        self._collector.skip(self._place, self._label(resource), reason)
+        return []
+
+    def _web_content(self, resource: Resource, access: Access) -> list[_Material]:
+        if not resource.files:
+            return self._skip(resource, LINK)
+        materials = []
+        for name in resource.files:
+            is_main = name == resource.files[0]
+            if _QUIZ_FILE.search(name):
+                self._collector.skip(self._place, name, QUIZ)
+            elif name.lower().endswith(_MACHINERY) and not (is_main and resource.type == "webcontent"):
+                self._collector.skip(self._place, name, "A script or settings file that belongs to a page.")
+            else:
+                materials += self._file(resource, name, access, resource.title if is_main else "")
+        return materials
+
+    def _file(self, resource: Resource, member: str, access: Access, title: str) -> list[_Material]:
+        name = member
+        if generated := _GENERATED_FOLDER.match(member):  # it would differ in the next export
+            name = "/".join([*map(name_from_title, resource.headings[-1:]), member[generated.end() :]])
+        material = _Material(name, resource, access & self._settings.folder_access(member), title, member)
+        is_page = member.startswith(canvas.PAGES_FOLDER)
+        if member in self._members and (is_page or member.lower().endswith((".html", ".htm"))):
+            path = self._members.extract(member)
+            page, markup = read_html(path), path.read_text("utf-8", "replace")
+            if not has_text(re.sub(r"(?is)<title>[^<]*</title>", "", markup)):
+                material.member = ""  # skipped in the end, though its restrictions reach the files that it shows
+            material.access &= canvas.page_access(page)
+            material.links = canvas.linked_files(markup)
+            if is_page:
+                material.title = title_of(page, ".//title") or title
+                material.name = name if name.endswith(".html") else f"{name}.html"
+        return [material]
+
+    def _assignment(self, resource: Resource, access: Access) -> list[_Material]:
+        descriptor = next((name for name in resource.files if name.endswith(".xml")), "assignment.xml")
+        root = read_xml(self._members, descriptor)
+        settings = root.find("extensions/assignment")
+        fields = fields_of(root if settings is None else settings)
+        title = title_of(root) or resource.title
+        resource.title = title
+        if fields.get("quiz_identifierref") or "online_quiz" in fields.get("submission_types", ""):
+            return self._skip(resource, QUIZ)
+        access &= canvas.access_from(fields, "The assignment")
+        name = f"assignments/{name_from_title(title)}"
+        body = self._description(root, resource)
+        links = canvas.linked_files(body)
+        materials = [_Material(f"{name}.html", resource, access, title, body=body, links=links)]
+        roles = {
+            locate(posixpath.dirname(descriptor), file.get("href", ""), self._members): file.get("role")
+            for file in root.iterfind("attachments/attachment")
+        }
+        for member in resource.files:
+            if member in roles or not member.endswith((".xml", ".html")):
+                for_students = roles.get(member, "Learner" if not roles else "") in ("Learner", "All")
+                own = access if for_students else access & withheld("The attachment is not marked for students.")
+                materials.append(_Material(f"{name}/{posixpath.basename(member)}", resource, own, member=member))
+        return materials
+
+    def _description(self, root: Element, resource: Resource) -> str:
+        if (text := root.find("text")) is not None:  # version 1.3; its instructor_text is left out
+            body = text_of(root, "text")
+            return plain_to_html(body) if text.get("texttype") == "text/plain" else body
+        page = next((name for name in resource.files if name.endswith(".html")), None)
+        markup = self._members.extract(page).read_text("utf-8", "replace") if page else ""
+        return re.sub(r"(?is)\A.*?<body[^<>]*>|</body>\s*</html>\s*\Z", "", markup)
+
+    def _restrict_unreachable_files(self, materials: list[_Material]) -> None:
+        """A published Canvas file in no module is as hidden as the pages that lead to it."""
+        ways_in = defaultdict(list)
+        for material in materials:
+            for link in () if _is_loose_file(material) else material.links:
+                ways_in[link].append(material.access)
+        for material in filter(_is_loose_file, materials):
+            if ways := ways_in.get(material.member):
+                access = _most_open(ways)
+                material.access &= withheld("Only withheld pages link to it.") if access.reasons else access
+            elif self._settings.files_tab_hidden:
+                material.access &= withheld("The course's Files tab is hidden, and no module or page leads to it.")
+
+    def _add(self, material: _Material) -> None:
+        headings = material.resource.headings
+        module = headings[0] if headings else ""
+        place = self._place.inside(access=material.access, module=module, week=week_in(*reversed(headings)))
+        place = place.in_item(material.resource.identifier)
+        if material.member:
+            self._collector.add_member(place, material.name, self._members, material.member, material.title)
+        elif has_text(material.body):
+            self._collector.add_page(place, material.name, material.title, material.body)
+        else:
+            self._collector.skip(place, material.name, NO_TEXT)
+
+
+def _name_from_titles(titles: tuple[str, ...]) -> str:
+    return "/".join(map(name_from_title, titles[-2:])) or "Untitled"
+
+
+def _is_loose_file(material: _Material) -> bool:
+    return material.member.startswith(canvas.FILES_FOLDER) and not material.resource.in_outline
+
+
+def _never_taken(resource: Resource) -> str | None:
+    return next((reason for word, reason in _NEVER_TAKEN.items() if word in resource.type), None)
+
+
+def _most_open(choices: list[Access]) -> Access:
+    return OPEN if OPEN in choices else min(choices, key=lambda access: bool(access.reasons))
+
+
+def _merge_repeats(materials: list[_Material]) -> list[_Material]:
+    """A file that several resources list is taken once, with the restrictions of them all."""
+    merged: dict[str | int, _Material] = {}
+    for position, material in enumerate(materials):
+        merged.setdefault(material.member or position, material).access &= material.access
+    return list(merged.values())

@@ -1,0 +1,76 @@
+"""How the pipeline reaches whatever keeps a course: a database, or memory."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from ragcore.extension.contracts import Embedder
+from ragcore.index.course_view import CourseView
+from ragcore.index.snapshot import Snapshot
+from ragcore.llm.wallet import Wallet
+from ragcore.values.answer import Answer, Reply
+from ragcore.values.approved import Approved
+from ragcore.values.query import PastQuestion, QueryConfidence
+
+
+@dataclass(frozen=True)
+class OpenCourse:
+    view: CourseView
+    snapshot: Snapshot
+    embedder: Embedder  # the one that made the snapshot's vectors, whatever is configured now
+
+
+@dataclass(frozen=True, eq=False)
+class CachedAnswer:
+    key: str
+    signature: str  # shared by rewordings of the question
+    question: str
+    reply: Reply
+    query_confidence: QueryConfidence
+    vector: np.ndarray | None
+
+
+class AnswerCache(Protocol):
+    def get(self, key: str) -> CachedAnswer | None: ...
+
+    def with_signature(self, signature: str) -> Sequence[CachedAnswer]: ...
+
+    def count_hit(self, key: str) -> None: ...
+
+    def claim(self, key: str, seconds: float) -> bool:
+        """Say that this caller is working the answer out, for so long at most. False while another is."""
+
+    def release(self, key: str) -> None:
+        """Drop a claim that did not end in `put`."""
+
+    def put(self, entry: CachedAnswer, hours: float, size: int) -> None:
+        """Keep the entry that long, and the course within `size` entries."""
+
+
+class CourseStore(Protocol):
+    """One course, as one caller may see it at one moment."""
+
+    @property
+    def fingerprint(self) -> str:
+        """Differs between courses, and changes with the content and with what the caller may see."""
+
+    @property
+    def cache(self) -> AnswerCache | None: ...
+
+    @property
+    def wallet(self) -> Wallet: ...
+
+    def earlier_questions(self, most: int) -> Sequence[str]:
+        """The latest that this caller asked in this conversation, as they were resolved, oldest first."""
+
+    def approved(self) -> Sequence[Approved]:
+        """Those that the caller may be given now, the newest first."""
+
+    def open(self) -> OpenCourse | None:
+        """None if the caller can see no passage."""
+
+    def similar_questions(self, vector: np.ndarray) -> Sequence[PastQuestion]: ...
+
+    def record(self, answer: Answer) -> None: ...

@@ -1,0 +1,1 @@
+"""Words and sentences in any language. The rules of one language are in its own folder."""

@@ -1,0 +1,1 @@
+"""Frozen value types that the stages and the components pass around."""

@@ -1,0 +1,60 @@
+import re
+from pathlib import Path
+
+import pytest
+from django.core.exceptions import ImproperlyConfigured
+
+from api import settings
+from api.server import environment as env
+from courses.components import limits
+from ragcore import Limits
+
+
+@pytest.mark.parametrize(
+    ("parse", "text"),
+    [
+        (env.count, "0"),
+        (env.count, "1.5"),
+        (env.count_up_to(10), "11"),
+        (env.flag, "maybe"),
+        (env.device, "gpu"),
+        (env.price, "nan"),
+        (env.price, "-1"),
+        (env.address, "ask.example.edu"),
+        (env.address, "https://example.edu/ask"),
+        (env.time_zone, "Mars/Olympus"),
+        (env.secret, "short"),
+        (env.model_labels, "embeder.big=some/model"),
+        (env.model_labels, "embedder.big='unclosed"),
+        (env.postgresql, "mysql://localhost/db"),
+    ],
+)
+def test_a_wrong_value_names_its_variable(monkeypatch, parse, text):
+    monkeypatch.setenv("ASKCOURSE_EXAMPLE", text)
+    with pytest.raises(ImproperlyConfigured, match="ASKCOURSE_EXAMPLE is not valid"):
+        env.read("ASKCOURSE_EXAMPLE", parse, None)
+
+
+def test_flags_and_choices_are_taken_in_any_letter_case():
+    assert [env.flag(text) for text in ("true", "True", "1", "FALSE", "0")] == [True, True, True, False, False]
+    assert [env.one_of("DEBUG", "INFO")("debug"), env.device("CPU"), env.device("cuda:1")] == ["DEBUG", "cpu", "cuda:1"]
+
+
+def test_model_labels_take_names_and_folders():
+    labels = env.model_labels("embedder.big=org/model 'reranker.own=./my models/r'")
+    assert labels == {"embedder": {"big": "org/model"}, "reranker": {"own": str(Path("my models/r").resolve())}}
+
+
+def test_the_secret_key_is_made_once_and_kept_private(tmp_path):
+    assert env.stored_secret(tmp_path) == env.stored_secret(tmp_path) != settings.SECRET_KEY
+    assert [(file.name, file.stat().st_mode & 0o077) for file in tmp_path.iterdir()] == [("secret-key", 0)]
+
+
+def test_the_default_limits_are_those_of_the_library():
+    assert limits() == Limits()
+
+
+def test_every_setting_is_documented():
+    manual = (Path(__file__).parents[3] / "docs/operations.md").read_text()
+    variables = re.findall(r'read\(\s*"([A-Z]\w+)"', Path(settings.__file__).read_text())
+    assert variables and not [name for name in variables if f"`{name}`" not in manual]
