@@ -6,6 +6,7 @@ import threading
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ import numpy as np
 
 from ragcore.config.components import Components
 from ragcore.config.configuration import Configuration, with_settings
+from ragcore.errors import InvalidInput
 from ragcore.extension.component import Kind, Setup
 from ragcore.extension.embedder_checks import passage_vectors
 from ragcore.extension.registry import Registry
@@ -74,9 +76,22 @@ class MemoryCourse:
         return Registry.discover()
 
     def add(
-        self, path: str | Path, *, name: str = "", metadata: Mapping[str, Any] | None = None, hidden: bool = False
+        self,
+        path: str | Path,
+        *,
+        name: str = "",
+        metadata: Mapping[str, Any] | None = None,
+        hidden: bool = False,
+        updated_at: datetime | None = None,
+        released_at: datetime | None = None,
     ) -> None:
-        """Read a file, replacing any material of the same name. A hidden one is indexed but never shown."""
+        """Read a file, replacing any material of the same name. A hidden one is indexed but never shown.
+
+        The dates are only passed on to components, and hide nothing. `updated_at` is now unless it is given.
+        """
+        if any(date and date.utcoffset() is None for date in (updated_at, released_at)):
+            raise InvalidInput("A material's dates need a time zone, such as tzinfo=datetime.UTC.")
+        updated_at = updated_at or datetime.now(UTC)
         components, name = self._components, name or Path(path).name
         language, sizes = components.setup.language, components.configuration.stages.chunking
         parsers = [components.build(Kind.PARSER, entry.name) for entry in components.registry.components(Kind.PARSER)]
@@ -87,7 +102,7 @@ class MemoryCourse:
         vectors = passage_vectors(embedder, passages)
         with self._lock:
             source = 1 + max((held.material.id for held in self._held.values()), default=0)
-            material = Material(source, name, document.title, dict(metadata or {}))
+            material = Material(source, name, document.title, dict(metadata or {}), updated_at, released_at)
             self._held[name] = _Held(material, [replace(p, source=source) for p in passages], vectors, hidden)
             self._opened = None
 

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
@@ -137,3 +138,5 @@ class Material:
     name: str
     title: str = ""
     metadata: Mapping[str, Any] = field(default_factory=dict)
+    updated_at: datetime | None = None  # when its file was added, or last replaced
+    released_at: datetime | None = None  # None if it never waited for a release
