@@ -7,12 +7,12 @@ from statistics import median
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from plugins.parsers.pdf.blocks import blocks_of
 from plugins.parsers.pdf.characters import clean
-from plugins.parsers.pdf.furniture import stated_once
-from plugins.parsers.pdf.layout import lay_out
+from plugins.parsers.pdf.extraction.pages import PageReader
+from plugins.parsers.pdf.layout.reading_order import lay_out
+from plugins.parsers.pdf.layout.running_headers import stated_once
 from plugins.parsers.pdf.model import Line, Page, Table
-from plugins.parsers.pdf.pages import PageReader
+from plugins.parsers.pdf.structure.blocks import blocks_of
 from ragcore import Document, ParseError, SourceFile
 
 _PDFIUM = threading.Lock()  # it is not thread-safe

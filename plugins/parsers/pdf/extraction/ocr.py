@@ -12,8 +12,8 @@ from statistics import median
 import pypdfium2 as pdfium
 
 from plugins.parsers.pdf.characters import clean
+from plugins.parsers.pdf.extraction.hidden_text import Picture, render
 from plugins.parsers.pdf.model import Page, Style, Word
-from plugins.parsers.pdf.visibility import Picture, render
 
 _SCALE = 300 / 72
 _SECONDS_A_PAGE = 120

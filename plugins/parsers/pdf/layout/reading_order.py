@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from plugins.parsers.pdf.aligned import with_aligned_tables
 from plugins.parsers.pdf.characters import RIGHT_TO_LEFT
-from plugins.parsers.pdf.columns import regions_of
-from plugins.parsers.pdf.furniture import drop_furniture
-from plugins.parsers.pdf.grids import take_tables
-from plugins.parsers.pdf.lines import line_of, rows_of
-from plugins.parsers.pdf.marks import add_drawn_bullets, apply_marks
+from plugins.parsers.pdf.layout.aligned_tables import with_aligned_tables
+from plugins.parsers.pdf.layout.columns import regions_of
+from plugins.parsers.pdf.layout.lines import line_of, rows_of
+from plugins.parsers.pdf.layout.marks import add_drawn_bullets, apply_marks
+from plugins.parsers.pdf.layout.ruled_tables import take_tables
+from plugins.parsers.pdf.layout.running_headers import drop_furniture
 from plugins.parsers.pdf.model import Box, Line, Page, Row, Rule, Span, Table, Word
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from plugins.parsers.pdf.joining import Joiner
 from plugins.parsers.pdf.model import Table
+from plugins.parsers.pdf.structure.line_joining import Joiner
 from ragcore import Block, Locator
 
 _LONGEST_LABEL = 60

@@ -7,7 +7,7 @@ from typing import Any
 
 import pypdfium2.raw as raw
 
-from plugins.parsers.pdf import native
+from plugins.parsers.pdf.extraction import native
 from plugins.parsers.pdf.model import Style
 
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|-bd|^cm(ss)?bx|^cmb\d|^(sf|ec)(bx|sx|bi)|^lin\w+[ot]b", re.I)

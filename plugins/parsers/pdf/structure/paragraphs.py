@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from plugins.parsers.pdf.lines import BULLETS, NUMBER
+from plugins.parsers.pdf.layout.lines import BULLETS, NUMBER
 from plugins.parsers.pdf.model import Line, Table
 
 BULLET = re.compile(rf"[{BULLETS}]\s*(?=\S)|[*∗–—−-]\s+(?=\S)")

@@ -6,11 +6,11 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from plugins.parsers.pdf.characters import UNKNOWN, clean, guess_unmapped
-from plugins.parsers.pdf.graphics import read_graphics
+from plugins.parsers.pdf.extraction.graphics import read_graphics
+from plugins.parsers.pdf.extraction.hidden_text import drop_unseen
+from plugins.parsers.pdf.extraction.ocr import OcrFailed, Tesseract
+from plugins.parsers.pdf.extraction.words import read_words
 from plugins.parsers.pdf.model import Box, Page
-from plugins.parsers.pdf.ocr import OcrFailed, Tesseract
-from plugins.parsers.pdf.visibility import drop_unseen
-from plugins.parsers.pdf.words import read_words
 from ragcore import SourceFile
 
 _FEW_WORDS = 25

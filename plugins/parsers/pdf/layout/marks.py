@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 
-from plugins.parsers.pdf.lines import text_of
+from plugins.parsers.pdf.layout.lines import text_of
 from plugins.parsers.pdf.model import Page, Rule, Word
 
 _MOST_BULLETS = 150  # more are the points of a chart

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from plugins.parsers.pdf.characters import SOFT_HYPHEN
-from plugins.parsers.pdf.lines import CROSSED_OUT
+from plugins.parsers.pdf.layout.lines import CROSSED_OUT
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN = re.compile(r"([^\W\d_]+)[-‐]$")

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import compress
 
-from plugins.parsers.pdf.lines import text_of
+from plugins.parsers.pdf.layout.lines import text_of
 from plugins.parsers.pdf.model import Page, Row, Span
 from ragcore import Block, BlockKind, Locator
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from plugins.parsers.pdf.model import Line, Table
-from plugins.parsers.pdf.paragraphs import BULLET, LABEL, NUMBERED, Paragraph, Spacing
+from plugins.parsers.pdf.structure.paragraphs import BULLET, LABEL, NUMBERED, Paragraph, Spacing
 
 _SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s+(?=[^\W\d])")
 _NAMED_PART = re.compile(r"(?:week|unit|part|module|chapter|section|session|lecture|lab|appendix|day)\s+\w+", re.I)

@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 
-from plugins.parsers.pdf.bands import Band, Columns, bands_of
-from plugins.parsers.pdf.grids import is_marked
-from plugins.parsers.pdf.lines import BULLETS, text_of
+from plugins.parsers.pdf.layout.bands import Band, Columns, bands_of
+from plugins.parsers.pdf.layout.lines import BULLETS, text_of
+from plugins.parsers.pdf.layout.ruled_tables import is_marked
 from plugins.parsers.pdf.model import Box, Page, Row, Span, Table
 
 _Cells = list[list[Span]]  # one row: the lines in each column

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from itertools import pairwise
 
-from plugins.parsers.pdf.lines import rows_of, text_of
+from plugins.parsers.pdf.layout.lines import rows_of, text_of
 from plugins.parsers.pdf.model import Box, Page, Rule, Table, Word
 
 _TOUCH = 3.0

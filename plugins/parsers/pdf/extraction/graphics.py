@@ -8,7 +8,7 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from plugins.parsers.pdf import native
+from plugins.parsers.pdf.extraction import native
 from plugins.parsers.pdf.model import Box, Page, Rule
 
 WHITE = 0xFFFFFF

@@ -8,9 +8,9 @@ from itertools import groupby, repeat
 
 import pypdfium2 as pdfium
 
-from plugins.parsers.pdf import native
 from plugins.parsers.pdf.characters import RIGHT_TO_LEFT, UNKNOWN, logical_order
-from plugins.parsers.pdf.fonts import Styles
+from plugins.parsers.pdf.extraction import native
+from plugins.parsers.pdf.extraction.fonts import Styles
 from plugins.parsers.pdf.model import Page, Style, Word
 
 _LINE_END_HYPHEN = "\x02"  # PDFium puts no line break after it

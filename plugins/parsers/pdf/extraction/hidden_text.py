@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pypdfium2 as pdfium
 
-from plugins.parsers.pdf.graphics import WHITE
+from plugins.parsers.pdf.extraction.graphics import WHITE
 from plugins.parsers.pdf.model import Page, Word
 
 _MOST_PIXELS = 25_000_000

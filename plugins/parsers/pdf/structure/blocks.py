@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from plugins.parsers.pdf.headings import heading_levels
-from plugins.parsers.pdf.joining import Joiner
 from plugins.parsers.pdf.model import Line, Table
-from plugins.parsers.pdf.paragraphs import BULLET, DIVIDER, NUMBERED, Paragraph, Spacing, paragraphs_of
-from plugins.parsers.pdf.tables import TableWriter
+from plugins.parsers.pdf.structure.headings import heading_levels
+from plugins.parsers.pdf.structure.line_joining import Joiner
+from plugins.parsers.pdf.structure.paragraphs import BULLET, DIVIDER, NUMBERED, Paragraph, Spacing, paragraphs_of
+from plugins.parsers.pdf.structure.table_rows import TableWriter
 from ragcore import Block, BlockKind, Locator
 
 _NEXT_SENTENCE = re.compile(

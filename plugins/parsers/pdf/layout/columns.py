@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median
 
-from plugins.parsers.pdf.lines import BULLETS, group_spans
+from plugins.parsers.pdf.layout.lines import BULLETS, group_spans
 from plugins.parsers.pdf.model import Row, Span
 
 _GUTTER = 0.7  # in font sizes

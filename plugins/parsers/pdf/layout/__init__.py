@@ -1,0 +1,1 @@
+"""Second step: from words and shapes to lines and tables in reading order."""

@@ -1,0 +1,1 @@
+"""Third step: from lines and tables to headings, paragraphs, list items and rows."""
