@@ -48,7 +48,7 @@ def rows_of(words: list[Word]) -> list[Row]:
 
 def _tab_stops(rows: list[Row]) -> set[int]:
     """Where several cells start. Elsewhere a narrow gap is only a space."""
-    clear = Counter(round(span.x0) for row in rows for span in row[1:])
+    clear = Counter(round(span.x0) for row in rows if len(row) > 1 for span in row)
     placed = Counter(round(word.x0) for row in rows for span in row for word in span.words[1:] if word.placed)
     return {x for x in clear + placed if clear[x] > 1 or clear[x] + placed[x] > 3}
 
@@ -119,7 +119,9 @@ def _are_apart(last: Word, word: Word, tab_stops: Container[int]) -> bool:
     if gap < 0.2 or word.style.math or word.style.mono:
         return gap >= GAP
     if gap < 0.45:
-        return word.placed and round(word.x0) in tab_stops
+        # No wider than a space in a wide font. A centred cell starts a little after its column does.
+        starts_a_column = any(x in tab_stops for x in range(round(last.x1) + 1, round(word.x0) + 1))
+        return starts_a_column and (word.placed or not _written_together([last], [word]))
     return gap >= GAP or word.placed or round(word.x0) in tab_stops or not _written_together([last], [word])
 
 

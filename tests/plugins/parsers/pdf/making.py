@@ -16,7 +16,8 @@ from plugins.parsers.pdf import PdfParser
 from ragcore import SourceFile
 from ragcore.ingest.reading import read_document
 
-pdfmetrics.registerFont(TTFont("Vera", Path(reportlab.__file__).parent / "fonts" / "Vera.ttf"))  # it has ligatures
+FONTS = Path(reportlab.__file__).parent / "fonts"
+pdfmetrics.registerFont(TTFont("Vera", FONTS / "Vera.ttf"))  # it has ligatures
 
 PROSE = (
     "Students who need an extension must write to the office before the deadline, giving their reasons in full. "

@@ -1,12 +1,20 @@
 """Web pages printed by Chromium, which draws bullets as shapes and sets cells and columns close together."""
 
+from base64 import b64encode
+
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.plugins.parsers.pdf.making import PROSE, outline, rows
+from tests.plugins.parsers.pdf.making import FONTS, PROSE, outline, rows
 from tests.support import program
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# The machine's own fonts would decide where lines wrap. Vera's space is as wide as the gap between two cells.
+FONT = "body {font-family: Brought}" + "".join(
+    f"@font-face {{font-family: Brought; font-weight: {weight}; "
+    f"src: url(data:font/ttf;base64,{b64encode((FONTS / name).read_bytes()).decode()})}}"
+    for weight, name in (("normal", "Vera.ttf"), ("bold", "VeraBd.ttf"))
+)
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +24,8 @@ def printed(read):
         page = playwright.chromium.launch(executable_path=path, args=OFFLINE).new_page()
 
         def print_and_read(html):
-            page.set_content(f"<!doctype html><title>Course page</title>{html}")
+            page.set_content(f"<!doctype html><title>Course page</title><style>{FONT}</style>{html}")
+            page.evaluate("Promise.all([...document.fonts].map(font => font.load()))")
             margin = dict.fromkeys(("top", "bottom", "left", "right"), "0.6in")
             return read(page.pdf(margin=margin, print_background=True, display_header_footer=True))
 
