@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from courses.services.ask import ask, warm_up
 from courses.services.course.courses import find_course
 from courses.services.course.typed_input import parse_pairs, parse_time
 from ragcore import AskcourseError, InvalidInput, Locator
+from ragcore.text.decoding import decode_verbatim
 
 
 class Command(base.Command):
@@ -49,10 +51,11 @@ class Command(base.Command):
             data = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
         except OSError as error:
             raise CommandError(f"The batch file '{name}' cannot be read: {error.strerror}.") from None
-        if data.startswith((b"\xff\xfe", b"\xfe\xff")):  # as PowerShell saves it
-            data = data.decode("utf-16", "replace").encode()
+        text, warnings = decode_verbatim(data)
+        for warning in warnings:
+            self.warn(warning)
         failed, warmed = False, ""
-        for number, line in enumerate(data.removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
+        for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
             if not line.strip():
                 continue
             try:
@@ -79,11 +82,9 @@ class Command(base.Command):
             self.warn(f"Warning: these parts failed: {', '.join(answer['degraded'])}.")
 
 
-def _request(line: bytes) -> dict[str, Any]:
+def _request(line: str) -> dict[str, Any]:
     try:
-        fields = json.loads(line.decode())
-    except UnicodeDecodeError:
-        raise InvalidInput("It is not UTF-8 text.") from None
+        fields = json.loads(line)
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"It is not valid JSON ({getattr(error, 'msg', 'too large')}).") from None
     if not isinstance(fields, dict):

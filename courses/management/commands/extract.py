@@ -50,6 +50,7 @@ class Command(base.Command):
         reasons = [entry.reason, *(f"Not shown {word} {time:%Y-%m-%d %H:%M %Z}." for word, time in times if time)]
         withheld = f" (withheld: {' '.join(reasons).strip()})" if any(reasons) else ""
         self.stdout.write(f"==> {name}{withheld} <==\n{document.text}\n\n" if titled else document.text)
-        for note in [*document.warnings, *(f"Left out: {part}" for part in document.withheld)]:
+        left_out = (f"Left out: {part}" for part in document.withheld)
+        for note in filter(None, [entry.warning, *document.warnings, *left_out]):
             self.warn(f"{name}: {note}")
         return True

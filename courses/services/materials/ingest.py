@@ -107,7 +107,7 @@ class _Intake:
         self.taken.add(name)
         if former_name:
             return Receipt(name, Change.UPDATED if change == Change.UNCHANGED else change, f"It was {former_name}.")
-        return Receipt(name, change)
+        return Receipt(name, change, entry.warning)
 
     def _duplicate(self, name: str, path: Path) -> Receipt:
         if self._course.materials.filter(name=name, current__checksum=file_checksum(path)).exists():

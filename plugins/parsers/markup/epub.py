@@ -7,7 +7,7 @@ from plugins.parsers.findings import Findings
 from plugins.parsers.markup.html import decode_page, read_markup
 from plugins.parsers.package import Package, attribute, open_package, resolve
 from plugins.parsers.typography import one_line
-from ragcore import Block, Document, ParseError, SourceFile
+from ragcore import Block, Document, ParseError, SourceFile, decode_text
 
 STYLESHEET = re.compile(r"""<link\b[^>]*?href=["']([^"']+\.css)["']""", re.IGNORECASE)
 
@@ -23,13 +23,13 @@ def read(source: SourceFile) -> Document:
 
         @cache
         def stylesheet(part: str) -> str:
-            return package.read(part).decode(errors="replace") if part in package else ""
+            return decode_text(package.read(part))[0] if part in package else ""
 
         findings = Findings()
         blocks: list[Block] = []
         for chapter in dict.fromkeys(chapters):
             markup, warnings = decode_page(package.read(chapter), source.language)
-            styles = "\n".join(stylesheet(resolve(chapter, link)) for link in STYLESHEET.findall(markup))
+            styles = [stylesheet(resolve(chapter, link)) for link in STYLESHEET.findall(markup)]
             page = read_markup(markup, styles)
             blocks += page.blocks
             findings.withhold(*page.withheld)

@@ -1,7 +1,7 @@
 """Reads web pages. Markdown, notebooks and EPUB are read through this too."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -18,11 +18,8 @@ BLOCK_TAG = re.compile(
 CHARSET = re.compile(rb"""<(?:meta[^>]{0,200}?charset|\?xml[^>]{0,50}?encoding)\s*=\s*["']?([-\w]+)""", re.IGNORECASE)
 TEX = re.compile(r"\$\$.+\$\$|\\\[.+\\\]", re.DOTALL)
 NO_CAPTION = re.compile(
-    r"\S+\.(png|jpe?g|gif|svg|webp)|(image|img|picture|alt text|png)\W*\d*|(an? |the )?qr.?code\b.*"
-    r"|(\S+ ){0,4}(logo|icon)\W*\d*",
-    re.IGNORECASE,
+    r"\S+\.(png|jpe?g|gif|svg|webp)|(image|img|picture|alt text|png)\W*\d*|(\S+ ){0,4}(logo|icon)\W*\d*", re.IGNORECASE
 )
-SETTINGS = re.compile(r'(?:\s*[\w-]+="[^"]*")+\s*')
 FORMULA_TAG = "tex-formula"  # how the Markdown reader hands over display maths
 MAX_SPAN = 200
 
@@ -43,7 +40,7 @@ def decode_page(data: bytes, language: str) -> tuple[str, tuple[str, ...]]:
     return closed, warnings
 
 
-def read_markup(markup: str, stylesheets: str = "", include_notes: bool = False) -> Document:
+def read_markup(markup: str, stylesheets: Sequence[str] = (), include_notes: bool = False) -> Document:
     tree = LexborHTMLParser(markup)
     title = one_line(node.text()) if (node := tree.css_first("head > title")) else ""
     withheld = prune(tree, stylesheets, include_notes)
@@ -110,8 +107,6 @@ class _Flow:
                     self.parts.append(mathml.formula(node))
             case _ if tag == FORMULA_TAG:
                 self._add(BlockKind.FORMULA, node.text())
-            case _ if "-" in tag and SETTINGS.fullmatch(node.text()):
-                pass  # a publishing tool's instruction, left behind as a custom element
             case "a" if "noteref" in f"{node.attributes.get('epub:type')} {node.attributes.get('role')}":
                 self.parts.append(f"[{node.text().strip().strip('[]')}]")  # room 2, note 1, is not room 21
             case "sup" | "q":

@@ -1,9 +1,12 @@
 """Removes from a page what its reader would not see."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
+import tinycss2
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from tinycss2.ast import Declaration, Node
 
 from plugins.parsers.typography import STRUCK_OUT
 
@@ -23,13 +26,14 @@ HIDING = {
     "text-decoration": r".*line-through.*",
     "text-decoration-line": r".*line-through.*",
 }
+ANY_SCREEN = re.compile(r"(only\s+)?(screen|all)", re.IGNORECASE)
 HIDDEN = "hidden elements"
 Priority = tuple[bool, int, int, int]  # !important, inline, ids, classes
 
 
-def prune(tree: LexborHTMLParser, stylesheets: str = "", include_notes: bool = False) -> list[str]:
+def prune(tree: LexborHTMLParser, stylesheets: Sequence[str] = (), include_notes: bool = False) -> list[str]:
     """Returns the names of what was withheld."""
-    css = stylesheets + "\n".join(node.text() for node in tree.css('style:not([media="print"])'))
+    css = [*stylesheets, *(node.text() for node in tree.css('style:not([media="print"])'))]
     # Nodes are only unlinked, so those found beneath one that is already gone stay valid.
     for node in tree.css(NOT_CONTENT):
         node.decompose(recursive=False)
@@ -60,21 +64,22 @@ def _is_formula_for_screen_readers(node: LexborNode) -> bool:
     return "mathml" in (node.attributes.get("class") or "").lower() and [child.tag for child in node.iter()] == ["math"]
 
 
-def _hidden_by_style(tree: LexborHTMLParser, css: str) -> Iterator[tuple[LexborNode, str]]:
+def _hidden_by_style(tree: LexborHTMLParser, stylesheets: list[str]) -> Iterator[tuple[LexborNode, str]]:
     winners: dict[tuple[int, str], tuple[Priority, bool, LexborNode]] = {}
 
-    def apply(nodes: list[LexborNode], declarations: list[tuple[str, str]], rank: tuple[int, int, int]) -> None:
-        for name, value in declarations:
-            priority = ("!important" in value, *rank)
-            hides = bool(re.fullmatch(HIDING[name], value.replace("!important", "").strip()))
+    def apply(nodes: list[LexborNode], declarations: list[Declaration], rank: tuple[int, int, int]) -> None:
+        for declaration in declarations:
+            name, priority = declaration.lower_name, (declaration.important, *rank)
+            hides = bool(re.fullmatch(HIDING[name], tinycss2.serialize(declaration.value).strip().lower()))
             for node in nodes:
                 if (node.mem_id, name) not in winners or priority >= winners[node.mem_id, name][0]:
                     winners[node.mem_id, name] = (priority, hides, node)
 
-    for selectors, body in _rules(css):
-        for selector in selectors.split(",") if (declarations := _declarations(body)) else ():
+    sheets = [tinycss2.parse_stylesheet(css, skip_comments=True) for css in stylesheets]
+    for selectors, declarations in _rules([rule for sheet in sheets for rule in sheet]):
+        for selector in selectors:
             try:
-                nodes = tree.css(selector) if selector.strip() and "::" not in selector else []
+                nodes = tree.css(selector) if selector and "::" not in selector else []
             except SelectolaxError:
                 continue  # browsers skip a selector that they do not know, too
             apply(nodes, declarations, (0, selector.count("#"), len(re.findall(r"[.\[:]", selector))))
@@ -86,20 +91,22 @@ def _hidden_by_style(tree: LexborHTMLParser, css: str) -> Iterator[tuple[LexborN
             yield node, STRUCK_OUT if name.startswith("text-decoration") else HIDDEN
 
 
-def _declarations(body: str) -> list[tuple[str, str]]:
-    pairs = (declaration.partition(":") for declaration in body.lower().split(";"))
-    return [(name.strip(), value) for name, _, value in pairs if name.strip() in HIDING]
+def _declarations(body: str | list[Node]) -> list[Declaration]:
+    parts = tinycss2.parse_blocks_contents(body, skip_comments=True)
+    return [part for part in parts if part.type == "declaration" and part.lower_name in HIDING]
 
 
-def _rules(css: str) -> Iterator[tuple[str, str]]:
+def _rules(rules: list[Node]) -> Iterator[tuple[list[str], list[Declaration]]]:
     """The rules that hold on any screen: not those for print, narrow windows or animations."""
-    pieces = re.split(r"([{}])", re.sub(r"/\*.*?(?:\*/|\Z)|<!--|-->", "", css, flags=re.DOTALL))
-    preludes: list[str] = []
-    for text, brace in zip(pieces[::2], pieces[1::2], strict=False):
-        if brace == "{":
-            preludes.append(text.rpartition(";")[2].strip())
-        elif preludes:
-            selectors = preludes.pop()
-            always = all(re.fullmatch(r"@media\s+(only\s+)?(screen|all)|@layer.*", outer) for outer in preludes)
-            if always and not selectors.startswith("@"):
-                yield selectors, text
+    for rule in rules:
+        if rule.type == "qualified-rule" and (declarations := _declarations(rule.content)):
+            yield _comma_separated(rule.prelude), declarations
+        elif rule.type == "at-rule" and rule.content:
+            on_screen = any(ANY_SCREEN.fullmatch(query) for query in _comma_separated(rule.prelude))
+            if rule.lower_at_keyword == "layer" or (rule.lower_at_keyword == "media" and on_screen):
+                yield from _rules(tinycss2.parse_rule_list(rule.content, skip_comments=True))
+
+
+def _comma_separated(tokens: list[Node]) -> list[str]:
+    runs = groupby(tokens, key=lambda token: token == ",")
+    return [tinycss2.serialize(run).strip() for is_comma, run in runs if not is_comma]

@@ -19,6 +19,7 @@ QUIZ = "A quiz or question bank. These are never imported, as they hold answers.
 DISCUSSION = "A discussion or announcement. These are never imported."
 LINK = "A link to another site or tool. Nothing is fetched."
 NO_TEXT = "It has no text of its own."
+GUESSED_NAME = "The encoding of its name was guessed. If it looks wrong, set the course's language and upload again."
 
 # The root elements of QTI 1 and 2, and of Moodle's question exports.
 _QUIZ_XML = re.compile(rb"<(?:\w+:)?(?:questestinterop|assessmentItem|qti-assessment-item|quiz)[\s>]")
@@ -90,7 +91,7 @@ class Collector:
             elif _is_quiz(name, path):
                 self.skip(place, name, QUIZ)
             elif not self._unpack_nested(path, name, place):
-                self._add(place, name, path, title)
+                self._add(place, name, path, title, GUESSED_NAME if member in members.guessed else "")
 
     def add_page(self, place: Place, name: str, title: str, body: str) -> None:
         """Write out HTML that the export keeps inside its XML."""
@@ -101,7 +102,7 @@ class Collector:
         with self.attempt(place, name):
             self._add(place, name, self._workspace.write([text.encode()]), title)
 
-    def _add(self, place: Place, name: str, path: Path, title: str) -> None:
+    def _add(self, place: Place, name: str, path: Path, title: str, warning: str = "") -> None:
         if path in self._paths:  # one stored file in two places: each entry gets its own, to move or delete
             with path.open("rb") as file:
                 path = self._workspace.write(read_chunks(file))
@@ -120,6 +121,7 @@ class Collector:
             reason=" ".join(access.reasons),
             export=place.export,
             item=place.item,
+            warning=warning,
         )
 
 

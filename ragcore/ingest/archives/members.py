@@ -24,9 +24,15 @@ _DAMAGED_MEMBER = "The file is damaged inside the archive. Export or pack it aga
 
 
 class Members:
-    def __init__(self, extractors: dict[str, Callable[[], Path]], links: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self,
+        extractors: dict[str, Callable[[], Path]],
+        links: frozenset[str] = frozenset(),
+        guessed: frozenset[str] = frozenset(),
+    ) -> None:
         self._extractors = extractors
         self.links = links  # symbolic links and devices, which are never followed or made
+        self.guessed = guessed  # names whose encoding was guessed
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._extractors)
@@ -101,19 +107,21 @@ def _zip_members(archive: ZipFile, language: str, workspace: Workspace) -> Membe
     infos = archive.infolist()
     workspace.count_entries(len(infos))
     extractors: dict[str, Callable[[], Path]] = {}
-    links, declared_bytes = set(), 0
-    for info, given_name in zip(infos, zip_names(infos, language), strict=True):
+    links, guessed, declared_bytes = set(), set(), 0
+    for info, (given_name, is_guess) in zip(infos, zip_names(infos, language), strict=True):
         if given_name.endswith(("/", "\\")):
             continue
         name = unique_name(safe_path(given_name) or "Untitled", extractors)
         if stat.S_ISLNK(info.external_attr >> 16):
             links.add(name)
             continue
+        if is_guess:
+            guessed.add(name)
         extractors[name] = cache(partial(_extract_from_zip, archive, info, workspace))
         if info.file_size <= workspace.limits.file_bytes and not skip_reason(name):
             declared_bytes += info.file_size
     workspace.expect_bytes(declared_bytes)
-    return Members(extractors, frozenset(links))
+    return Members(extractors, frozenset(links), frozenset(guessed))
 
 
 def _extract_from_zip(archive: ZipFile, info: ZipInfo, workspace: Workspace) -> Path:

@@ -6,32 +6,12 @@ import struct
 import unicodedata
 import zlib
 from collections.abc import Container, Sequence
-from contextlib import suppress
 from zipfile import ZipInfo
 
-from charset_normalizer import from_bytes
+from ragcore.text.decoding import guess_encoding
 
 _UTF8_FLAG = 0x800
 _UNICODE_PATH_FIELD = 0x7075
-# Windows writes names in the DOS code page of its language.
-_CODE_PAGES = {
-    language: code_pages.split()
-    for code_pages, languages in {
-        "cp720": "ar fa ur",
-        "cp737": "el",
-        "cp775": "et lt lv",
-        "cp852": "cs hr hu pl ro sk sl",
-        "cp857": "tr",
-        "cp862": "he",
-        "cp866": "be bg ru uk",
-        "cp874": "th",
-        "cp932": "ja",
-        "cp949": "ko",
-        "gb2312 cp950 gb18030": "zh",
-    }.items()
-    for language in languages.split()
-}
-_OTHER_SCRIPTS = ["cp932", "cp949", "gb18030", "big5", "cp866", "cp1251"]
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _TITLE_LENGTH = 100
 _WEEK = re.compile(
@@ -71,12 +51,12 @@ def week_in(*titles: str) -> int | None:
     return None
 
 
-def zip_names(members: Sequence[ZipInfo], language: str) -> list[str]:
-    """The names as their owner typed them. Older programs don't say which encoding they used."""
+def zip_names(members: Sequence[ZipInfo], language: str) -> list[tuple[str, bool]]:
+    """Each name as its owner typed it, and whether that is a guess: older programs don't name their encoding."""
     names = [_unicode_name(member) for member in members]
     legacy = [name for name in names if isinstance(name, bytes)]
-    encoding = _guess_encoding(b"\n".join(legacy), language) if legacy else "utf-8"
-    return [name.decode(encoding, "replace") if isinstance(name, bytes) else name for name in names]
+    encoding = guess_encoding(b"\n".join(legacy), language, of_file_names=True) if legacy else "utf-8"
+    return [(name.decode(encoding, "replace"), True) if isinstance(name, bytes) else (name, False) for name in names]
 
 
 def _unicode_name(member: ZipInfo) -> str | bytes:
@@ -92,19 +72,3 @@ def _unicode_name(member: ZipInfo) -> str | bytes:
         return raw.decode()  # macOS writes UTF-8 without the flag
     except UnicodeDecodeError:
         return raw
-
-
-def _guess_encoding(names: bytes, language: str) -> str:
-    for code_page in _CODE_PAGES.get(language, ()):
-        with suppress(UnicodeDecodeError):
-            names.decode(code_page)
-            return code_page
-    # Accented letters stand among plain ones; other scripts fill whole words with high bytes.
-    if not re.search(rb"[\x80-\xff]{4}", names):
-        for encoding in ("cp850", "cp1252"):
-            text = names.decode(encoding, "replace")
-            if all(char.isascii() or char.isalpha() for char in text) and not re.search("[a-z][À-Þ]", text):
-                return encoding
-    elif guess := from_bytes(names, cp_isolation=_OTHER_SCRIPTS).best():
-        return guess.encoding
-    return "cp850"

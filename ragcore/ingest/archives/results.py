@@ -20,6 +20,7 @@ class Entry:
     reason: str = ""  # why it is staff-only
     export: tuple[str, ...] = ()  # the identities of the course export that holds it, if one does
     item: str = ""  # the LMS's id of the item that it belongs to, which outlasts a change of name
+    warning: str = ""  # for the upload's report
 
 
 @dataclass(frozen=True, slots=True)

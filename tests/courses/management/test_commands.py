@@ -45,7 +45,7 @@ def test_a_batch_gives_one_line_for_each_and_goes_on_after_bad_ones(command, cou
     bad = {
         b"{oops": "not valid JSON",
         b"[1]": "must be an object",
-        b"\xff": "UTF-8",
+        b"\xff": "not valid JSON",
         b'{"course": "CS101"}': '"question"',
         b'{"course": "X\\ud800", "question": "When?"}': "no course called 'X'",
         b'{"course": "CS101", "question": " "}': "blank",
@@ -58,6 +58,14 @@ def test_a_batch_gives_one_line_for_each_and_goes_on_after_bad_ones(command, cou
     assert ran.status == 1 and "Z91" in first["answer"] and last["ranked"] and not last["cached"]
     for number, (error, cause) in enumerate(zip(errors, bad.values(), strict=True), 2):
         assert error["error"].startswith(f"Line {number}: ") and cause in error["error"]
+
+
+@pytest.mark.parametrize(("encoding", "gap"), [("utf-8", "\u2028"), ("utf-16", " "), ("cp1252", " ")])
+def test_a_batch_is_read_however_it_was_saved(command, db, tmp_path, encoding, gap):
+    (path := tmp_path / "batch.jsonl").write_text(f'{{"course": "Café", "question": "When{gap}is it?"}}\n', encoding)
+    ran = command("ask", "--batch", path)
+    assert "no course called 'Café'" in json.loads(ran.out)["error"]
+    assert ("encoding was guessed" in ran.err) is (encoding == "cp1252")
 
 
 def test_mistakes_give_one_line_that_names_the_cause(command, course):

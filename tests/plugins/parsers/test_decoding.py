@@ -27,7 +27,11 @@ def test_however_it_was_saved_the_text_is_the_same(name, encoding, line_end):
     ("text", "encoding", "language"),
     [
         ("L’examen a lieu à l’école.", "cp1252", ""),
-        ("Egzamin odbędzie się w środę, proszę przyjść wcześniej.", "cp1250", ""),
+        ("Egzamin odbędzie się w środę, proszę przyjść wcześniej.", "cp1250", "pl"),
+        ("考试在星期一举行，请带上计算器和学生证。", "gb18030", "zh"),
+        ("Экзамен состоится в понедельник в большой аудитории.", "cp1251", ""),
+        ("시험은 월요일입니다. 계산기를 가져오세요.", "cp949", ""),
+        ("The lab’s fee is £5, and it is kept at 20°C.", "cp1252", ""),
         ("Экзамен состоится в понедельник в большой аудитории.", "cp1251", "ru"),
         ("시험은 월요일입니다. 계산기를 가져오세요.", "cp949", "ko"),
         ("試験は月曜日です。電卓を持ってきてください。", "cp932", "ja"),

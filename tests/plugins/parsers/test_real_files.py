@@ -55,5 +55,7 @@ def test_a_syllabus_is_nearly_the_same_as_word_and_as_text(name):
 
 
 def test_a_textbook_keeps_no_markup():
-    for path in sorted(sample("data/textbook").glob("*/0[12]-*.md")):
-        assert not re.search(r'\]\[\d|QR Code|class="', read(path.name, path.read_bytes()).text), path.name
+    paths = sorted(sample("data/textbook").glob("*/0[12]-*.md"))
+    assert paths
+    for path in paths:
+        assert not re.search(r"\]\[\d|</\w", read(path.name, path.read_bytes()).text), path.name

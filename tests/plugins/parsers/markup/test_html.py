@@ -51,6 +51,23 @@ def test_what_a_reader_would_not_see_is_withheld(file_name, secret, name):
     assert (document.text, document.withheld) == ("Shown.", (name,))
 
 
+@pytest.mark.parametrize(
+    "css",
+    [
+        'a::after { content: "}" } .key { display: none }',
+        'a::after { content: "/*" } .key { display: none } /* done */',
+        '.key { display: none; background: url("a;display:block") }',
+        ":is(.other, .key) { display: none }",
+        ".key { display: NONE ! important } p.key { display: block }",
+        "@media print, screen { .key { display: none } }",
+        "@layer base { .key { display: none",
+        "<!-- .key { display: /* for now */ none } -->",
+    ],
+)
+def test_styles_are_read_as_a_browser_reads_them(css):
+    assert read("page.html", f"<style>{css}</style><p>Shown.<p class=key>Secret").text == "Shown."
+
+
 def test_what_is_hidden_only_in_print_or_shown_again_is_read():
     style = "<style>@media print { p { display: none } } div { display: none } #b { display: block }</style>"
     assert outline(read("page.html", f"{style}<p>One.</p><div id=b>Two.</div>")) == ["One.", "Two."]
@@ -58,7 +75,7 @@ def test_what_is_hidden_only_in_print_or_shown_again_is_read():
 
 @pytest.mark.parametrize(
     ("alt", "kept"),
-    [("A cell dividing", True), ("QR Code representing a URL", False), ("College logo", False), ("IMG_2.png", False)],
+    [("A cell dividing", True), ("College logo", False), ("IMG_2.png", False)],
 )
 def test_only_alt_text_that_describes_something_is_read(alt, kept):
     assert (alt in read("page.html", f'<p>See: <img src="a.png" alt="{alt}">').text) is kept

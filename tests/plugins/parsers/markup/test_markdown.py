@@ -41,17 +41,13 @@ def test_a_link_is_its_text_whether_or_not_it_is_defined(link):
     assert read("notes.md", f"Watch {link}.\n\n[v]: https://example.org").text == "Watch this video."
 
 
-def test_an_image_gives_its_caption_unless_it_is_a_qr_code():
-    text = '![A photo](a.png "Ice floats.")\n\n![QR Code representing a URL](b.png)\nWatch it.'
+def test_an_image_gives_its_caption():
+    text = '![A photo](a.png "Ice floats.")\n\n![b.png](b.png)\nWatch it.'
     assert outline(read("notes.md", text)) == ["Ice floats.", "Watch it."]
 
 
 def test_markdown_beneath_an_image_tag_is_still_markdown():
     assert read("notes.md", '<img src="a.png">\n*From* [the book](b.html).').text == "From the book."
-
-
-def test_instructions_left_by_a_publishing_tool_are_dropped():
-    assert read("notes.md", '<book-pi>class="summary"</book-pi>\n\nCells divide.').text == "Cells divide."
 
 
 def test_sections_for_staff_are_withheld():

@@ -58,7 +58,9 @@ def test_files_are_named_by_their_path_however_they_were_packed(take, name, arch
     ],
 )
 def test_names_without_the_unicode_flag_are_read_as_typed(take, name, encoding, language):
-    assert take({name.encode(encoding): "Text"}, language=language).shown == {name}
+    report = take({name.encode(encoding): "Text", "plain.txt": "Text"}, language=language)
+    guessed = {shown: "was guessed" in report.entries[shown].warning for shown in report.shown}
+    assert guessed == {name: encoding != "utf-8", "plain.txt": False}
 
 
 def test_the_decomposed_names_of_macos_equal_those_of_other_systems(take):
