@@ -5,7 +5,7 @@ from courses.services.index import build_runner
 from courses.services.metrics import totals
 from courses.services.privacy import erasure
 from courses.services.quality import calibration_run, calibrations, evaluation_run
-from courses.worker import jobs
+from courses.worker import runner
 from courses.worker.log_privacy import handling_questions
 
 
@@ -15,7 +15,7 @@ def build_index(course_id: int) -> None:
 
 @handling_questions()
 def calibrate(calibration_id: int) -> None:
-    jobs.run_queued(Calibration, calibration_id, calibration_run.calibrate)
+    runner.run_queued(Calibration.objects.filter(pk=calibration_id), calibration_run.calibrate)
 
 
 def calibrate_due() -> None:
@@ -24,7 +24,7 @@ def calibrate_due() -> None:
 
 @handling_questions()
 def evaluate(evaluation_id: int) -> None:
-    jobs.run_queued(Evaluation, evaluation_id, evaluation_run.run)
+    runner.run_queued(Evaluation.objects.filter(pk=evaluation_id), evaluation_run.run)
 
 
 def store_totals() -> None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from ragcore.errors import AskcourseError, ConfigurationError, InvalidInput, LimitReached, ParseError, Unavailable
 from ragcore.extension.component import Component, Options, Setup
 from ragcore.extension.contracts import (
+    DiscardRequest,
     Embedder,
     EmbedPassagesRequest,
     EmbedRequest,
@@ -58,6 +59,7 @@ __all__ = [
     "ConfigurationError",
     "Corpus",
     "CourseView",
+    "DiscardRequest",
     "Document",
     "EmbedPassagesRequest",
     "EmbedRequest",

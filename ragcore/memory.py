@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import threading
+import uuid
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from ragcore.config.components import Components
 from ragcore.config.configuration import Configuration, with_settings
 from ragcore.errors import InvalidInput
 from ragcore.extension.component import Kind, Setup
+from ragcore.extension.contracts import DiscardRequest, Retriever
 from ragcore.extension.embedder_checks import passage_vectors
 from ragcore.extension.registry import Registry
 from ragcore.index.chunking import Chunker
@@ -121,10 +123,29 @@ class MemoryCourse:
                 passages = [passage for held in everything for passage in held.passages]
                 vectors = [rows for held in everything for rows in held.vectors]
                 corpus = Corpus.of(passages, vectors, self._components.setup.language)
-                snapshot = Snapshot(corpus, Path(tempfile.mkdtemp(dir=self._folder)))
+                ledger = _Ledger()
+                snapshot = Snapshot(corpus, Path(self._folder, uuid.uuid4().hex), ledger)
+                weakref.finalize(snapshot, ledger.discard)  # once the last question has done with it
                 view = CourseView(self.code, corpus, visible)
                 self._opened = OpenCourse(view, snapshot, self._components.get(Kind.EMBEDDER))
             return self._opened
+
+
+class _Ledger:
+    def __init__(self) -> None:
+        self._retrievers: dict[str, Retriever] = {}
+        self._in_use = True
+
+    def note(self, index_id: str, retriever: Retriever) -> None:
+        self._retrievers[index_id] = retriever
+
+    def in_use(self) -> bool:
+        return self._in_use
+
+    def discard(self) -> None:
+        self._in_use = False
+        for index_id, retriever in self._retrievers.items():
+            retriever.discard(DiscardRequest(index_id))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 from courses.models.accounts import ApiKey, LoginAttempt, Membership
 from courses.models.answers import ApprovedAnswer, ApprovedSource, CacheEntry, StaffQuestion
 from courses.models.course import Course
-from courses.models.index import Embedding, IndexBuild, Passage
+from courses.models.index import Embedding, IndexBuild, Passage, RetrieverIndex
 from courses.models.jobs import Worker
 from courses.models.limits import MonthlySpending, QuestionCount
 from courses.models.lti import LtiAccount, LtiCourseLink, LtiKey, LtiNonce, LtiPlatform
@@ -37,6 +37,7 @@ __all__ = [
     "OutcomeDetail",
     "Passage",
     "QuestionCount",
+    "RetrieverIndex",
     "RoutingOutcome",
     "SplitTest",
     "StaffQuestion",

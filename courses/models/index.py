@@ -55,12 +55,12 @@ class Embedding(models.Model):
 class IndexBuild(Job):
     """One run that reads what is new in a course and makes its next index."""
 
+    task = "courses.tasks.build_index"
+    resumable = True  # what it had read and embedded is kept
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)  # also names its folder
     course = models.ForeignKey("Course", on_delete=models.CASCADE, related_name="builds")
     warnings = models.JSONField(default=list)
-    attempts = models.PositiveSmallIntegerField(default=0)
-    runner = models.CharField(max_length=300, blank=True)  # HOST:PID
-    finished_at = models.DateTimeField(null=True)
 
     # What it was made with. Questions are embedded the same way for as long as it is active.
     recipe = models.CharField(max_length=64, blank=True)
@@ -84,3 +84,18 @@ class IndexBuild(Job):
 
     def __str__(self) -> str:
         return f"Build of {self.created_at:%Y-%m-%d %H:%M} UTC"
+
+    @property
+    def task_argument(self) -> int:
+        return self.course_id
+
+
+class RetrieverIndex(models.Model):
+    """An index that a retriever keeps outside its folder, and must be told to discard. It outlasts its build."""
+
+    id = models.CharField(primary_key=True, max_length=32)  # as in ragcore.IndexRequest
+    build = models.UUIDField()
+    retriever = models.JSONField()  # {"name", "options"}
+
+    def __str__(self) -> str:
+        return self.id

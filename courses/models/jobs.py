@@ -1,10 +1,15 @@
 """Background work, and the workers that do it."""
 
+from typing import ClassVar
+
 from django.db import models
 
 
 class Job(models.Model):
-    """Long work on a course, in the worker or in a command, and how far it is."""
+    """Long work on a course, in the worker or in a command, and how far it is. Each kind has a field `course`."""
+
+    task: ClassVar[str]  # the function in courses.tasks that runs it
+    resumable: ClassVar[bool] = False  # whether one that was cut off is queued again
 
     class State(models.TextChoices):
         QUEUED = "queued", "Waiting"
@@ -19,6 +24,9 @@ class Job(models.Model):
     error = models.TextField(blank=True)
     created_at = models.DateTimeField("started", auto_now_add=True)
     seen_at = models.DateTimeField("last sign of life", null=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    runner = models.CharField(max_length=300, blank=True)  # HOST:PID
+    finished_at = models.DateTimeField(null=True)
 
     class Meta:
         abstract = True
@@ -27,6 +35,10 @@ class Job(models.Model):
     @property
     def is_open(self) -> bool:
         return self.state in (self.State.QUEUED, self.State.RUNNING)
+
+    @property
+    def task_argument(self) -> object:
+        return self.pk
 
 
 class Worker(models.Model):

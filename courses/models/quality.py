@@ -57,6 +57,8 @@ class CalibrationPolicy(models.Model):
 class Calibration(Job):
     """One run. The newest that was applied and not undone is in force."""
 
+    task = "courses.tasks.calibrate"
+
     course = models.ForeignKey("Course", on_delete=models.CASCADE, related_name="calibrations")
     dry_run = models.BooleanField(default=False)
     scheduled = models.BooleanField(default=False)
@@ -75,6 +77,8 @@ class Calibration(Job):
 
 class Evaluation(Job):
     """A run of a course's questions under its configuration, and under a proposed one."""
+
+    task = "courses.tasks.evaluate"
 
     class Questions(models.TextChoices):
         LABELLED = "labelled", "Labelled questions: those imported, and those that staff have judged"

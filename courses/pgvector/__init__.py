@@ -3,7 +3,7 @@
 from pydantic import Field
 
 import ragcore
-from ragcore import IndexRequest, Retriever, SearchIndex, hookimpl
+from ragcore import DiscardRequest, IndexRequest, Retriever, SearchIndex, hookimpl
 
 
 # The process that reads files loads every plugin too, and has no Django: so `tables` and `search` are imported late.
@@ -29,6 +29,11 @@ class PgvectorRetriever(Retriever):
         table = Table.of(request, self.options.exact_below)
         table.ensure()
         return TableIndex(table, self.options.exact_below, self.options.breadth)
+
+    def discard(self, request: DiscardRequest) -> None:
+        from courses.pgvector.tables import drop_table
+
+        drop_table(request.index_id)
 
 
 @hookimpl

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from django.conf import settings
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 
 import ragcore
 from courses.models import Course, Embedding, IndexBuild, MaterialVersion, Passage
 from courses.storage import vectors
 from courses.storage.lru_map import PerCourse
+from courses.storage.retriever_indexes import BuildLedger, builds_in_use
 from ragcore.index.snapshot import Snapshot, mapped_file_stamp, tokenised_in
 
 open_snapshots: PerCourse[Snapshot] = PerCourse()
@@ -47,7 +48,7 @@ def active_snapshot(build: IndexBuild) -> Snapshot:
 
     def load() -> Snapshot:
         try:
-            return Snapshot.open(snapshot_folder(build), build.model, remake)
+            return Snapshot.open(snapshot_folder(build), build.model, remake, BuildLedger(build.pk))
         except FileNotFoundError as error:
             raise IndexReplaced from error
         except OSError as error:
@@ -82,8 +83,7 @@ def stored_corpus(build: IndexBuild, states: Sequence[str]) -> ragcore.Corpus | 
 
 def drop_old_snapshots(course_id: int) -> None:
     folders = list(course_folder(course_id).glob("*"))  # listed first, so that a build that starts now is spared
-    needed = IndexBuild.objects.filter(Q(state=IndexBuild.State.RUNNING) | Q(course__active_build=F("pk")))
-    kept = {pk.hex for pk in needed.filter(course=course_id).values_list("pk", flat=True)}
+    kept = {pk.hex for pk in builds_in_use().filter(course=course_id).values_list("pk", flat=True)}
     for folder in folders:
         if folder.name not in kept:
             shutil.rmtree(folder, ignore_errors=True)

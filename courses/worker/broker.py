@@ -26,13 +26,12 @@ class WatchfulBroker(ORM):
         self._last_round = time.monotonic()
         close_old_connections()
         health.note_worker()
-        build_queue.recover_stale()
-        jobs.fail_silent()
+        jobs.recover_stale()
         calibrations.ensure_schedule()
         erasure.ensure_schedule()
         totals.ensure_schedule()
         if not self.queue_size():
-            build_queue.nudge_waiting()
+            build_queue.request_forgotten()
             jobs.nudge_waiting()
         if time.monotonic() - self._last_sweep >= SWEEP_SECONDS:
             self._last_sweep = time.monotonic()

@@ -1,36 +1,39 @@
-"""Runs calibrations and evaluations, and keeps their state. However one ends, its row says so."""
+"""The queue of jobs of every kind. Their state is in their own rows, and a django-q2 task is only a nudge."""
 
-import logging
-import math
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+import os
+import socket
 from datetime import timedelta
+from typing import Any, TypeVar
 
-from django.db import transaction
-from django.db.models import QuerySet
+import psutil
+from django.apps import apps
+from django.db import IntegrityError, transaction
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from courses.models import Calibration, Evaluation
 from courses.models.jobs import Job
-from courses.worker.progress import Progress, quietly
-from ragcore import AskcourseError, Unavailable
-from ragcore.text.cleaning import clean_text
-
-logger = logging.getLogger(__name__)
+from ragcore import Unavailable
 
 State = Job.State
-AnyJob = Calibration | Evaluation
-TASKS: dict[type[AnyJob], str] = {Calibration: "courses.tasks.calibrate", Evaluation: "courses.tasks.evaluate"}
-SILENCE = timedelta(minutes=15)  # a job reports after each question, but its first may wait for a model's download
-REPORT_SECONDS = 1
+AnyJob = TypeVar("AnyJob", bound=Job)
+SILENCE = timedelta(seconds=90)  # after which a running job counts as dead
+MOST_ATTEMPTS = 3
 CUT_OFF = "It was cut off before it finished. Start it again."
 
 
-def enqueue(job: AnyJob) -> None:
+class JobTaken(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("It was given up as cut off, or its course was deleted.")
+
+
+def _of_each_kind(state: str) -> list[QuerySet[Any]]:
+    return [model._default_manager.filter(state=state) for model in apps.get_models() if issubclass(model, Job)]
+
+
+def enqueue(job: Job) -> None:
     from django_q.tasks import async_task
 
-    transaction.on_commit(lambda: async_task(TASKS[type(job)], job.pk))
+    transaction.on_commit(lambda: async_task(job.task, job.task_argument))
 
 
 def ensure_daily(task: str, name: str, first_after: timedelta) -> None:
@@ -41,67 +44,75 @@ def ensure_daily(task: str, name: str, first_after: timedelta) -> None:
         Schedule.objects.create(func=task, name=name, schedule_type=Schedule.DAILY, next_run=first)
 
 
-def fail_silent() -> None:
-    """Give up the jobs whose process has died."""
-    for model in TASKS:
-        dead = model.objects.filter(state=State.RUNNING, seen_at__lt=timezone.now() - SILENCE)
-        if dead.exists():  # even an update of no rows would wait for SQLite's one writer
-            dead.update(state=State.FAILED, error=CUT_OFF)
-
-
 def nudge_waiting() -> None:
-    """Queue a task for each waiting job, in case its own was lost."""
-    for model in TASKS:
-        for job in model.objects.filter(state=State.QUEUED):
+    """Queue a task for each job that could start, in case its own was lost."""
+    for queued, running in zip(_of_each_kind(State.QUEUED), _of_each_kind(State.RUNNING), strict=True):
+        for job in queued.exclude(course__in=running.values("course")):
             enqueue(job)
 
 
-def run_queued(model: type[AnyJob], job_id: int, work: Callable) -> None:
-    """Does nothing if the job has been taken already."""
-    if model.objects.filter(pk=job_id, state=State.QUEUED).update(state=State.RUNNING, seen_at=timezone.now()):
-        job = model.objects.get(pk=job_id)
-        with suppress(AskcourseError), running(job) as progress:
-            work(job, progress)
-
-
-@contextmanager
-def running(job: AnyJob, also: Progress = quietly) -> Iterator[Progress]:
-    """The work inside ends with `finish`. A failure is written to the job's row, and raised again."""
-    if job.pk is None:
-        job.state, job.seen_at = State.RUNNING, timezone.now()
-        job.save()
-    written = -math.inf
-
-    def report(step: str, done: int, total: int) -> None:
-        nonlocal written
-        also(step, done, total)
-        if time.monotonic() - written >= REPORT_SECONDS:
-            written = time.monotonic()
-            _write(job, step=step, done=done, total=total)
-
+def claim(among: QuerySet[AnyJob]) -> AnyJob | None:
+    """The one that waits, now ours to run. None if none does, or while a constraint of its kind lets no other run."""
+    runner = f"{socket.gethostname()}:{os.getpid()}"
     try:
-        yield report
-    except AskcourseError as error:
-        _own(job).update(state=State.FAILED, error=clean_text(str(error)))
-        raise
-    except Exception as error:
-        logger.exception("%s failed.", job)
-        _own(job).update(state=State.FAILED, error=clean_text(f"{type(error).__name__}: {error}"))
-        raise Unavailable(f"It failed, and nothing was changed. {type(error).__name__}: {error}") from error
-    except BaseException:  # Ctrl-C, or the worker's time limit
-        _own(job).update(state=State.FAILED, error=CUT_OFF)
-        raise
+        with transaction.atomic():
+            claimed = among.filter(state=State.QUEUED).update(
+                state=State.RUNNING, attempts=F("attempts") + 1, runner=runner, seen_at=timezone.now()
+            )
+            return among.get(state=State.RUNNING) if claimed else None
+    except IntegrityError:
+        return None
 
 
-def finish(job: AnyJob, **fields: object) -> None:
-    _write(job, state=State.DONE, **fields)
+def start(job: Job) -> None:
+    """Store a new job as ours, so that no worker takes it."""
+    with transaction.atomic():
+        job.save()
+        claim(type(job)._default_manager.filter(pk=job.pk))
     job.refresh_from_db()
 
 
-def _write(job: AnyJob, **fields: object) -> None:
-    if not _own(job).update(seen_at=timezone.now(), **fields):
-        raise Unavailable("It was given up as cut off, or its course was deleted.")
+def update_own(job: Job, **fields: object) -> bool:
+    """Write to a job that we claimed. False if it has been taken from us."""
+    ours = type(job)._default_manager.filter(pk=job.pk, state=State.RUNNING, attempts=job.attempts)
+    return bool(ours.update(seen_at=timezone.now(), **fields))
 
 
-def _own(job: AnyJob) -> QuerySet:
-    return type(job).objects.filter(pk=job.pk, state=State.RUNNING)
+def finish(job: Job, **results: object) -> None:
+    if not update_own(job, state=State.DONE, step="", done=0, total=0, finished_at=timezone.now(), **results):
+        raise JobTaken
+    job.refresh_from_db()
+
+
+def fail(job: Job, error: str) -> None:
+    update_own(job, state=State.FAILED, error=error, finished_at=timezone.now())
+
+
+def give_back(job: Job, cause: str = "The machine may be short of memory or time.") -> None:
+    """Queue an interrupted job again, if it is of a kind that can go on."""
+    if not job.resumable:
+        fail(job, CUT_OFF)
+    elif job.attempts >= MOST_ATTEMPTS:
+        fail(job, f"It was cut off {job.attempts} times. {cause}")
+    else:
+        try:
+            with transaction.atomic():
+                update_own(job, state=State.QUEUED, step="", done=0, total=0)
+        except IntegrityError:
+            fail(job, "It was cut off. The next one takes over its work.")
+
+
+def recover_stale() -> None:
+    """Give back the jobs whose process has died."""
+    for running in _of_each_kind(State.RUNNING):
+        for job in running:
+            if _runner_is_gone(job.runner) or (job.seen_at or job.created_at) < timezone.now() - SILENCE:
+                give_back(job)
+
+
+def _runner_is_gone(runner: str) -> bool:
+    host, _, pid = runner.rpartition(":")
+    try:
+        return host == socket.gethostname() and psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+    except psutil.Error as error:
+        return isinstance(error, psutil.NoSuchProcess)

@@ -2,7 +2,7 @@
 
 from django.conf import settings
 
-from courses.pgvector.tables import drop_unused_tables
+from courses.storage import retriever_indexes
 from courses.storage.snapshots import drop_old_snapshots
 
 SWEEP_SECONDS = 600
@@ -13,4 +13,4 @@ def sweep_indexes() -> None:
     for folder in (settings.ASKCOURSE_HOME / "indexes").glob("*"):
         if folder.name.isdecimal():
             drop_old_snapshots(int(folder.name))
-    drop_unused_tables()
+    retriever_indexes.discard_unused()

@@ -1,8 +1,9 @@
 """The contracts of the components that answer a question. Each method takes one request, which may gain fields."""
 
 import collections.abc
+import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Protocol
@@ -135,6 +136,14 @@ class SearchIndex(Protocol):
 class IndexRequest:
     corpus: Corpus
     folder: Path  # this retriever's own
+    # 32 hexadecimal digits: the same in `build`, `open` and `discard` on every machine, and new with other passages.
+    index_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    in_use: Callable[[], bool] = field(default_factory=lambda: lambda: True)  # False once it may have been discarded
+
+
+@dataclass(frozen=True)
+class DiscardRequest:
+    index_id: str
 
 
 class Retriever(Component, ABC):
@@ -145,6 +154,9 @@ class Retriever(Component, ABC):
 
     @abstractmethod
     def open(self, request: IndexRequest) -> SearchIndex: ...
+
+    def discard(self, request: DiscardRequest) -> None:
+        """Delete what is kept of this index outside its folder, if anything is. `warm_up` is not called first."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import json
 import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from filelock import FileLock
@@ -21,24 +22,32 @@ _TOKENIZER = file_checksum(Path(tokenizer.__file__))  # terms are handed from bu
 _ARRAYS = ("offsets", "positions", "counts")
 
 
+class Ledger(Protocol):
+    """Remembers the indexes that retrievers make of one snapshot, to have them discarded when it is replaced."""
+
+    def note(self, index_id: str, retriever: Retriever) -> None: ...
+
+    def in_use(self) -> bool: ...
+
+
 class Snapshot:
-    def __init__(self, corpus: Corpus, folder: Path) -> None:
-        self.corpus, self.folder = corpus, folder
+    def __init__(self, corpus: Corpus, folder: Path, ledger: Ledger) -> None:
+        self.corpus, self.folder, self._ledger = corpus, folder, ledger
         self._searchers: dict[str, SearchIndex] = {}
         self._lock = threading.Lock()
         self._last_view: CourseView | None = None
 
     @classmethod
-    def open(cls, folder: Path, model: str, make_corpus: Callable[[], Corpus]) -> "Snapshot":
+    def open(cls, folder: Path, model: str, make_corpus: Callable[[], Corpus], ledger: Ledger) -> "Snapshot":
         """Load the snapshot, first writing it if it is missing or damaged."""
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock"):
             try:
-                return cls(_load(folder / "corpus", model), folder)
+                return cls(_load(folder / "corpus", model), folder, ledger)
             except Damaged:
                 corpus = make_corpus()
                 _save(corpus, folder / "corpus", model)
-                return cls(corpus, folder)
+                return cls(corpus, folder, ledger)
 
     def view(self, code: str, materials: Mapping[int, Material]) -> CourseView:
         """Most callers see the very same materials, and so share what a view has worked out."""
@@ -58,6 +67,9 @@ class Snapshot:
     def _open_retriever(self, retriever: Retriever, folder: Path) -> SearchIndex:
         # A corpus that was made again may hold other passages, and positions only mean anything within one.
         description = {"retriever": retriever.name, "corpus": self._corpus_identity}
+        index_id = digest([self.folder.name, folder.name, self._corpus_identity])[:32]
+        if type(retriever).discard is not Retriever.discard:
+            self._ledger.note(index_id, retriever)  # first, so that half an index is discarded too
         self.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(self.folder / ".lock"):
             try:
@@ -66,8 +78,8 @@ class Snapshot:
                 current = False
             if not current:
                 with sealing(folder, description) as draft:
-                    retriever.build(IndexRequest(self.corpus, draft))
-            return retriever.open(IndexRequest(self.corpus, folder))
+                    retriever.build(IndexRequest(self.corpus, draft, index_id, self._ledger.in_use))
+            return retriever.open(IndexRequest(self.corpus, folder, index_id, self._ledger.in_use))
 
     @functools.cached_property
     def _corpus_identity(self) -> str:

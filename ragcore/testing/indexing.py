@@ -2,6 +2,7 @@
 
 import functools
 import tempfile
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ import numpy as np
 
 from ragcore.errors import Unavailable
 from ragcore.extension.component import Kind
-from ragcore.extension.contracts import EmbedRequest, IndexRequest, SearchIndex, SearchRequest
+from ragcore.extension.contracts import DiscardRequest, EmbedRequest, IndexRequest, SearchIndex, SearchRequest
 from ragcore.extension.embedder_checks import passage_vectors, unit_vectors
 from ragcore.index.corpus import Corpus
 from ragcore.scaffold.starters.embedder import StarterEmbedder
@@ -97,17 +98,41 @@ class RetrieverContract(PipelineContract):
     _kind = Kind.RETRIEVER
 
     @contextmanager
-    def _opened(self, materials: Materials) -> Iterator[_Opened]:
-        """As in use: one instance builds in a draft folder, which is then moved, and another instance opens it."""
-        corpus = _corpus(materials)
+    def _opened(self, materials: Materials, index_id: str = "") -> Iterator[_Opened]:
+        """As in use: one instance builds in a draft folder, which is then moved; others open and discard it."""
+        corpus, index_id = _corpus(materials), index_id or uuid.uuid4().hex
         with tempfile.TemporaryDirectory() as root:
             draft, folder = Path(root) / "draft", Path(root) / "index"
             draft.mkdir()
-            self.build().build(IndexRequest(corpus, draft))
+            self.build().build(IndexRequest(corpus, draft, index_id))
             draft.rename(folder)
             saved = _contents(folder)
-            yield _Opened(corpus, self.build().open(IndexRequest(corpus, folder)))
+            yield _Opened(corpus, self.build().open(IndexRequest(corpus, folder, index_id)))
             assert _contents(folder) == saved, "the folder changed after `build`, so it would be taken for damaged"
+        self.build().discard(DiscardRequest(index_id))
+
+    def test_building_or_discarding_one_index_leaves_another_alone(self) -> None:
+        with self._opened(samples.COURSE) as kept:
+            for materials in (MANY, samples.COURSE):
+                with self._opened(materials):
+                    beside = kept.texts(kept.request(samples.CLEAR))
+                after = kept.texts(kept.request(samples.CLEAR))
+                assert beside[:1] == after[:1] == [samples.EXAM], "indexes must be kept apart by their `index_id`"
+
+    def test_each_machine_may_build_the_same_index(self) -> None:
+        index_id = uuid.uuid4().hex
+        with self._opened(samples.COURSE, index_id), self._opened(samples.COURSE, index_id) as again:
+            found = again.texts(again.request(samples.CLEAR))
+        assert found[:1] == [samples.EXAM], f"after a second `build` it found {found}"
+
+    def test_nothing_is_left_of_a_discarded_index(self) -> None:
+        index_id = uuid.uuid4().hex
+        self.build().discard(DiscardRequest(index_id))  # a build may fail before it has stored anything
+        with self._opened(MANY, index_id):
+            pass
+        with self._opened(samples.COURSE, index_id) as opened:
+            found = opened.texts(opened.request(samples.CLEAR))
+        assert found[:1] == [samples.EXAM], f"a discarded index shows through the next of its id, which found {found}"
 
     def test_a_saved_index_is_opened_again(self) -> None:
         with self._opened(samples.COURSE) as opened:

@@ -21,6 +21,7 @@ from courses.services.index import build_queue, build_runner, build_steps
 from courses.services.materials import ingest, upload_storage
 from courses.services.materials.materials import MaterialSettings
 from courses.storage import snapshots
+from courses.worker import jobs
 from plugins.retrievers.bm25 import Bm25Retriever
 from plugins.retrievers.hnsw import HnswRetriever
 from ragcore import Unavailable
@@ -37,7 +38,7 @@ pytestmark = [
 MOVED, LAB = "The exam is in room A12.", "The lab opens at nine."
 # The process dies when the first call of each returns.
 STEPS = {
-    "claimed": (build_queue, "claim"),
+    "claimed": (jobs, "claim"),
     "unpacked": (IsolatedReader, "unpack"),
     "one file stored": (upload_storage, "keep"),
     "one material stored": (ingest, "put_material"),
@@ -88,8 +89,8 @@ def kill_after(owner, name, work, *arguments):
 
 
 def a_workers_round(course):
-    build_queue.recover_stale()
-    build_queue.nudge_waiting()
+    jobs.recover_stale()
+    build_queue.request_forgotten()
     tasks.build_index(course.pk)
 
 

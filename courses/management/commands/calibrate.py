@@ -13,7 +13,7 @@ from courses.models import Calibration, Course
 from courses.services.course.courses import find_course
 from courses.services.quality import calibrations, question_sets
 from courses.services.quality.calibration_run import calibrate
-from courses.worker import jobs
+from courses.worker import runner
 from ragcore.evaluation.cases import Case
 
 
@@ -54,7 +54,7 @@ class Command(base.Command):
                 policy.save()
                 question_sets.store(course, cases)
         job = Calibration(course=course, dry_run=options["dry_run"])
-        with progress_bar() as bar, jobs.running(job, bar) as progress:
+        with progress_bar() as bar, runner.running(job, bar) as progress:
             calibrate(job, progress, cases, policy)
         self._show(job, options["json"])
 

@@ -13,9 +13,9 @@ from django.db.models import QuerySet
 from courses import components
 from courses.models import Course, MaterialVersion
 from courses.models.course import fold_code
-from courses.pgvector.tables import drop_unused_tables
 from courses.services.index import build_queue
 from courses.services.materials import upload_storage
+from courses.storage import retriever_indexes
 from courses.storage.snapshots import course_folder
 from ragcore import AskcourseError, ConfigurationError, InvalidInput, Unavailable
 from ragcore.config.configuration import Configuration, Layer, with_settings
@@ -121,5 +121,5 @@ def delete_course(course: Course) -> None:
     ]
     course.delete()
     upload_storage.discard(stored)
-    transaction.on_commit(drop_unused_tables)
+    transaction.on_commit(retriever_indexes.discard_unused)
     transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))

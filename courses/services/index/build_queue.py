@@ -1,25 +1,18 @@
-"""The queue of index builds. A course has at most one that is running and one that is waiting."""
+"""When a course needs an index build. It has at most one that is running and one that is waiting."""
 
-import os
-import socket
 from dataclasses import asdict
-from datetime import timedelta
 
-import psutil
 from django.conf import settings
-from django.db import IntegrityError, transaction
 from django.db.models import Exists, F, OuterRef
-from django.utils import timezone
 
 from courses import components
 from courses.models import Archive, Course, IndexBuild, Material, MaterialVersion
+from courses.worker import jobs
 from ragcore.extension.component import Kind
 from ragcore.index.atomic_folders import digest
 from ragcore.index.chunking import CHUNKER_VERSION
 
 State = IndexBuild.State
-SILENCE = timedelta(seconds=90)  # after which a running build counts as dead
-MOST_ATTEMPTS = 3
 
 
 def recipe(course: Course) -> str:
@@ -45,7 +38,7 @@ def request_build(course: Course, *, notify_worker: bool = True) -> IndexBuild:
     """The waiting build, which will see everything that has been stored so far."""
     build, created = IndexBuild.objects.get_or_create(course=course, state=State.QUEUED)
     if created and notify_worker:
-        transaction.on_commit(lambda: _nudge(course.pk))
+        jobs.enqueue(build)
     return build
 
 
@@ -54,21 +47,7 @@ def request_if_needed(course: Course, *, notify_worker: bool = True) -> None:
         request_build(course, notify_worker=notify_worker)
 
 
-def _nudge(course_id: int) -> None:
-    from django_q.tasks import async_task
-
-    async_task("courses.tasks.build_index", course_id)
-
-
-def nudge_waiting() -> None:
-    """Queue a task for each build that could start, in case its own was lost."""
-    _request_forgotten()
-    busy = IndexBuild.objects.filter(state=State.RUNNING).values("course")
-    for build in IndexBuild.objects.filter(state=State.QUEUED).exclude(course__in=busy):
-        _nudge(build.course_id)
-
-
-def _request_forgotten() -> None:
+def request_forgotten() -> None:
     """A process that was killed between storing a file and asking for its build left it waiting."""
     given_up = IndexBuild.objects.filter(
         course=OuterRef("course"), state=State.FAILED, finished_at__gt=OuterRef("stored_at")
@@ -81,56 +60,6 @@ def _request_forgotten() -> None:
     for rows in waiting:
         for course_id in set(rows.exclude(Exists(given_up)).exclude(course__in=busy).values_list("course", flat=True)):
             IndexBuild.objects.get_or_create(course_id=course_id, state=State.QUEUED)
-
-
-def claim(course_id: int) -> IndexBuild | None:
-    """The course's waiting build, now ours to run; None if there is none, or while another runs."""
-    builds = IndexBuild.objects.filter(course=course_id)
-    runner = f"{socket.gethostname()}:{os.getpid()}"
-    try:
-        with transaction.atomic():
-            claimed = builds.filter(state=State.QUEUED).update(
-                state=State.RUNNING, attempts=F("attempts") + 1, runner=runner, seen_at=timezone.now()
-            )
-            return builds.get(state=State.RUNNING) if claimed else None
-    except IntegrityError:
-        return None
-
-
-def update_own(build: IndexBuild, **fields: object) -> bool:
-    """Write to a build that we claimed. False if it has been taken from us."""
-    ours = IndexBuild.objects.filter(pk=build.pk, state=State.RUNNING, attempts=build.attempts)
-    return bool(ours.update(seen_at=timezone.now(), **fields))
-
-
-def fail(build: IndexBuild, error: str) -> None:
-    update_own(build, state=State.FAILED, error=error, finished_at=timezone.now())
-
-
-def give_back(build: IndexBuild, cause: str = "The machine may be short of memory or time.") -> None:
-    """Queue an interrupted build again. What it had read and embedded is not lost."""
-    if build.attempts >= MOST_ATTEMPTS:
-        fail(build, f"The build was cut off {build.attempts} times. {cause}")
-        return
-    try:
-        with transaction.atomic():
-            update_own(build, state=State.QUEUED, step="", done=0, total=0)
-    except IntegrityError:
-        fail(build, "The build was cut off. The next one takes over its work.")
-
-
-def recover_stale() -> None:
-    for build in IndexBuild.objects.filter(state=State.RUNNING):
-        if _runner_is_gone(build.runner) or (build.seen_at or build.created_at) < timezone.now() - SILENCE:
-            give_back(build)
-
-
-def _runner_is_gone(runner: str) -> bool:
-    host, _, pid = runner.rpartition(":")
-    try:
-        return host == socket.gethostname() and psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
-    except psutil.Error as error:
-        return isinstance(error, psutil.NoSuchProcess)
 
 
 def latest(course: Course) -> IndexBuild | None:

@@ -5,7 +5,6 @@ from dataclasses import asdict
 
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, F, OuterRef
-from django.utils import timezone
 
 from courses import components
 from courses.models import Course, Embedding, IndexBuild, MaterialVersion, Passage
@@ -13,7 +12,8 @@ from courses.services.course import languages
 from courses.services.index import build_queue
 from courses.services.materials import ingest, materials, upload_storage
 from courses.services.materials.parsing import current_versions, read_pending
-from courses.storage import snapshots, vectors
+from courses.storage import retriever_indexes, snapshots, vectors
+from courses.worker import jobs
 from courses.worker.progress import Progress
 from ragcore.config.components import Components
 from ragcore.extension.component import Kind
@@ -32,11 +32,8 @@ BUILDS_KEPT = 20
 _MADE_WITH = ("recipe", "language", "embedder", "embedder_labels", "model", "chunking")
 
 
-class BuildTaken(Exception):
-    """The build was given up for dead and handed to another process, or its course was deleted."""
-
-
 def make_index(build: IndexBuild, progress: Progress) -> None:
+    """However this ends, the active index is either the old one or the whole new one."""
     course = build.course
     with components.reader_for(course) as reader:
         ingest.unpack_archives(course, reader, progress)
@@ -50,8 +47,10 @@ def make_index(build: IndexBuild, progress: Progress) -> None:
         _switch(build)
     except BaseException:
         snapshots.drop_snapshot(build)  # it fills a full disk, or lies over that of the process that took over
+        retriever_indexes.discard_unused(failed=build)
         raise
     snapshots.drop_old_snapshots(course.pk)
+    retriever_indexes.discard_unused()
     upload_storage.discard_strays(course)
 
 
@@ -138,7 +137,7 @@ def _write_snapshot(build: IndexBuild, chosen: Components) -> None:
     build.passage_count = len(corpus)
     folder = snapshots.snapshot_folder(build)
     snapshots.drop_snapshot(build)  # an earlier attempt may have left one, of other passages
-    snapshot = Snapshot.open(folder, build.model, lambda: corpus)
+    snapshot = Snapshot.open(folder, build.model, lambda: corpus, retriever_indexes.BuildLedger(build.pk))
     for name in chosen.names(Kind.RETRIEVER):
         try:
             snapshot.searcher(chosen.get(Kind.RETRIEVER, name))
@@ -154,9 +153,7 @@ def _switch(build: IndexBuild) -> None:
     course = build.course
     results = {name: getattr(build, name) for name in (*_MADE_WITH, "warnings", "passage_count", "embedded_count")}
     with transaction.atomic():
-        done = {"state": IndexBuild.State.DONE, "step": "", "done": 0, "total": 0, "finished_at": timezone.now()}
-        if not build_queue.update_own(build, **results, **done):
-            raise BuildTaken
+        jobs.finish(build, **results)
         Course.objects.filter(pk=course.pk).update(active_build=build)
         current_versions(course.pk, State.READ).update(state=State.READY)
         replaced = MaterialVersion.objects.filter(material__course=course, material__current__state=State.READY)

@@ -8,8 +8,7 @@ from courses import tasks
 from courses.models import ApiKey, Course, Material
 from courses.services.accounts import keys
 from courses.services.ask import ask
-from courses.services.index import build_queue
-from courses.worker import health
+from courses.worker import health, jobs
 from tests.courses.services.materials.archives import EXPORT, zipped
 
 EXAM = "# Rooms\n\nThe exam is in room Z91."
@@ -35,10 +34,10 @@ def test_many_files_at_once_show_progress_and_then_each_result(make_course, staf
 
     assert "2 waiting" in waiting and "No worker is running" in waiting and "waiting to be unpacked" in waiting
     health.note_worker()
-    build_queue.update_own(build := build_queue.claim(course.pk), step="Reading files", done=1, total=4)
+    jobs.update_own(build := jobs.claim(course.builds.all()), step="Reading files", done=1, total=4)
     running = client.get(url("course_materials", course)).text
     assert "Reading files: 1 of 4" in running and 'http-equiv="refresh"' in running
-    build_queue.give_back(build)
+    jobs.give_back(build)
     tasks.build_index(course.pk)
     done = client.get(url("course_materials", course)).text
     assert "2 taken, 1 withheld, 1 failed" in done and "The file is empty" in done and "refresh" not in done

@@ -2,17 +2,23 @@ import numpy as np
 import pytest
 from django.db import connection
 
-from courses.models import IndexBuild
+from courses.models import IndexBuild, RetrieverIndex
 from courses.pgvector import PgvectorRetriever, tables
 from courses.services.ask import ask
 from courses.services.course import courses
 from courses.services.index import build_runner
+from courses.storage.retriever_indexes import BuildLedger
 from courses.storage.snapshots import snapshot_folder
 from ragcore import Corpus, IndexRequest, Passage, SearchRequest, Unavailable
+from ragcore.index.snapshot import Snapshot
 from tests.postgres import needs_pgvector
 
 SYLLABUS = {"syllabus.md": "The midterm is on 14 October in room 204."}
 QUESTION = "When is the midterm?"
+
+
+def stored_tables():
+    return [name for name in connection.introspection.table_names() if name.startswith(tables.PREFIX)]
 
 
 @pytest.fixture
@@ -46,7 +52,7 @@ def test_filters_are_obeyed_exactly_and_lose_no_result(course, exact_below):
     corpus = Corpus.of([Passage("text", ())] * len(vectors), vectors, "en")
     retriever = PgvectorRetriever(PgvectorRetriever.Options(exact_below=exact_below))
     index = retriever.open(IndexRequest(corpus, snapshot_folder(course.active_build) / "own"))
-    assert index.table.name in tables.stored_tables()
+    assert index.table.name in stored_tables()
 
     for question in vectors[:5]:
         scores, draw = vectors @ question, chance.random(len(vectors))
@@ -60,7 +66,7 @@ def test_filters_are_obeyed_exactly_and_lose_no_result(course, exact_below):
 
 def test_only_the_active_build_keeps_a_table(course, add_files, monkeypatch, django_capture_on_commit_callbacks):
     def owners():
-        return [name.split("_")[1] for name in tables.stored_tables()]
+        return [RetrieverIndex.objects.get(id=name.split("_")[1]).build.hex for name in stored_tables()]
 
     add_files(course, {"trip.md": "The field trip leaves at 8 am."})
     assert owners() == [course.active_build_id.hex]
@@ -85,16 +91,16 @@ def test_only_the_active_build_keeps_a_table(course, add_files, monkeypatch, dja
 
 def test_a_lost_table_is_made_again(course):
     ask("CS101", QUESTION)
-    (name,) = tables.stored_tables()
+    (name,) = stored_tables()
     connection.cursor().execute(f"DROP TABLE {name}")
     answer = ask("CS101", QUESTION, use_cache=False)
-    assert "14 October" in answer["answer"] and not answer["degraded"] and tables.stored_tables() == [name]
+    assert "14 October" in answer["answer"] and not answer["degraded"] and stored_tables() == [name]
 
 
 def test_a_question_that_outlasts_its_build_is_answered_and_leaves_no_table(course, add_files):
     vectors = np.eye(3, dtype=np.float32)
-    request = IndexRequest(Corpus.of([Passage("text", ())] * 3, vectors, "en"), snapshot_folder(course.active_build))
-    index = PgvectorRetriever().open(request)
+    corpus, build = Corpus.of([Passage("text", ())] * 3, vectors, "en"), course.active_build
+    index = Snapshot(corpus, snapshot_folder(build), BuildLedger(build.pk)).searcher(PgvectorRetriever())
     add_files(course, {"trip.md": "The field trip leaves at 8 am."})
     hits = index.search(SearchRequest("", [], vectors[2], np.array([False, True, True]), 5))
-    assert hits == [(2, 1.0), (1, 0.0)] and index.table.name not in tables.stored_tables()
+    assert hits == [(2, 1.0), (1, 0.0)] and index.table.name not in stored_tables()

@@ -91,11 +91,9 @@ class JudgesBySubject:
 @pytest.mark.django_db(transaction=True)
 class NeedsPostgreSQL:
     @pytest.fixture(autouse=True)
-    def extension(self, monkeypatch):
+    def extension(self):
         connection.ensure_connection()
         needs_pgvector(connection.connection)
-        # It makes a table only for a build that is in use, and the contract's folders belong to none.
-        monkeypatch.setattr("courses.pgvector.tables._builds_in_use", lambda: {""})
         yield
         gc.collect()  # closes the connections of threads that have ended
 

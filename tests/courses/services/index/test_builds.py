@@ -11,9 +11,11 @@ from courses.models import Embedding, IndexBuild, MaterialVersion
 from courses.services.ask import ask
 from courses.services.course import courses
 from courses.services.index import build_queue, build_runner
+from courses.services.index.build_steps import make_index
 from courses.services.materials import materials
 from courses.storage.snapshots import open_snapshots
 from courses.storage.store import DatabaseStore
+from courses.worker import jobs, runner
 from ragcore import Unavailable
 from ragcore.index.snapshot import Snapshot
 from ragcore.ingest.reading import IsolatedReader
@@ -141,11 +143,11 @@ def test_requests_share_one_waiting_build_and_one_runs_at_a_time(make_course, dj
         assert build_queue.request_build(course) == build_queue.request_build(course)
     assert OrmQ.objects.count() == 1
 
-    running = build_queue.claim(course.pk)
+    running = jobs.claim(course.builds.all())
     waiting = build_queue.request_build(course)
 
-    assert running != waiting and build_queue.claim(course.pk) is None
-    build_runner.run(running)
+    assert running != waiting and jobs.claim(course.builds.all()) is None
+    runner.run(running, make_index)
     tasks.build_index(course.pk)
     assert set(course.builds.values_list("state", flat=True)) == {"done"}
 
@@ -154,17 +156,17 @@ def test_a_silent_build_is_taken_over_and_its_first_runner_changes_nothing(make_
     course = make_course()
     add_files(course, {"exam.md": EXAM}, build=False)
     build_queue.request_build(course)
-    stalled = build_queue.claim(course.pk)
-    build_queue.recover_stale()
+    stalled = jobs.claim(course.builds.all())
+    jobs.recover_stale()
     assert course.builds.get().state == "running"
 
-    with time_machine.travel(timezone.now() + build_queue.SILENCE + timedelta(seconds=1)):
-        build_queue.recover_stale()
-    successor = build_queue.claim(course.pk)
-    build_runner.run(stalled)
+    with time_machine.travel(timezone.now() + jobs.SILENCE + timedelta(seconds=1)):
+        jobs.recover_stale()
+    successor = jobs.claim(course.builds.all())
+    runner.run(stalled, make_index)
 
     assert "Z91" not in answer()
-    build_runner.run(successor)
+    runner.run(successor, make_index)
     assert "Z91" in answer()
 
 

@@ -13,7 +13,7 @@ from courses.services.course import courses
 from courses.services.quality import calibration_run, calibrations, question_sets
 from courses.services.quality.trial_run import TrialRun
 from courses.services.review import review
-from courses.worker import jobs
+from courses.worker import jobs, runner
 from ragcore import Unavailable
 from ragcore.evaluation.cases import Case
 
@@ -183,7 +183,7 @@ def test_a_result_is_not_applied_to_settings_that_changed_meanwhile(labelled):
         if done == total - 1:
             courses.configure(fresh(labelled), ["retriever=bm25"])
 
-    with pytest.raises(Unavailable, match="changed while"), jobs.running(job, meddle) as progress:
+    with pytest.raises(Unavailable, match="changed while"), runner.running(job, meddle) as progress:
         calibration_run.calibrate(job, progress)
     assert labelled.calibrations.get().state == "failed"
     assert "verdict" not in fresh(labelled).configuration
@@ -192,6 +192,6 @@ def test_a_result_is_not_applied_to_settings_that_changed_meanwhile(labelled):
 def test_a_lost_task_is_queued_again_and_a_dead_one_is_failed(course, worker):
     lost = Calibration.objects.create(course=course)
     dead = Calibration.objects.create(course=course, state="running", seen_at=timezone.now() - timedelta(hours=1))
-    jobs.fail_silent()
+    jobs.recover_stale()
     worker(jobs.nudge_waiting)
     assert dict(course.calibrations.values_list("pk", "state")) == {lost.pk: "done", dead.pk: "failed"}
