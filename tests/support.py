@@ -11,9 +11,11 @@ SAMPLES = Path(os.environ.get("ASKCOURSE_SAMPLES", Path(__file__).resolve().pare
 
 
 def sample(relative_path):
-    path = SAMPLES / relative_path
-    if not path.exists():
-        pytest.skip(f"{relative_path} is not distributed with the project; set ASKCOURSE_SAMPLES to its folder")
+    """The path of a real file. Without the samples' folder the test is skipped, except in CI."""
+    if not SAMPLES.is_dir() and not os.environ.get("CI"):
+        pytest.skip("the samples are not distributed with the project; set ASKCOURSE_SAMPLES to their folder")
+    if not (path := SAMPLES / relative_path).exists():
+        pytest.fail(f"{path} is missing; set ASKCOURSE_SAMPLES to the folder that holds {relative_path}")
     return path
 
 

@@ -5,6 +5,10 @@ from collections.abc import Iterable
 from ragcore import Block, Document
 
 
+class Damaged(Exception):
+    """The file breaks its format's rules. Any other exception is a fault of the reader, and is reported as one."""
+
+
 class Findings:
     def __init__(self, warnings: Iterable[str] = ()) -> None:
         self._warnings = dict.fromkeys(warnings)

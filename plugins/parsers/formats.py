@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import ClassVar
 
+from plugins.parsers.findings import Damaged
 from plugins.parsers.sniffing import sniff
 from ragcore import Document, Match, ParseError, Parser, SourceFile
 
@@ -39,9 +40,7 @@ class FormatParser(Parser):
         read = getattr(import_module(f"{__package__}.{module}"), function)
         try:
             return read(source)
-        except (ParseError, MemoryError):
-            raise
-        except Exception as error:  # libraries report damage in every kind of exception
+        except Damaged as error:
             raise ParseError(
                 f"This {self.label} is damaged or cut off. Open it in the program that made it, save a new copy "
                 "and upload that."

@@ -2,22 +2,30 @@
 
 import posixpath
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 from urllib.parse import unquote
 
 from lxml import etree
 
+from plugins.parsers.findings import Damaged
 from ragcore import ParseError, SourceFile
 
 Element = Any  # lxml publishes no types
 MEGABYTE = 1024 * 1024
+ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError)
 
 
 class Link(NamedTuple):
     kind: str
     part: str
+
+
+class Links(dict[str, Link]):
+    def __missing__(self, identifier: str) -> NoReturn:
+        raise Damaged(f"the link {identifier} leads nowhere")
 
 
 class Package:
@@ -46,15 +54,18 @@ class Package:
         return part.lower() in self._entries
 
     def read(self, part: str) -> bytes:
-        entry = self._entries[part.lower()]
+        if not (entry := self._entries.get(part.lower())):
+            raise Damaged(f"the part {part} is missing")
         self._bytes_read += entry.file_size  # one part can be referred to any number of times
         self._check_size(self._bytes_read)
-        return self._archive.read(entry)
+        with _as_damage(*ZIP_DAMAGE):
+            return self._archive.read(entry)
 
     def xml(self, part: str) -> Element:
         """Namespaces are dropped, since they differ between versions of a format. `r:id` becomes `r_id`."""
         parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
-        root = etree.fromstring(self.read(part), parser)
+        with _as_damage(etree.XMLSyntaxError):
+            root = etree.fromstring(self.read(part), parser)
         if (declared := root.getroottree().docinfo.internalDTD) is not None and declared.entities():
             raise ParseError("This file declares XML entities, which are not read. Save it again from its program.")
         for element in root.iter(etree.Element):
@@ -68,15 +79,15 @@ class Package:
             del alternatives[1:]
         return root
 
-    def links(self, part: str) -> dict[str, Link]:
+    def links(self, part: str) -> Links:
         """The parts that a part refers to, by id. Those outside the file are left out."""
         folder, name = posixpath.split(part)
         listing = posixpath.join(folder, "_rels", f"{name}.rels")
-        return {
-            link.get("Id"): Link(link.get("Type", "").rpartition("/")[2], resolve(part, link.get("Target", "")))
+        return Links(
+            (link.get("Id"), Link(link.get("Type", "").rpartition("/")[2], resolve(part, link.get("Target", ""))))
             for link in (self.xml(listing) if listing in self else ())
             if link.get("TargetMode") != "External"
-        }
+        )
 
     def linked(self, part: str, kind: str) -> str:
         return next((link.part for link in self.links(part).values() if link.kind == kind), "")
@@ -88,14 +99,24 @@ class Package:
     def main(self, root_tag: str) -> tuple[str, Element]:
         part = self.linked("", "officeDocument")
         if (root := self.xml(part)).tag != root_tag:
-            raise ValueError(f"the main part is no {root_tag}")
+            raise Damaged(f"the main part is no {root_tag}")
         return part, root
 
 
 @contextmanager
 def open_package(source: SourceFile) -> Iterator[Package]:
-    with zipfile.ZipFile(source.path) as archive:
+    with _as_damage(*ZIP_DAMAGE):
+        archive = zipfile.ZipFile(source.path)
+    with archive:
         yield Package(archive, source)
+
+
+@contextmanager
+def _as_damage(*errors: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except errors as error:
+        raise Damaged(error) from error
 
 
 def resolve(part: str, target: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from plugins.parsers.findings import Findings
+from plugins.parsers.findings import Damaged, Findings
 from plugins.parsers.markup.html import decode_page, read_markup
 from plugins.parsers.package import Package, attribute, open_package, resolve
 from plugins.parsers.typography import one_line
@@ -17,7 +17,10 @@ def read(source: SourceFile) -> Document:
         listing = attribute(package.xml("META-INF/container.xml"), ".//rootfile", "full-path")
         book = package.xml(listing)
         items = {item.get("id"): item for item in book.findall("manifest/item")}
-        spine = (items[entry.get("idref")] for entry in book.findall("spine/itemref"))
+        order = [entry.get("idref") for entry in book.findall("spine/itemref")]
+        spine = [items[identifier] for identifier in order if identifier in items and items[identifier].get("href")]
+        if len(spine) < len(order):
+            raise Damaged("a chapter is missing from the book's listing")
         chapters = [resolve(listing, item.get("href")) for item in spine if "html" in item.get("media-type", "html")]
         _refuse_if_locked(package, chapters)
 

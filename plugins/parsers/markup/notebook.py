@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from plugins.parsers.findings import Findings
+from plugins.parsers.findings import Damaged, Findings
 from plugins.parsers.markup.markdown import read_markdown
 from ragcore import Block, BlockKind, Document, Locator, SourceFile, decode_text
 
@@ -19,10 +19,7 @@ SOLUTION_CELL = re.compile(r"\s*(?:(?i:#+\s*(?:@title\s+)?solution\W*(?:\n|$))|\
 
 def read(source: SourceFile) -> Document:
     content, warnings = decode_text(source.path.read_bytes(), source.language)
-    notebook, findings = json.loads(content, strict=False), Findings(warnings)
-    cells = (
-        notebook["cells"] if "cells" in notebook else [c for sheet in notebook["worksheets"] for c in sheet["cells"]]
-    )
+    cells, findings = _cells(content), Findings(warnings)
     texts = ["".join(cell.get("source") or cell.get("input") or "").replace("\r\n", "\n") for cell in cells]
     blocks: list[Block] = []
     title, open_regions = "", set[str]()
@@ -45,6 +42,15 @@ def read(source: SourceFile) -> Document:
             found, title = list(page.blocks), title or page.title
         blocks += [replace(block, locator=Locator(cell=number)) for block in found]
     return findings.document(blocks, title)
+
+
+def _cells(content: str) -> list[dict[str, Any]]:
+    try:
+        notebook = json.loads(content, strict=False)
+        sheets = [notebook] if "cells" in notebook else notebook["worksheets"]
+        return [cell for sheet in sheets for cell in sheet["cells"] if cell["cell_type"]]
+    except (ValueError, LookupError, TypeError) as error:
+        raise Damaged(error) from error
 
 
 def _reason_to_withhold(cell: dict[str, Any], text: str, include_notes: bool) -> str:

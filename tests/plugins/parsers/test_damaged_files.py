@@ -33,13 +33,20 @@ def damage_a_part(data, chance):
 @pytest.mark.parametrize("name", FILES)
 def test_damaged_files_give_only_our_own_errors(name):
     chance = random.Random(name)
-    is_package = FILES[name].startswith(b"PK")
+    is_package, survivors = FILES[name].startswith(b"PK"), 0
     for turn in range(24 if is_package else 80):
         data = (damage_a_part if is_package and turn % 2 else damage)(FILES[name], chance)
         try:
-            assert read(name, data).text.strip()
+            survivors += bool(read(name, data).text.strip())
         except ParseError as error:
-            assert not str(error).startswith("The parser"), data  # the words for an error that is not ours
+            assert not str(error).startswith("The parser"), data  # the words for a crash
+    assert survivors > 2
+
+
+def test_a_fault_in_a_reader_is_not_called_damage(monkeypatch):
+    monkeypatch.setattr("plugins.parsers.office.word.read", lambda source: [][0])
+    with pytest.raises(ParseError, match=r"^The parser 'docx' failed on this file \(IndexError"):
+        read("plan.docx", FILES["plan.docx"])
 
 
 @pytest.mark.parametrize("suffix", [".txt", ".md", ".html", ".csv", ".tex", ".py"])

@@ -77,6 +77,13 @@ def outcome(take, archive, name):
     return report
 
 
+def readable(report):
+    return {name: report.entries[name].path.read_bytes() for name in report.shown}
+
+
+NESTED = {"Übung.zip": zipped({"a.txt": "A"}), b"\x9abung.tgz": tarred({"b.txt": "B"})}
+
+
 @pytest.mark.parametrize(
     ("name", "archive"),
     [
@@ -84,20 +91,25 @@ def outcome(take, archive, name):
         ("stored.imscc", zipped(canvas_files(), zipfile.ZIP_STORED)),
         ("course.mbz", tarred(moodle_files())),
         ("zipped.mbz", zipped(moodle_files())),
-        ("nested.zip", zipped({"Übung.zip": zipped({"a.txt": "A"}), b"\x9abung.tgz": tarred({"b.txt": "B"})})),
+        ("nested.zip", zipped(NESTED)),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_damaged_bytes_give_our_own_errors_and_reveal_nothing(take, name, archive):
-    chance = random.Random(name)
+    whole, chance = take(archive, name), random.Random(name)
+    assert whole.shown and (whole.holds("SECRET") or name == "nested.zip")
     reports = [outcome(take, damage_bytes(archive, chance), name) for _ in range(ROUNDS)]
     assert None in reports
     for report in filter(None, reports):
+        assert set(readable(report).values()) <= set(readable(whole).values())
         assert not any("SECRET" in report.text(shown) for shown in report.shown)
+    if archive.startswith(b"PK"):  # a gzipped tar has one checksum for all its members
+        assert any(report and report.failed and report.shown for report in reports)
 
 
 @pytest.mark.parametrize("make", [canvas_files, moodle_files])
-def test_damaged_members_give_our_own_errors(take, make):
-    chance = random.Random(make.__name__)
+def test_a_damaged_member_costs_only_itself(take, make):
+    whole, chance = take(make()), random.Random(make.__name__)
     reports = [outcome(take, damage_member(make(), chance), "course.zip") for _ in range(ROUNDS)]
-    assert any(report and report.failed for report in reports)
+    assert any(report and report.failed and report.shown for report in reports)
+    assert sum(bool(report and report.shown & whole.shown) for report in reports) > ROUNDS / 2
