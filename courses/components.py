@@ -8,6 +8,7 @@ from django.conf import settings
 
 from courses.models import Course
 from ragcore import ConfigurationError, Limits, Setup
+from ragcore.calibration.setup import setup_of
 from ragcore.config.components import Components
 from ragcore.config.configuration import Configuration, Layer, with_settings
 from ragcore.extension.component import Kind
@@ -44,6 +45,11 @@ def prices_for(course: Course) -> Prices:
     return prices().of(provider) if provider else prices()
 
 
+def setup_digest(chosen: Components) -> str:
+    provider = providers().offered.get(chosen.configuration.stages.llm.provider)
+    return setup_of(chosen, provider.model if provider else "")
+
+
 def check_language_model(proposed: Configuration, present: Configuration) -> None:
     """Refuse a change that would fail at every question. A provider withdrawn earlier blocks no other change."""
     name = proposed.stages.llm.provider
@@ -75,7 +81,7 @@ def configuration_of(course: Course) -> Configuration:
 
 def components_for(course: Course, language: str) -> Components:
     """As the course is configured now. A build uses these."""
-    return _components([site_layer(), course.configuration], language, settings.ASKCOURSE_MODELS)
+    return _components([site_layer(), course.configuration], language, settings.ASKCOURSE_MODELS, {})
 
 
 def pipeline_for(course: Course) -> Pipeline:
@@ -84,17 +90,20 @@ def pipeline_for(course: Course) -> Pipeline:
         return Pipeline(components_for(course, course.language or DEFAULT_LANGUAGE), prices(), providers())
     layers = [site_layer(), course.configuration, {Kind.EMBEDDER.value: [build.embedder]}]
     models = {**settings.ASKCOURSE_MODELS, EMBEDDER_ROLE: build.embedder_labels}
-    return Pipeline(_components(layers, build.language, models), prices(), providers())
+    return Pipeline(_components(layers, build.language, models, build.fingerprints), prices(), providers())
 
 
-def _components(layers: list[Layer], language: str, models: dict[str, Any]) -> Components:
-    return _shared_components(json.dumps([layers, language, models, settings.ASKCOURSE_DEVICE]), registry())
+def _components(layers: list[Layer], language: str, models: dict[str, Any], indexed_with: dict[str, str]) -> Components:
+    description = json.dumps([layers, language, models, settings.ASKCOURSE_DEVICE, indexed_with])
+    contents = _shared_components(description, registry(), ()).fingerprints()
+    return _shared_components(description, registry(), tuple(contents))
 
 
-@functools.lru_cache(maxsize=64)
-def _shared_components(description: str, installed: Registry) -> Components:
-    layers, language, models, device = json.loads(description)
-    return Components(Configuration.of(*layers), installed, Setup(language, models, device))
+@functools.lru_cache(maxsize=128)
+def _shared_components(description: str, installed: Registry, contents: tuple[tuple[str, str], ...]) -> Components:
+    """`contents` is only a key: when a model's files change, new components take over, without a restart."""
+    layers, *setup = json.loads(description)
+    return Components(Configuration.of(*layers), installed, Setup(*setup))
 
 
 def parser_options(course: Course) -> dict[str, dict[str, Any]]:

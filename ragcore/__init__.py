@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ragcore.errors import AskcourseError, ConfigurationError, InvalidInput, LimitReached, ParseError, Unavailable
-from ragcore.extension.component import Component, Options, Setup
+from ragcore.extension.component import Component, Model, Options, Setup
 from ragcore.extension.contracts import (
     DiscardRequest,
     Embedder,
@@ -83,6 +83,7 @@ __all__ = [
     "Match",
     "Material",
     "MemoryCourse",
+    "Model",
     "Options",
     "ParseError",
     "Parser",

@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ImproperlyConfigured
 
 _Value = TypeVar("_Value")
+MODEL_SETTINGS = ("revision", "max_tokens", "question_prompt", "passage_prompt")
 MODEL_ROLES = ("embedder", "reranker", "reader", "entailment")
 
 
@@ -101,6 +102,14 @@ def secret(text: str) -> str:
 def model_labels(text: str) -> dict[str, dict[str, str]]:
     labels: dict[str, dict[str, str]] = {}
     for item in shlex.split(text):
+        if setting := re.fullmatch(r"(\w+)\.([\w-]+)\.(\w+)=(.*)", item, re.DOTALL):
+            role, label, name, value = setting.groups()
+            if label not in labels.get(role, {}):
+                raise ValueError(f"'{item}' must come after {role}.{label}=MODEL")
+            if name not in MODEL_SETTINGS or (name.endswith("prompt") and role != "embedder"):
+                raise ValueError(f"'{item}' sets none of revision, max_tokens and an embedder's two prompts")
+            labels[role][f"{label}.{name}"] = str(count(value)) if name == "max_tokens" else value
+            continue
         match = re.fullmatch(r"(\w+)\.([\w-]+)=(.+)", item)
         if not match or match[1] not in MODEL_ROLES:
             raise ValueError(f"'{item}' is not ROLE.LABEL=MODEL, where ROLE is one of {', '.join(MODEL_ROLES)}")

@@ -35,6 +35,9 @@ def child_exit(server: object, worker: Any) -> None:
 
 def post_worker_init(worker: object) -> None:
     """Load the models of the course that was indexed last, in the background. Before a fork they would hang."""
+    from ragcore.extension.preparation import students_are_waiting
+
+    students_are_waiting.set()
     threading.Thread(target=_warm_up, daemon=True).start()
     threading.Thread(target=_keep_sweeping, daemon=True).start()
 

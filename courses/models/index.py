@@ -41,7 +41,7 @@ class Embedding(models.Model):
     """The vectors of a passage and its sentences, kept so that none is embedded twice."""
 
     course = models.ForeignKey("Course", on_delete=models.CASCADE, related_name="embeddings", db_index=False)
-    model = models.CharField(max_length=64)  # a digest of Embedder.model
+    model = models.CharField(max_length=64)  # a digest of IndexBuild.model
     digest = models.CharField(max_length=64)  # as in Passage
     vector = models.BinaryField()
 
@@ -67,7 +67,9 @@ class IndexBuild(Job):
     language = models.CharField(max_length=3, blank=True)
     embedder = models.JSONField(default=dict)  # {"name", "options"}
     embedder_labels = models.JSONField(default=dict)  # the operator's, at that time
-    model = models.TextField("embedding model", blank=True)
+    embedder_model = models.TextField(blank=True, default="")  # Embedder.model
+    fingerprints = models.JSONField(default=dict)  # as in Setup
+    model = models.TextField("embedding model", blank=True)  # the name that its vectors were first stored under
     chunking = models.CharField(max_length=64, blank=True)
     passage_count = models.PositiveIntegerField("passages", default=0)
     embedded_count = models.PositiveIntegerField("newly embedded", default=0)

@@ -8,14 +8,15 @@ import numpy as np
 
 import ragcore
 from courses import access
-from courses.models import Course
+from courses.components import setup_digest
+from courses.models import Course, IndexBuild
 from courses.storage import history, outcomes, vectors
 from courses.storage.approved import live_approved
 from courses.storage.cache import DatabaseCache
+from courses.storage.index_embedder import embedder_of
 from courses.storage.snapshots import active_snapshot
 from courses.storage.visible import Visible, visible_to
 from courses.storage.wallet import DatabaseWallet
-from ragcore.calibration.setup import setup_of
 from ragcore.config.components import Components
 from ragcore.extension.component import Kind
 from ragcore.index.atomic_folders import digest
@@ -70,11 +71,11 @@ class DatabaseStore:
             return None
         snapshot = active_snapshot(build)
         view = snapshot.view(self.course.code, self._materials)
-        return OpenCourse(view, snapshot, self._embedder()) if view.size else None
+        return OpenCourse(view, snapshot, self._embedder(build)) if view.size else None
 
-    def _embedder(self) -> ragcore.Embedder:
+    def _embedder(self, build: IndexBuild) -> ragcore.Embedder:
         try:
-            return self.components.get(Kind.EMBEDDER)
+            return embedder_of(build, self.components)
         except Exception as error:
             return _BrokenEmbedder(self.components.names(Kind.EMBEDDER)[0], error)
 
@@ -90,7 +91,7 @@ class DatabaseStore:
             conversation=self._conversation,
             trial=self.caller.is_trial,
             arm=self.arm,
-            setup=setup_of(self.components),
+            setup=setup_digest(self.components),
         )
 
     @property

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from courses import access, navigation, words
 from courses.models import Course
 from courses.services.course import plugins
+from courses.services.quality import calibrations
 from ragcore import Locator
 
 NO_FIGURE = "–"
@@ -22,7 +23,9 @@ def staffed_courses(user: access.User) -> QuerySet[Course]:
 def course_pages(context: template.Context, course: Course) -> dict[str, Any]:
     """The course's tabs, and what is wrong with its components."""
     groups = navigation.groups(course, context["request"].resolver_match.url_name)
-    return {"course": course, "groups": groups, "problems": plugins.problems(course)}
+    problems = plugins.problems(course)
+    advice = "" if problems else calibrations.why_needed(course)
+    return {"course": course, "groups": groups, "problems": problems, "calibration_advice": advice}
 
 
 @register.filter

@@ -1,8 +1,10 @@
 """Embeds with any sentence-transformers model."""
 
+import functools
+
 import numpy as np
 
-from plugins.inference import Encoder, ModelOptions, Role, choose_model, load_encoder
+from plugins.inference import Encoder, LocalModel, ModelOptions, Role, choose_model, load_encoder
 from ragcore import Embedder, EmbedPassagesRequest, EmbedRequest
 
 
@@ -10,9 +12,16 @@ class SentenceTransformerEmbedder(Embedder):
     name = "sentence-transformers"
     Options = ModelOptions
 
+    @functools.cached_property
+    def _model(self) -> LocalModel:
+        return choose_model(self.setup, Role.EMBEDDER, self.options.model)
+
+    def models_used(self) -> list[LocalModel]:
+        return [self._model]
+
     @property
     def model(self) -> str:
-        return choose_model(self.setup, Role.EMBEDDER, self.options.model)
+        return self._model.fingerprint or f"{self._model.name} (missing)"
 
     @property
     def max_tokens(self) -> int:
@@ -32,4 +41,4 @@ class SentenceTransformerEmbedder(Embedder):
         return self._encoder().encode_parts(texts, [passage.search_spans for passage in request.passages])
 
     def _encoder(self) -> Encoder:
-        return load_encoder(self.model, self.setup.device)
+        return load_encoder(self._model)

@@ -1,5 +1,6 @@
 """A short explanation by the course's language model, each sentence checked before a student sees it."""
 
+import functools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -10,7 +11,7 @@ import ragcore
 from plugins.generators.checking import Checker
 from plugins.generators.prompting import DATA_ONLY, fitting, quoted, without_instructions
 from plugins.generators.replies import Written, sentences
-from plugins.inference import AUTOMATIC, Role, choose_model, load_entailer
+from plugins.inference import AUTOMATIC, LocalModel, Role, choose_model, load_entailer
 from ragcore import (
     ConfigurationError,
     Excerpt,
@@ -49,15 +50,22 @@ class OpenAICompatibleGenerator(Generator):
     def warm_up(self) -> None:
         self._checker()
 
+    def models_used(self) -> list[LocalModel]:
+        return [self._entailment] if self._entailment else []
+
     def _checker(self) -> Checker:
+        return Checker(self.setup.language, load_entailer(self._entailment) if self._entailment else None)
+
+    @functools.cached_property
+    def _entailment(self) -> LocalModel | None:
         setup, label = self.setup, self.options.checker
         if (
             label == AUTOMATIC
             and setup.language != "en"
             and "multilingual" not in setup.models.get(Role.ENTAILMENT, {})
         ):
-            return Checker(setup.language, None)
-        return Checker(setup.language, load_entailer(choose_model(setup, Role.ENTAILMENT, label), setup.device))
+            return None
+        return choose_model(setup, Role.ENTAILMENT, label)
 
     def generate(self, request: GenerateRequest) -> Generation:
         if not (parts := list(self.stream(request))):

@@ -1,6 +1,6 @@
 """Exports one model to int8 ONNX. It runs as a process of its own, so that the caller never imports torch.
 
-python -m plugins.inference.export ROLE NAME FOLDER
+python -m plugins.inference.export ROLE CHECKPOINT_JSON DEVICE FOLDER
 """
 
 import json
@@ -18,6 +18,7 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from tokenizers import Encoding
 
 from plugins.inference.catalog import Role
+from plugins.inference.checkpoint import Checkpoint
 from plugins.inference.interfaces import unit_rows
 from plugins.inference.onnx_models import OnnxModel
 from plugins.inference.torch_models import TORCH_MODELS, TorchModel
@@ -42,7 +43,7 @@ MOST_LOGIT_ERROR = 0.5
 class _Graph(torch.nn.Module):
     def __init__(self, original: TorchModel) -> None:
         super().__init__()
-        self.original, self.weights = original, original.model
+        self.original, self.weights = original, original.whole
 
     def forward(self, input_ids: torch.Tensor, token_type_ids: torch.Tensor) -> tuple[torch.Tensor, ...]:
         inputs = {"input_ids": input_ids, "attention_mask": torch.ones_like(input_ids)}
@@ -66,13 +67,12 @@ def _save_with_weights_apart(source: Path, folder: Path) -> None:
     graph, weights = folder / "model.onnx", folder / WEIGHTS_FILE
     weights.unlink(missing_ok=True)  # onnx would append to it
     onnx.save_model(onnx.load(source), graph, save_as_external_data=True, location=WEIGHTS_FILE, size_threshold=2**16)
+    weights.touch()  # a model with no large tensor has none
     shutil.copymode(graph, weights)  # onnx keeps it from other users
 
 
 def export(role: Role, original: TorchModel, folder: Path) -> None:
-    tokenizer = original.tokenizer.backend_tokenizer
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(original.max_tokens)
+    tokenizer = original.plain_tokenizer()
     tokenizer.save(str(folder / "tokenizer.json"))
     (folder / "manifest.json").write_text(json.dumps(original.manifest()))
     probes = [tokenizer.encode(text) if role is Role.EMBEDDER else tokenizer.encode(ask, text) for ask, text in PROBES]
@@ -104,24 +104,28 @@ def export(role: Role, original: TorchModel, folder: Path) -> None:
     raise ValueError("its exported results differ too much from the original's")
 
 
-def main(role: Role, name: str, folder: Path) -> None:
-    """Leave in the folder an export, or `fallback.txt` or `error.txt` with the reason why there is none."""
-    warnings.simplefilter("ignore")
-    logging.disable(logging.WARNING)
+def main(role: Role, checkpoint: Checkpoint, device: str, folder: Path) -> None:
+    """Leave in the folder an export, or `fallback.txt` or `error.txt` with the reason why there is none.
+
+    For another device than ONNX, the model is only downloaded.
+    """
     try:
-        original = TORCH_MODELS[role](name, "cpu")
+        original = TORCH_MODELS[role](checkpoint, "cpu")
     except Unavailable as error:
         (folder / "error.txt").write_text(str(error), encoding="utf-8")
+        return
+    if device != "onnx":
         return
     try:
         export(role, original, folder)
     except (OSError, MemoryError) as error:  # these may pass, so they must not be remembered as the model's fault
-        (folder / "error.txt").write_text(f"The model {name} could not be prepared: {error}", encoding="utf-8")
+        message = f"The model {checkpoint.name} could not be prepared: {error}"
+        (folder / "error.txt").write_text(message, encoding="utf-8")
     except Exception as error:
-        for made in ("model.onnx", WEIGHTS_FILE):
-            (folder / made).unlink(missing_ok=True)
         (folder / "fallback.txt").write_text(str(error).strip().partition("\n")[0], encoding="utf-8")
 
 
 if __name__ == "__main__":
-    main(Role(sys.argv[1]), sys.argv[2], Path(sys.argv[3]))
+    warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
+    main(Role(sys.argv[1]), Checkpoint(**json.loads(sys.argv[2])), sys.argv[3], Path(sys.argv[4]))

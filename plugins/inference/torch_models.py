@@ -1,5 +1,7 @@
 """The original models on PyTorch: the source of an export, the fallback without one, and the way to use a GPU."""
 
+import functools
+import operator
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,18 +13,22 @@ from sentence_transformers import CrossEncoder, SentenceTransformer
 from tokenizers import Encoding, Tokenizer
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-from plugins.inference.catalog import LONGER_INPUTS, Role
+from plugins.inference.catalog import Role
+from plugins.inference.checkpoint import Checkpoint
 from plugins.inference.interfaces import PairScore, Span, Spans, best_span, chance_of, pair_score, unit_rows, with_parts
+from plugins.inference.prompts import pair_template, without_prompt
 from plugins.inference.trimming import drop_masks, finish_first_token_alone
 from ragcore import Unavailable
 
-LONGEST_PAIR_TOKENS = 512
-# The other attention implementations do not trace into an ONNX graph.
-TRACEABLE: dict[str, Any] = {"attn_implementation": "eager"}
+USUAL_TOKENS = 512  # for a model that declares no limit
+MOST_TOKENS = 8192
+# Half precision and the other attention implementations do not trace into an ONNX graph that a CPU runs.
+TRACEABLE: dict[str, Any] = {"attn_implementation": "eager", "dtype": torch.float32}
 
 
-def _fetch(name: str, load: Callable[..., Any]) -> Any:
+def _fetch(checkpoint: Checkpoint, load: Callable[..., Any]) -> Any:
     """Prefer the cached copy, so that a model which is already here needs no network."""
+    name, load = checkpoint.name, functools.partial(load, checkpoint.name, revision=checkpoint.revision or None)
     try:
         return _whole(load(local_files_only=True))
     except Exception:
@@ -51,8 +57,9 @@ class TorchModel:
     tokenizer: Any
     max_tokens: int
     model: Any
+    whole: torch.nn.Module  # with any modules that follow `model`
 
-    def __init__(self, name: str, device: str) -> None:
+    def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         self._lock = threading.Lock()  # a transformers tokenizer changes its own settings as it runs
 
     def forward(self, inputs: dict[str, torch.Tensor]) -> tuple[torch.Tensor, ...]:
@@ -66,19 +73,31 @@ class TorchModel:
     def manifest(self) -> dict[str, Any]:
         return {"max_tokens": self.max_tokens}
 
+    def plain_tokenizer(self) -> Tokenizer:
+        """A copy that needs no transformers."""
+        tokenizer = Tokenizer.from_str(self.tokenizer.backend_tokenizer.to_str())
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(self.max_tokens)
+        return tokenizer
+
+
+def _token_limit(checkpoint: Checkpoint, declared: int | None) -> int:
+    return checkpoint.max_tokens or min(declared or USUAL_TOKENS, MOST_TOKENS)
+
 
 class TorchEncoder(TorchModel):
-    def __init__(self, name: str, device: str) -> None:
-        super().__init__(name, device)
-        self.model = _fetch(name, lambda **how: SentenceTransformer(name, device=device, model_kwargs=TRACEABLE, **how))
+    def __init__(self, checkpoint: Checkpoint, device: str) -> None:
+        super().__init__(checkpoint, device)
+        load = functools.partial(SentenceTransformer, device=device, model_kwargs=TRACEABLE)
+        self.model = self.whole = _fetch(checkpoint, load)
         self.tokenizer = self.model.eval().tokenizer
-        self.max_tokens = LONGER_INPUTS.get(name) or min(self.model.max_seq_length or LONGEST_PAIR_TOKENS, 8192)
-        self.model.max_seq_length = self.max_tokens
-        # E5 models need these prefixes but do not declare them.
-        prompts = {"query": "query: ", "passage": "passage: "} if "e5-" in Path(name).name.lower() else {}
-        prompts |= {key: prompt for key, prompt in self.model.prompts.items() if prompt}
-        self._question_prefix = prompts.get("query", "")
-        self._passage_prefix = prompts.get("document") or prompts.get("passage", "")
+        self.max_tokens = self.model.max_seq_length = _token_limit(checkpoint, self.model.max_seq_length)
+        prompts = self.model.prompts
+        usual = prompts.get(self.model.default_prompt_name, "")
+        self._question_prefix = prompts.get("query") or usual or checkpoint.question_prompt
+        declared = prompts.get("document") or prompts.get("passage") or prompts.get("corpus")
+        for_both = usual if self.model.default_prompt_name != "query" else ""
+        self._passage_prefix = declared or for_both or checkpoint.passage_prompt
 
     def count_tokens(self, text: str) -> int:
         with self._lock:
@@ -98,7 +117,12 @@ class TorchEncoder(TorchModel):
         return list(map(with_parts, vectors, tokens, ends, spans))
 
     def forward(self, inputs: dict[str, torch.Tensor]) -> tuple[torch.Tensor, ...]:
-        output = self.model(inputs)
+        output = inputs
+        for module in self.model:
+            if not getattr(module, "include_prompt", True):
+                prompts = (self._question_prefix, self._passage_prefix)
+                output["attention_mask"] = without_prompt(inputs, self.tokenizer, *prompts)
+            output = module(output)
         return output["sentence_embedding"], output["token_embeddings"]
 
     def trim(self) -> None:
@@ -111,47 +135,74 @@ class TorchEncoder(TorchModel):
 class TorchPairModel(TorchModel):
     """A model that reads two texts at once."""
 
-    def _take(self, model: Any, tokenizer: Any) -> None:
-        self.model, self.tokenizer = model.eval(), tokenizer
-        self.max_tokens = min(tokenizer.model_max_length, LONGEST_PAIR_TOKENS)
-        self._pair_tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-        self._pair_tokenizer.no_padding()
-        self._pair_tokenizer.enable_truncation(self.max_tokens)
+    _template: Any = None
+
+    def _take(self, model: Any, tokenizer: Any, max_tokens: int) -> None:
+        self.model = self.whole = model.eval()
+        self.tokenizer, self.max_tokens = tokenizer, max_tokens
+        self._pair_tokenizer = self.plain_tokenizer()
+
+    def _take_cross_encoder(self, checkpoint: Checkpoint, device: str) -> None:
+        loaded = _fetch(checkpoint, functools.partial(CrossEncoder, device=device, model_kwargs=TRACEABLE)).eval()
+        self._template = pair_template(loaded)
+        self._take(loaded.model, loaded.tokenizer, _token_limit(checkpoint, loaded.max_seq_length))
+        self.whole = loaded
+        self._first, *self._head = loaded
+
+    def _scores(self, inputs: dict[str, torch.Tensor], **wanted: bool) -> tuple[torch.Tensor, Any]:
+        """What the cross-encoder's last module gives, and the transformer's own output, which it would drop."""
+        path = next(iter(self._first.modality_config.values()))["method_output_name"]
+        path = [path] if isinstance(path, str) else path
+        last_only = {"logits_to_keep": 1} if self._first.transformer_task == "text-generation" else {}
+        output = self.model(**inputs, **wanted, **last_only, output_hidden_states="hidden_states" in path)
+        features = {**inputs, self._first.module_output_name: functools.reduce(operator.getitem, path, output)}
+        for module in self._head:
+            features = module(features)
+        return features["scores"], output
+
+    def plain_tokenizer(self) -> Tokenizer:
+        tokenizer = super().plain_tokenizer()
+        if self._template:
+            tokenizer.post_processor = self._template
+        return tokenizer
 
     def _run(self, first: str, second: str) -> tuple[Encoding, list[np.ndarray]]:
         encoding = self._pair_tokenizer.encode(first, second)
         columns = {"input_ids": encoding.ids, "token_type_ids": encoding.type_ids}
         known = (key for key in columns if key in self.tokenizer.model_input_names)
         inputs = {key: torch.tensor([columns[key]], device=self.model.device) for key in known}
+        inputs["attention_mask"] = torch.ones_like(inputs["input_ids"])
         with self._lock, torch.inference_mode():
             return encoding, [output[0].float().cpu().numpy() for output in self.forward(inputs)]
 
 
 class TorchPairScorer(TorchPairModel):
-    def __init__(self, name: str, device: str) -> None:
-        super().__init__(name, device)
-        loaded = _fetch(name, lambda **how: CrossEncoder(name, device=device, model_kwargs=TRACEABLE, **how))
-        self._take(loaded.model, loaded.tokenizer)
+    def __init__(self, checkpoint: Checkpoint, device: str) -> None:
+        super().__init__(checkpoint, device)
+        self._take_cross_encoder(checkpoint, device)
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> list[PairScore]:
         return [pair_score(encoding, *outputs) for encoding, outputs in (self._run(*pair) for pair in pairs)]
 
     def forward(self, inputs: dict[str, torch.Tensor]) -> tuple[torch.Tensor, ...]:
-        output = self.model(**inputs, output_attentions=True)
+        scores, output = self._scores(inputs, output_attentions=True)
         # In the last layer but one, the question's tokens look at the words that answer it.
-        return output.logits, output.attentions[-2:][0].mean(dim=1)
+        return scores, output.attentions[-2:][0].mean(dim=1)
 
     def trim(self) -> None:
         super().trim()
-        if self.model.config.num_hidden_layers > 1:  # else the attention that is wanted is the last layer's own
+        # A head may read every token, and of a single layer the attention is wanted.
+        if not self._head and self.model.config.num_hidden_layers > 1:
             finish_first_token_alone(self.model)
 
 
 class TorchSpanReader(TorchPairModel):
-    def __init__(self, name: str, device: str) -> None:
-        super().__init__(name, device)
-        model = _fetch(name, lambda **how: AutoModelForQuestionAnswering.from_pretrained(name, **TRACEABLE, **how))
-        self._take(model.to(device), _fetch(name, lambda **how: AutoTokenizer.from_pretrained(name, **how)))
+    def __init__(self, checkpoint: Checkpoint, device: str) -> None:
+        super().__init__(checkpoint, device)
+        model = _fetch(checkpoint, functools.partial(AutoModelForQuestionAnswering.from_pretrained, **TRACEABLE))
+        tokenizer = _fetch(checkpoint, AutoTokenizer.from_pretrained)
+        positions = getattr(model.config, "max_position_embeddings", USUAL_TOKENS)
+        self._take(model.to(device), tokenizer, _token_limit(checkpoint, min(tokenizer.model_max_length, positions)))
 
     def read(self, question: str, text: str) -> Span:
         encoding, outputs = self._run(question, text)
@@ -163,13 +214,12 @@ class TorchSpanReader(TorchPairModel):
 
 
 class TorchEntailer(TorchPairModel):
-    def __init__(self, name: str, device: str) -> None:
-        super().__init__(name, device)
-        loaded = _fetch(name, lambda **how: CrossEncoder(name, device=device, model_kwargs=TRACEABLE, **how))
-        self._take(loaded.model, loaded.tokenizer)
+    def __init__(self, checkpoint: Checkpoint, device: str) -> None:
+        super().__init__(checkpoint, device)
+        self._take_cross_encoder(checkpoint, device)
         labels = {label.lower(): int(place) for place, label in self.model.config.id2label.items()}
         if "entailment" not in labels:
-            raise Unavailable(f"The model {name} cannot check sentences: none of its labels is 'entailment'.")
+            raise Unavailable(f"The model {checkpoint.name} cannot check sentences: it has no label 'entailment'.")
         self._label = labels["entailment"]
 
     def entails(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
@@ -179,7 +229,7 @@ class TorchEntailer(TorchPairModel):
         return len(self._pair_tokenizer.encode(f" {word}", add_special_tokens=False)) == 1
 
     def forward(self, inputs: dict[str, torch.Tensor]) -> tuple[torch.Tensor, ...]:
-        return (self.model(**inputs).logits,)
+        return self._scores(inputs)[:1]
 
     def manifest(self) -> dict[str, Any]:
         return super().manifest() | {"entailment_label": self._label}

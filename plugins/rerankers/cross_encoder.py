@@ -1,11 +1,12 @@
 """Reads the question and each passage together."""
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from pydantic import Field
 
-from plugins.inference import ModelOptions, PairScore, PairScorer, Role, choose_model, load_pair_scorer
+from plugins.inference import LocalModel, ModelOptions, PairScore, Role, choose_model, load_pair_scorer
 from ragcore import Passage, Reranked, Reranker, RerankRequest, sigmoid
 
 
@@ -25,20 +26,24 @@ class CrossEncoderReranker(Reranker):
         return self.options.stop_early
 
     def warm_up(self) -> None:
-        self._model()
+        load_pair_scorer(self._model)
+
+    def models_used(self) -> list[LocalModel]:
+        return [self._model]
 
     def rerank(self, request: RerankRequest) -> list[Reranked]:
         # A course often holds a text twice, as slides and as their PDF. It is read once.
         known = {_content(found.passage): Reranked(found.rerank or 0.0, found.focus) for found in request.earlier}
         contents = [_content(found.passage) for found in request.candidates]
         unread = [content for content in dict.fromkeys(contents) if content not in known]
-        scores = self._model().score([(request.question, content.text) for content in unread])
+        scores = load_pair_scorer(self._model).score([(request.question, content.text) for content in unread])
         for content, score in zip(unread, scores, strict=True):
             known[content] = Reranked(sigmoid(score.logits[-1]), _attention_by_sentence(content.spans, score))
         return [known[content] for content in contents]
 
-    def _model(self) -> PairScorer:
-        return load_pair_scorer(choose_model(self.setup, Role.RERANKER, self.options.model), self.setup.device)
+    @functools.cached_property
+    def _model(self) -> LocalModel:
+        return choose_model(self.setup, Role.RERANKER, self.options.model)
 
 
 def _content(passage: Passage) -> _Content:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from plugins.inference import ModelOptions, Role, SpanReader, choose_model, load_span_reader
+from plugins.inference import LocalModel, ModelOptions, Role, choose_model, load_span_reader
 from plugins.scorers.features import features, lacks_what_is_asked, window
 from ragcore import EvidenceConfidence, EvidenceRequest, EvidenceScorer, estimate_tokens, sigmoid
 
@@ -18,6 +18,11 @@ MARGIN_SCALE = 6
 WIDEST_MARGIN = 2.0  # after scaling
 USUAL_MARGIN = 1.5  # the reader is called if a margin this far either way would change the verdict
 LACKING = 0.6  # set by rule: the question sets have too few such cases to fit it
+FITTED_TO = {
+    "English": {"embedder": "22a86b6eeff70a39", "reranker": "57d428ec92081adf", "reader": "b3ea3425d9b78892"},
+    "English without a reader": {"embedder": "22a86b6eeff70a39", "reranker": "57d428ec92081adf"},
+    "other languages": {"embedder": "d6465e19dfb24803-7f4699eb", "reranker": "ea39f35ea2490b86"},
+}
 
 Weights = Mapping[str, float]  # a term is "intercept", a feature, or two joined by "*"
 
@@ -51,13 +56,19 @@ class LearnedScorer(EvidenceScorer):
 
     def warm_up(self) -> None:
         if self._variant == "English":
-            self._reader()
+            load_span_reader(self._reader)
+
+    def models_used(self) -> list[LocalModel]:
+        return [self._reader] if self._variant == "English" else []
+
+    def fitted_to(self) -> Mapping[str, str]:
+        return FITTED_TO[self._variant]
 
     def score(self, request: EvidenceRequest) -> EvidenceConfidence:
         weights, signals, tokens = shipped_weights()[self._variant], features(request) | {"reader": 0.0}, 0
         if self._variant == "English" and signals["readable"] and self._in_doubt(weights, signals, request):
             text = window(request.context[0])
-            margin = self._reader().read(request.query.text, text).margin / MARGIN_SCALE
+            margin = load_span_reader(self._reader).read(request.query.text, text).margin / MARGIN_SCALE
             signals["reader"] = min(max(margin, -WIDEST_MARGIN), WIDEST_MARGIN)
             tokens = estimate_tokens(request.query.text + text)
         doubt = LACKING if self.setup.language == "en" and lacks_what_is_asked(request) else 1
@@ -69,5 +80,6 @@ class LearnedScorer(EvidenceScorer):
         low, high = sorted(probability(weights, {**signals, "reader": sign * USUAL_MARGIN}) for sign in (-1, 1))
         return any(low < threshold <= high for threshold in request.thresholds)
 
-    def _reader(self) -> SpanReader:
-        return load_span_reader(choose_model(self.setup, Role.READER, self.options.model), self.setup.device)
+    @functools.cached_property
+    def _reader(self) -> LocalModel:
+        return choose_model(self.setup, Role.READER, self.options.model)

@@ -12,6 +12,7 @@ from ragcore import (
     EvidenceScorer,
     Excerpt,
     LimitReached,
+    Model,
     Prompt,
     Unavailable,
 )
@@ -27,6 +28,9 @@ WEIGHTS = {"clarity": 0.1, "relevance": 0.2, "answerable": 0.7}
 
 class LlmScorer(EvidenceScorer):
     name = "llm"
+
+    def models_used(self) -> Sequence[Model]:
+        return LearnedScorer(setup=self.setup).models_used()
 
     def score(self, request: EvidenceRequest) -> EvidenceConfidence:
         if (model := request.model) is None:

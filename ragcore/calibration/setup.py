@@ -11,15 +11,18 @@ _WITHOUT_EFFECT = ("verdict", "query", "cache")  # calibration sets the first tw
 
 
 @functools.lru_cache(maxsize=64)
-def setup_of(components: Components) -> str:
-    """GENERATOR-WHOLE, each part a short digest."""
+def setup_of(components: Components, language_model: str = "") -> str:
+    """GENERATOR-WHOLE, then -MODEL if a language model writes the answers. Each part is a short digest."""
     described = components.identity["configuration"]
     kept = {group: options for group, options in described.items() if group not in _WITHOUT_EFFECT}
     kept["llm"] = {**kept["llm"], "monthly_usd": None}
     quotes_only = components.names(Kind.GENERATOR) == DEFAULT_COMPONENTS[Kind.GENERATOR]
     generator = [components.names(Kind.GENERATOR), "" if quotes_only else kept["llm"]["provider"]]
-    return f"{digest(generator)[:8]}-{digest({**components.identity, 'configuration': kept})[:15]}"
+    whole = digest({**components.identity, "configuration": kept, "language_model": language_model})
+    writer = [digest(language_model)[:8]] if language_model and not quotes_only else []
+    return "-".join([digest(generator)[:8], whole[:15], *writer])
 
 
 def same_generator(setup: str, other: str) -> bool:
-    return setup.partition("-")[0] == other.partition("-")[0]
+    """Release 0.1.0 did not note the MODEL, and its labels still count."""
+    return all(ours == theirs for ours, theirs in zip(setup.split("-")[::2], other.split("-")[::2], strict=False))

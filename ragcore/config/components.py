@@ -2,10 +2,13 @@
 
 import functools
 import logging
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from ragcore.config.configuration import Choice, Configuration, validated
-from ragcore.extension.component import Kind, Setup
+from ragcore.extension import preparation
+from ragcore.extension.component import Component, Kind, Model, Setup
 from ragcore.extension.registry import Registry
 
 logger = logging.getLogger(__name__)
@@ -31,6 +34,8 @@ class Components:
         key = (kind, name or self.names(kind)[0])
         if key not in self._ready:
             component = self.build(*key)
+            if preparation.students_are_waiting.is_set():
+                preparation.refuse_to_wait_for(component.models_used())
             component.warm_up()
             self._ready.setdefault(key, component)
         return self._ready[key]
@@ -44,14 +49,37 @@ class Components:
                 except Exception as error:
                     logger.warning("The %s '%s' cannot start: %s", kind, name, error)
 
+    def models(self) -> list[Model]:
+        """Those that the chosen components would load now."""
+        return [model for used in self._declared("models_used") for model in used]
+
+    def fingerprints(self) -> list[tuple[str, str]]:
+        return sorted({(str(model.role), model.fingerprint) for model in self.models()})
+
+    def misfits(self) -> list[str]:
+        """The roles in which another model is in use than a component's weights were fitted with."""
+        in_use = self.fingerprints()
+        fitted = (pair for models in self._declared("fitted_to") for pair in models.items())
+        return [role for role, fingerprint in fitted if (role, fingerprint) not in in_use]
+
+    def _declared(self, method: str) -> Iterator[Any]:
+        for kind in Kind:
+            for name in self.names(kind):
+                with suppress(Exception):  # a component that is broken fails its own stage
+                    if getattr(self.registry.get(kind, name), method) is not getattr(Component, method):
+                        yield getattr(self.build(kind, name), method)()
+
     @functools.cached_property
     def identity(self) -> dict[str, Any]:
         """Everything about the set-up that can change an answer."""
         chosen = {(kind, name) for kind in Kind for name in self.names(kind)}
         versions = [[e.kind, e.name, e.version] for e in self.registry.components() if (e.kind, e.name) in chosen]
+        fingerprints = self.fingerprints()
         return {
             "configuration": self.configuration.describe(self.registry),
             "versions": versions,
             "language": self.setup.language,
-            "models": self.setup.models,
+            "models": fingerprints,
+            # A component may read these without saying which it uses.
+            "labels": {r: labels for r, labels in self.setup.models.items() if labels and r not in dict(fingerprints)},
         }

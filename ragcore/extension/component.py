@@ -1,9 +1,9 @@
 """What every component has in common: a name, typed options and the operator's set-up."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
@@ -32,6 +32,28 @@ class Setup:
     language: str = "en"  # ISO 639-1, or "mul" for a mixed course
     models: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # role -> label -> model name or folder
     device: str = "onnx"  # or a torch device, such as "cuda"
+    fingerprints: Mapping[str, str] = field(default_factory=dict)  # by name, of the models that made the index
+
+
+class Model(Protocol):
+    """A model that a component runs, known by its contents."""
+
+    @property
+    def role(self) -> str: ...
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with its results, and is the same on any machine. Empty while its files are unknown."""
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether it can be loaded without a download or a conversion."""
+
+    def prepare(self) -> None:
+        """Make it ready, or raise Unavailable."""
 
 
 class Component:
@@ -46,3 +68,11 @@ class Component:
 
     def warm_up(self) -> None:
         """Load whatever is slow to load. Called before the first use, and perhaps again."""
+
+    def models_used(self) -> Sequence[Model]:
+        """Cached answers and calibrations follow their fingerprints. It is called often, and must load nothing."""
+        return ()
+
+    def fitted_to(self) -> Mapping[str, str]:
+        """By role, the fingerprints of the models that this component's weights were fitted with."""
+        return {}

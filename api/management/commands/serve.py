@@ -18,9 +18,11 @@ from courses.management import base
 from courses.models import Course
 from courses.services.course import sample
 from courses.services.course.courses import check_site_defaults
+from courses.services.course.local_models import missing_models
 from courses.services.index import build_queue
 from courses.services.students.links import site_origin
 from courses.worker import health
+from ragcore.extension import preparation
 
 GRACE_SECONDS = 5
 RESTART_SECONDS = 5
@@ -52,6 +54,7 @@ class Command(base.Command):
         with _bound(host, options["port"]) as listener:
             if options["demo"] and sample.sample_is_wanted():
                 self._load_sample()
+            preparation.prepare(model for model in missing_models() if not self._stopping.is_set())
             if self._stopping.is_set():
                 return
             for course in Course.objects.all():

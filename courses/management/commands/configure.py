@@ -8,6 +8,7 @@ from courses.management.progress import progress_bar
 from courses.services.course.courses import configure, find_course
 from courses.services.course.typed_input import as_settings
 from courses.services.index.build_runner import build_now
+from courses.services.quality import calibrations
 
 
 class Command(base.Command):
@@ -27,6 +28,8 @@ class Command(base.Command):
             configure(course, options["changes"])
             with progress_bar() as progress:
                 build_now(course, progress)
+        if advice := calibrations.why_needed(course):
+            self.warn(advice)
         described = configuration_of(course).describe(registry())
         if options["json"]:
             self.print_json(described, indent=2)

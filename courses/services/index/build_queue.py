@@ -26,12 +26,21 @@ def recipe(course: Course) -> str:
 
 def needs_build(course: Course) -> bool:
     unfinished = [MaterialVersion.State.PENDING, MaterialVersion.State.READ]
-    made_with = Course.objects.filter(pk=course.pk).values_list("active_build__recipe", flat=True).first()
+    active = IndexBuild.objects.filter(course=course, course__active_build=F("pk")).first()
     return (
-        (made_with is not None and made_with != recipe(course))
+        (active is not None and (active.recipe != recipe(course) or embedder_has_changed(course, active)))
         or course.materials.filter(current__state__in=unfinished).exists()
         or course.archives.filter(unpacked_at=None).exists()
     )
+
+
+def embedder_has_changed(course: Course, active: IndexBuild) -> bool:
+    try:
+        present = components.components_for(course, active.language).build(Kind.EMBEDDER)
+        is_here = all(model.fingerprint for model in present.models_used())
+        return is_here and active.embedder_model not in ("", present.model)
+    except Exception:  # a build could not mend that
+        return False
 
 
 def request_build(course: Course, *, notify_worker: bool = True) -> IndexBuild:

@@ -1,6 +1,7 @@
 """The steps of one build: unpack, read, cut, embed, write the snapshot, switch to it, tidy up."""
 
 import logging
+from contextlib import suppress
 from dataclasses import asdict
 
 from django.db import IntegrityError, transaction
@@ -13,9 +14,12 @@ from courses.services.index import build_queue
 from courses.services.materials import ingest, materials, upload_storage
 from courses.services.materials.parsing import current_versions, read_pending
 from courses.storage import retriever_indexes, snapshots, vectors
+from courses.storage.index_embedder import embedder_of, fingerprints_of
 from courses.worker import jobs
 from courses.worker.progress import Progress
+from ragcore import AskcourseError
 from ragcore.config.components import Components
+from ragcore.extension import preparation
 from ragcore.extension.component import Kind
 from ragcore.extension.embedder_checks import passage_vectors
 from ragcore.index.atomic_folders import digest
@@ -29,7 +33,16 @@ State = MaterialVersion.State
 INDEXED = (State.READ, State.READY)
 EMBEDDING_BATCH = 128
 BUILDS_KEPT = 20
-_MADE_WITH = ("recipe", "language", "embedder", "embedder_labels", "model", "chunking")
+_MADE_WITH = (
+    "recipe",
+    "language",
+    "embedder",
+    "embedder_labels",
+    "embedder_model",
+    "fingerprints",
+    "model",
+    "chunking",
+)
 
 
 def make_index(build: IndexBuild, progress: Progress) -> None:
@@ -38,7 +51,7 @@ def make_index(build: IndexBuild, progress: Progress) -> None:
     with components.reader_for(course) as reader:
         ingest.unpack_archives(course, reader, progress)
         read_pending(course, reader, progress)
-    chosen = _choose_components(build)
+    chosen = _choose_components(build, progress)
     _cut(build, chosen, progress)
     _embed(build, chosen, progress)
     progress("Writing the index", 0, 1)
@@ -54,20 +67,31 @@ def make_index(build: IndexBuild, progress: Progress) -> None:
     upload_storage.discard_strays(course)
 
 
-def _choose_components(build: IndexBuild) -> Components:
+def _choose_components(build: IndexBuild, progress: Progress) -> Components:
     course = build.course
     written_in = dict(current_versions(course.pk, *INDEXED).values_list("material__name", "languages"))
     build.language = course.language or languages.course_language(written_in)
+    progress("Preparing the models", 0, 1)
+    preparation.prepare(components.components_for(course, build.language).models() if written_in else ())
     chosen = components.components_for(course, build.language)
     embedder = chosen.build(Kind.EMBEDDER)
     build.recipe = build_queue.recipe(course)
     build.embedder = asdict(chosen.configuration.components[Kind.EMBEDDER][0])
     build.embedder_labels = chosen.setup.models.get(components.EMBEDDER_ROLE, {})
-    build.model = embedder.model
+    build.embedder_model, build.fingerprints = embedder.model, fingerprints_of(embedder)
+    build.model = _name_of_vectors(course, build.embedder_model)
     sizes = chosen.configuration.stages.chunking.model_dump()
     build.chunking = digest([CHUNKER_VERSION, sizes, build.language, build.model])
     build.warnings = languages.language_warnings(written_in, build.language, getattr(embedder.options, "model", ""))
     return chosen
+
+
+def _name_of_vectors(course: Course, embedder_model: str) -> str:
+    """Those that release 0.1.0 stored under a model's name keep it, for as long as the model is the same."""
+    if (active := course.active_build) and not active.embedder_model:
+        with suppress(AskcourseError):
+            embedder_of(active, components.pipeline_for(course).components)
+    return active.model if active and active.embedder_model == embedder_model else embedder_model
 
 
 def _cut(build: IndexBuild, chosen: Components, progress: Progress) -> None:
@@ -76,7 +100,7 @@ def _cut(build: IndexBuild, chosen: Components, progress: Progress) -> None:
     if not stale:
         return
     progress("Loading the model", 0, 1)
-    embedder, sizes = chosen.get(Kind.EMBEDDER), chosen.configuration.stages.chunking
+    embedder, sizes = embedder_of(build, chosen), chosen.configuration.stages.chunking
     chunker = Chunker(build.language, sizes.target, sizes.longest, embedder.max_tokens, embedder.count_tokens)
     for number, version_id in enumerate(stale):
         progress("Cutting passages", number, len(stale))
@@ -125,7 +149,7 @@ def _embed(build: IndexBuild, chosen: Components, progress: Progress) -> None:
         digests, batch = zip(*waiting[start : start + EMBEDDING_BATCH], strict=True)
         embeddings = [
             Embedding(course_id=build.course_id, model=model, digest=key, vector=vectors.rows_to_bytes(rows))
-            for key, rows in zip(digests, passage_vectors(chosen.get(Kind.EMBEDDER), batch), strict=True)
+            for key, rows in zip(digests, passage_vectors(embedder_of(build, chosen), batch), strict=True)
         ]
         Embedding.objects.bulk_create(embeddings, ignore_conflicts=True)
     build.embedded_count = len(waiting)

@@ -8,12 +8,11 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from courses.components import configuration_of, pipeline_for
+from courses.components import configuration_of, pipeline_for, setup_digest
 from courses.models import Calibration, CalibrationPolicy, Course
 from courses.services.quality import question_sets
 from courses.worker import jobs
 from ragcore import ConfigurationError, InvalidInput, Unavailable
-from ragcore.calibration.setup import setup_of
 from ragcore.calibration.thresholds import Finding, labels_missing
 
 State = Calibration.State
@@ -25,7 +24,7 @@ def policy_of(course: Course) -> CalibrationPolicy:
 
 
 def present_setup(course: Course) -> str:
-    return setup_of(pipeline_for(course).components)
+    return setup_digest(pipeline_for(course).components)
 
 
 def request(course: Course, *, dry_run: bool = False, scheduled: bool = False) -> Calibration:
@@ -76,6 +75,18 @@ def why_stale(calibration: Calibration, course: Course) -> str:
     if any(_value(stages, name) != value for name, value in settings.items()):
         return "Its thresholds have been changed since."
     return ""
+
+
+def why_needed(course: Course) -> str:
+    """Tells staff to calibrate a course that runs other models than its weights were fitted with; else empty."""
+    misfits = pipeline_for(course).components.misfits()
+    if not misfits or ((calibration := in_force(course)) and calibration.setup == present_setup(course)):
+        return ""
+    roles = ", ".join(dict.fromkeys(misfits))
+    return (
+        f"The confidence of answers was tuned for other models than this course uses ({roles}), "
+        "so it may answer or refuse too readily. Calibrate the course."
+    )
 
 
 def own_caveat(course: Course) -> float:

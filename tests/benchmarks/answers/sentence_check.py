@@ -36,7 +36,7 @@ def excerpts(markdown, language="en"):
 
 
 def english_checker():
-    return Checker("en", load_entailer(choose_model(Setup(), Role.ENTAILMENT), "onnx"))
+    return Checker("en", load_entailer(choose_model(Setup(), Role.ENTAILMENT)))
 
 
 def judged(name, checker):

@@ -10,9 +10,13 @@ import pytest
 
 from plugins.inference import Role, choose_model, load_encoder, load_pair_scorer
 from ragcore import ConfigurationError, Setup
+from tests.plugins.inference.tiny_models import save_embedder
 
 QUESTION, TEXT = "When is the exam?", "Bring a pencil to every class. The exam is on Monday."
-LOAD = "import sys; from plugins.inference import load_encoder; model = load_encoder(sys.argv[1], 'onnx'); "
+LOAD = (
+    "import sys; from plugins.inference import *; from ragcore import Setup; "
+    "model = load_encoder(choose_model(Setup('en', {'embedder': {'english': sys.argv[1]}}), Role.EMBEDDER)); "
+)
 
 
 def start(code, name, cache, **variables):
@@ -23,19 +27,12 @@ def start(code, name, cache, **variables):
     return subprocess.Popen([sys.executable, "-c", code, str(name)], env=environment, text=True, **pipes)
 
 
-@pytest.fixture(scope="module")
-def tiny_model(tmp_path_factory):
-    from transformers import BertConfig, BertModel, BertTokenizer
-
-    folder = tmp_path_factory.mktemp("tiny")
-    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "exam", "is", "when", "a", "on"]
-    BertTokenizer({word: index for index, word in enumerate(vocabulary)}).save_pretrained(folder)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
-    BertModel(BertConfig(vocab_size=len(vocabulary), **sizes)).save_pretrained(folder)
-    return folder
+def both_forms(role):
+    return [choose_model(Setup(device=device), role) for device in ("onnx", "cpu")]
 
 
-def test_two_processes_export_once_and_neither_imports_torch(tiny_model, tmp_path):
+def test_two_processes_export_once_and_neither_imports_torch(tmp_path):
+    tiny_model = save_embedder(tmp_path / "tiny")
     code = f"import logging; logging.basicConfig(level='INFO'); {LOAD}"
     code += "print(model.encode(['the exam'], questions=True).shape, 'torch' in sys.modules)"
     results = [process.communicate() for process in [start(code, tiny_model, tmp_path) for _ in range(2)]]
@@ -50,8 +47,8 @@ def test_with_no_network_and_no_copy_the_error_says_what_to_do(tmp_path):
 
 
 def test_the_exported_embedder_agrees_with_sentence_transformers():
-    name, spans = choose_model(Setup(), Role.EMBEDDER), [[(0, 30), (31, len(TEXT))]]
-    exported, original = (load_encoder(name, device) for device in ("onnx", "cpu"))
+    spans = [[(0, 30), (31, len(TEXT))]]
+    exported, original = map(load_encoder, both_forms(Role.EMBEDDER))
     (ours,), (theirs,) = (model.encode_parts([TEXT], spans) for model in (exported, original))
     assert (ours * theirs).sum(axis=1).min() > 0.98
     assert np.allclose(theirs[0], original.encode([TEXT], questions=False)[0], atol=1e-4)
@@ -63,20 +60,19 @@ def test_the_exported_embedder_agrees_with_sentence_transformers():
     "text", ["", TEXT, "Don't  re-enrol:\nnaïve C++ 期末考试", "antidisestablishmentarianism " * 90]
 )
 def test_counting_word_by_word_gives_the_tokenizers_count(text):
-    exported, original = (load_encoder(choose_model(Setup(), Role.EMBEDDER), device) for device in ("onnx", "cpu"))
+    exported, original = map(load_encoder, both_forms(Role.EMBEDDER))
     assert exported.count_tokens(text) == original.count_tokens(text)
 
 
 def test_the_exported_reranker_agrees_with_the_original_and_looks_at_the_answer():
-    name = choose_model(Setup(), Role.RERANKER)
-    (ours,), (theirs,) = (load_pair_scorer(name, device).score([(QUESTION, TEXT)]) for device in ("onnx", "cpu"))
+    (ours,), (theirs,) = (load_pair_scorer(model).score([(QUESTION, TEXT)]) for model in both_forms(Role.RERANKER))
     assert abs(ours.logits[0] - theirs.logits[0]) < 0.5
     assert ours.attention[ours.ends > 30].sum() > 2 * ours.attention[ours.ends <= 30].sum()
 
 
 def test_staff_choose_only_among_the_operators_labels():
     setup = Setup("de", {"embedder": {"large": "some/model"}})
-    assert "multilingual" in choose_model(setup, Role.EMBEDDER)
-    assert choose_model(setup, Role.EMBEDDER, "large") == "some/model"
+    assert "multilingual" in choose_model(setup, Role.EMBEDDER).name
+    assert choose_model(setup, Role.EMBEDDER, "large").name == "some/model"
     with pytest.raises(ConfigurationError, match="Offered: english, multilingual, large"):
         choose_model(setup, Role.EMBEDDER, "some/model")

@@ -11,6 +11,7 @@ import re
 from pathlib import Path
 
 import ragcore
+from plugins import inference
 from ragcore import testing
 from ragcore.extension import hookspecs
 from ragcore.index.corpus import Postings
@@ -35,6 +36,7 @@ INTERNAL = {
     }
     | {"sentence_offsets", "sentence_similarities", "sentence_vectors"},
     "CourseView": {"matching"},
+    "LocalModel": {"__init__", "check_unchanged", "checkpoint", "export_folder", "failure_note"},
     "Passage": {"from_stored", "layout"},
     "Postings": {"joined", "of"},
     "Route": {"at_least"},
@@ -71,6 +73,11 @@ def function(name, value):
     return f"{'abstract ' if getattr(value, '__isabstractmethod__', False) else ''}def {name}{text}"
 
 
+def is_written(function):
+    """Not made by a dataclass or a named tuple."""
+    return function.__code__.co_filename.endswith(".py")
+
+
 def members(cls):
     if issubclass(cls, enum.Enum):
         yield from ((member.name, f"{member.name} = {member.value!r}") for member in cls)
@@ -92,7 +99,9 @@ def members(cls):
                 yield name, f"property {name}: {annotation(inspect.signature(getter).return_annotation)}"
             elif isinstance(value, classmethod):
                 yield name, f"classmethod {function(name, value.__func__)}"
-            elif inspect.isfunction(value) and "ragcore" in value.__code__.co_filename:
+            elif (
+                inspect.isfunction(value) and value.__module__.startswith(("ragcore", "plugins")) and is_written(value)
+            ):
                 yield name, function(name, value)
 
 
@@ -115,6 +124,7 @@ def record():
     sections = {
         "ragcore": [(name, getattr(ragcore, name)) for name in ragcore.__all__],
         "Reached through Corpus.terms": [("Postings", Postings)],
+        "plugins.inference": [(name, getattr(inference, name)) for name in inference.__all__],
         "Hooks": [(name, getattr(hookspecs, name)) for name in hooks()],
         "ragcore.testing": [(name, getattr(testing, name)) for name in testing.__all__],
     }

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import ragcore
+from plugins import inference
 from ragcore import testing
 from ragcore.extension.component import Kind
 from ragcore.scaffold import NewPlugin
@@ -39,7 +40,7 @@ def test_the_built_in_plugins_use_no_internal_member():
 
 
 def test_the_guide_names_each_hook_and_public_name():
-    names = [*api_record.hooks(), *ragcore.__all__, *testing.__all__]
+    names = [*api_record.hooks(), *ragcore.__all__, *testing.__all__, *inference.__all__]
     assert [name for name in names if not re.search(rf"`[^`\n]*\b{name}\b[^`\n]*`", GUIDE)] == []
 
 
