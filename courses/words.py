@@ -29,6 +29,7 @@ STAGES = {
     "retrieve": "Searching",
     "fuse": "Merging the results",
     "rerank": "Reading the best passages",
+    "rank": "Putting them in order",
     "context": "Choosing the text to use",
     "evidence": "Judging the evidence",
     "verdict": "Deciding whether to answer",

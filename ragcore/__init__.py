@@ -34,15 +34,17 @@ from ragcore.extension.contracts import (
 )
 from ragcore.extension.hookspecs import API_VERSION, hookimpl
 from ragcore.extension.parser_contract import Match, Parser
+from ragcore.extension.ranker_contract import Ranker, RankRequest, ReadOnRequest, WeighRequest
 from ragcore.index.corpus import Corpus
 from ragcore.index.course_view import CourseView, coverage
-from ragcore.relevance import logit, sigmoid
 from ragcore.text.decoding import decode_text
 from ragcore.text.english.intent import Intent
+from ragcore.text.english.numbering import numbering_match
 from ragcore.text.tokenizer import estimate_tokens, terms, words
 from ragcore.values.candidates import Candidate, Excerpt
 from ragcore.values.documents import Block, BlockKind, Document, Limits, Locator, SourceFile
 from ragcore.values.passages import Material, Passage, PassageKind, Sentence, SentenceForm
+from ragcore.values.probability import logit, sigmoid, softmax
 from ragcore.values.query import Action, Level, PastQuestion, Query, QueryConfidence, Route
 
 if TYPE_CHECKING:
@@ -95,6 +97,9 @@ __all__ = [
     "QueryConfidence",
     "QueryScorer",
     "Quote",
+    "RankRequest",
+    "Ranker",
+    "ReadOnRequest",
     "RerankRequest",
     "Reranked",
     "Reranker",
@@ -111,12 +116,15 @@ __all__ = [
     "SourceFile",
     "Unavailable",
     "Usage",
+    "WeighRequest",
     "coverage",
     "decode_text",
     "estimate_tokens",
     "hookimpl",
     "logit",
+    "numbering_match",
     "sigmoid",
+    "softmax",
     "terms",
     "words",
 ]

@@ -11,8 +11,6 @@ from ragcore.run import Prices, Run
 from ragcore.stages.admit import Question, admit, admit_limit
 from ragcore.stages.approved import approved_answer
 from ragcore.stages.cache import CacheStage, still_found
-from ragcore.stages.context import grow_context
-from ragcore.stages.evidence import score_evidence, verdict
 from ragcore.stages.find import find
 from ragcore.stages.follow_up import FOLLOW_UP, resolve_follow_up
 from ragcore.stages.generate import generate
@@ -20,9 +18,8 @@ from ragcore.stages.reply import EMPTY_COURSE, answered, refused
 from ragcore.stages.retrieve import allowed_passages
 from ragcore.stages.route import choose_route
 from ragcore.stages.score_query import UNSCORED, score_query
-from ragcore.stages.search import search
 from ragcore.stages.understand import understand
-from ragcore.values.answer import Answer, Findings, Status
+from ragcore.values.answer import Answer, Findings, Reference, Status
 from ragcore.values.answer_stream import Answering, Writing
 from ragcore.values.query import NO_SEARCH, Action
 from ragcore.values.trace import Trace
@@ -52,7 +49,7 @@ class Pipeline:
         self, question: object, store: CourseStore, filters: Filters = None, limit: int = 5, trace: Trace | None = None
     ) -> Findings:
         run = self._run(store, trace)
-        return search(run, admit(run, question, filters), store, admit_limit(limit))
+        return _search(run, admit(run, question, filters), store, admit_limit(limit))
 
     def _run(self, store: CourseStore, trace: Trace | None) -> Run:
         return Run(self.components, self.prices, trace or Trace(), providers=self.providers, wallet=store.wallet)
@@ -63,7 +60,7 @@ def _answer(run: Run, question: Question, store: CourseStore) -> Writing[Answer]
     if (answer := approved_answer(run, question, store)) is None:
         cache = CacheStage(run, question, store)
         with cache.exact() as entry:
-            route = choose_route(run, entry.query_confidence, cached=True) if entry else None
+            route = choose_route(run, question.text, entry.query_confidence, cached=True) if entry else None
             if entry and route and route.action == Action.USE_CACHE:
                 answer = cache.serve(entry, route, entry.query_confidence, "exact")
             else:
@@ -82,18 +79,30 @@ def _work_out(run: Run, question: Question, store: CourseStore, cache: CacheStag
     allowed = allowed_passages(run, question, course)
     near = cache.near(query, confidence)
     near = near if near and still_found(run, near, question, query, course, allowed) else None
-    route = choose_route(run, confidence, cached=near is not None)
+    route = choose_route(run, question.text, confidence, cached=near is not None)
     if near and route.action == Action.USE_CACHE:
         return cache.serve(near, route, confidence, "near")
-    ranked, route = find(run, question, query, route, course, allowed)
-    context, rounds = grow_context(run, query, ranked, course.view.language)
-    evidence = score_evidence(run, query, course.view, ranked, context)
-    if (status := verdict(run, evidence)) is Status.REFUSED:
-        reply = refused(ranked)
+    found = find(run, question, query, route, course, allowed)
+    if found.status is Status.REFUSED:
+        reply = refused(found.ranked, run.options.ranking.related_similarity)
     else:
-        reply = answered(status, (yield from generate(run, query, context)), context, ranked)
+        reply = answered(found.status, (yield from generate(run, query, found.context)), found.context, found.ranked)
     usage = {operation: spent for operation, spent in run.usage.items() if operation != FOLLOW_UP}  # what a hit saves
-    reply = replace(reply, confidence=evidence.probability, features=evidence.features, rounds=rounds, usage=usage)
-    answer = Answer(question.text, reply, route, confidence, run.trace, vector=query.vector, usage=run.usage)
+    evidence = found.evidence
+    reply = replace(
+        reply, confidence=evidence.probability, features=evidence.features, rounds=found.rounds, usage=usage
+    )
+    answer = Answer(question.text, reply, found.route, confidence, run.trace, vector=query.vector, usage=run.usage)
     cache.keep(answer, query)
     return answer
+
+
+def _search(run: Run, question: Question, store: CourseStore, limit: int) -> Findings:
+    """Nothing is generated, cached or recorded."""
+    if (course := store.open()) is None:
+        return Findings((), Status.REFUSED, 0.0, run.trace)
+    query = understand(run, question.text, course)
+    route = choose_route(run, question.text, score_query(run, query, course.view, store), cached=False)
+    found = find(run, question, query, route.at_least(limit), course, allowed_passages(run, question, course))
+    passages = [Reference.scored(candidate) for candidate in found.ranked[:limit]]
+    return Findings(passages, found.status, found.evidence.probability, run.trace)

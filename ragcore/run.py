@@ -1,16 +1,15 @@
 """What the stages share while they work on one question."""
 
 import logging
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from numbers import Real
 from typing import Any
 
 from ragcore.config.components import Components
 from ragcore.config.stage_options import StageOptions
-from ragcore.errors import AskcourseError, LimitReached, PluginFault
+from ragcore.errors import AskcourseError, LimitReached
+from ragcore.extension.checks import checked_number
 from ragcore.extension.component import Kind
 from ragcore.extension.contracts import LanguageModel, Usage
 from ragcore.llm.providers import Provider, Providers
@@ -93,14 +92,3 @@ class Run:
         before = self.usage.get(operation, Usage())
         totals = (before.input_tokens + tokens[0], before.output_tokens + tokens[1], (before.usd or 0.0) + usd)
         self.usage[operation] = Usage(*totals)
-
-
-def checked_number(value: object, what: str, least: float = -math.inf, most: float = math.inf) -> float:
-    if not isinstance(value, Real) or not math.isfinite(value) or not least <= float(value) <= most:
-        bounds = "a finite number" if (least, most) == (-math.inf, math.inf) else f"{least:g} to {most:g}"
-        raise PluginFault(f"it returned {value!r:.40} as {what}, where {bounds} is promised")
-    return float(value)
-
-
-def checked_features(features: Mapping[str, float]) -> dict[str, float]:
-    return {str(name): round(checked_number(value, f"the feature {name}"), 4) for name, value in features.items()}

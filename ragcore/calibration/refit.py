@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ragcore.relevance import sigmoid
+from ragcore.values.probability import sigmoid
 
 INTERCEPT = "intercept"
 UNFITTED = "unfitted"  # the feature that holds the logit of the scorer's own probability

@@ -2,8 +2,9 @@
 
 import functools
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from ragcore.config.configuration import Choice, Configuration, validated
@@ -16,24 +17,24 @@ logger = logging.getLogger(__name__)
 
 class Components:
     def __init__(self, configuration: Configuration, registry: Registry, setup: Setup) -> None:
-        self.configuration, self.registry, self.setup = configuration, registry, setup
-        self._ready: dict[tuple[Kind, str], Any] = {}
+        self.configuration, self.registry, self.setup = configuration, registry, replace(setup, _find=self.get)
+        self._ready: dict[tuple[Kind, str, str], Any] = {}
 
     def names(self, kind: Kind) -> list[str]:
         return [choice.name for choice in self.configuration.components[kind]]
 
-    def build(self, kind: Kind, name: str = "") -> Any:
+    def build(self, kind: Kind, name: str = "", options: Mapping[str, Any] | None = None) -> Any:
         """A new, cold instance: the chosen one of its kind, or the one named."""
         name = name or self.names(kind)[0]
         choice = next((c for c in self.configuration.components[kind] if c.name == name), Choice(name))
         component = self.registry.get(kind, name)
-        return component(validated(component.Options, choice.options, kind), self.setup)
+        return component(validated(component.Options, {**choice.options, **(options or {})}, kind), self.setup)
 
-    def get(self, kind: Kind, name: str = "") -> Any:
+    def get(self, kind: Kind, name: str = "", options: Mapping[str, Any] | None = None) -> Any:
         """The shared, warmed instance."""
-        key = (kind, name or self.names(kind)[0])
+        key = (kind, name or self.names(kind)[0], repr(options or {}))
         if key not in self._ready:
-            component = self.build(*key)
+            component = self.build(kind, name, options)
             if preparation.students_are_waiting.is_set():
                 preparation.refuse_to_wait_for(component.models_used())
             component.warm_up()
@@ -63,11 +64,13 @@ class Components:
         return [role for role, fingerprint in fitted if (role, fingerprint) not in in_use]
 
     def _declared(self, method: str) -> Iterator[Any]:
-        for kind in Kind:
-            for name in self.names(kind):
-                with suppress(Exception):  # a component that is broken fails its own stage
-                    if getattr(self.registry.get(kind, name), method) is not getattr(Component, method):
-                        yield getattr(self.build(kind, name), method)()
+        in_use = [(kind, name) for kind in Kind for name in self.names(kind)]
+        for kind, name in in_use:
+            with suppress(Exception):  # a component that is broken fails its own stage
+                component = self.registry.get(kind, name)
+                in_use.extend({(Kind(other), called) for other, called in component.builds_on} - set(in_use))
+                if getattr(component, method) is not getattr(Component, method):
+                    yield getattr(self.build(kind, name), method)()
 
     @functools.cached_property
     def identity(self) -> dict[str, Any]:

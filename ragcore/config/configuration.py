@@ -25,6 +25,7 @@ DEFAULT_COMPONENTS = {
     Kind.ROUTER: ["threshold"],
     Kind.EMBEDDER: ["sentence-transformers"],
     Kind.RETRIEVER: ["hnsw", "bm25"],
+    Kind.RANKER: ["linear"],
     Kind.RERANKER: ["cross-encoder"],
     Kind.EVIDENCE_SCORER: ["learned"],
     Kind.GENERATOR: ["extractive"],

@@ -56,6 +56,12 @@ class RankingOptions(Options):
     fusion: Literal["score", "rank"] = Field("score", description="Fuse by normalised score or by reciprocal rank.")
     rerank_share: float = Field(0.4, gt=0, le=1, description="The share of a route's candidates that may be reranked.")
     weak: float = Field(0.001, ge=0, le=1, description="The best reranker score under which a route escalates.")
+    related_similarity: float = Field(
+        0.3, ge=0, le=1, description="The least cosine of a page that a refusal suggests."
+    )
+    plain_similarity: float = Field(
+        0.5, ge=0, le=1, description="The cosine from which a passage is offered while the reranker or scorer is down."
+    )
 
 
 class ContextOptions(Options):

@@ -1,11 +1,13 @@
 """What every component has in common: a name, typed options and the operator's set-up."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, ClassVar, Protocol
 
 from pydantic import BaseModel, ConfigDict
+
+from ragcore.errors import ConfigurationError
 
 
 class Kind(StrEnum):
@@ -13,6 +15,7 @@ class Kind(StrEnum):
     ROUTER = "router"
     EMBEDDER = "embedder"
     RETRIEVER = "retriever"
+    RANKER = "ranker"
     RERANKER = "reranker"
     EVIDENCE_SCORER = "evidence_scorer"
     GENERATOR = "generator"
@@ -33,6 +36,13 @@ class Setup:
     models: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # role -> label -> model name or folder
     device: str = "onnx"  # or a torch device, such as "cuda"
     fingerprints: Mapping[str, str] = field(default_factory=dict)  # by name, of the models that made the index
+    _find: Callable[..., Any] | None = field(default=None, compare=False, repr=False)
+
+    def component(self, kind: str, name: str, /, **options: Any) -> Any:
+        """Another installed component, warm and shared. `options` lie over those that the course gives it."""
+        if self._find is None:
+            raise ConfigurationError(f"Only a component that askcourse has built can reach the {kind} '{name}'.")
+        return self._find(Kind(kind), name, options)
 
 
 class Model(Protocol):
@@ -61,6 +71,7 @@ class Component:
 
     name: ClassVar[str]
     Options: ClassVar[type[Options]] = Options
+    builds_on: ClassVar[Sequence[tuple[str, str]]] = ()  # kinds and names, whose models then count as this one's
 
     def __init__(self, options: Any = None, setup: Setup | None = None) -> None:
         self.options: Any = options if options is not None else self.Options()

@@ -71,6 +71,7 @@ class RouteRequest:
     level: Level
     cached: bool  # a valid cache entry is at hand
     may_expand: bool
+    question: str = ""  # as it stands alone, after any follow-up is resolved
 
 
 class Router(Component, ABC):
@@ -175,7 +176,7 @@ class Reranked:
 class Reranker(Component, ABC):
     @property
     def stops_early(self) -> bool:
-        """True to be given one or two candidates a call, and only while the best is in doubt."""
+        """True to be given one or two candidates a call, and only while the ranker wants more read."""
         return False
 
     @abstractmethod

@@ -37,6 +37,11 @@ def register_retrievers() -> Components:
 
 
 @hookspec
+def register_rankers() -> Components:
+    """Subclasses of Ranker."""
+
+
+@hookspec
 def register_rerankers() -> Components:
     """Subclasses of Reranker."""
 

@@ -17,6 +17,7 @@ from ragcore.extension.component import Component, Kind, Options
 from ragcore.extension.contracts import Embedder, EvidenceScorer, Generator, QueryScorer, Reranker, Retriever, Router
 from ragcore.extension.hookspecs import API_VERSION, PROJECT
 from ragcore.extension.parser_contract import Parser
+from ragcore.extension.ranker_contract import Ranker
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +31,7 @@ BASES: dict[Kind, type[Component]] = {
     Kind.ROUTER: Router,
     Kind.EMBEDDER: Embedder,
     Kind.RETRIEVER: Retriever,
+    Kind.RANKER: Ranker,
     Kind.RERANKER: Reranker,
     Kind.EVIDENCE_SCORER: EvidenceScorer,
     Kind.GENERATOR: Generator,

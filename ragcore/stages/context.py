@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ragcore.config.stage_options import ContextOptions
 from ragcore.index.course_view import coverage
 from ragcore.run import Run
-from ragcore.sentence_weights import sentence_weights
+from ragcore.stages.rank import sentence_weights
 from ragcore.text.english.coherence import standing_alone
 from ragcore.text.tokenizer import estimate_tokens, terms
 from ragcore.values.candidates import Candidate, Excerpt
@@ -23,7 +23,7 @@ def grow_context(run: Run, query: Query, ranked: Sequence[Candidate], language: 
     candidates = ranked[: options.most_passages]
     step = options.step if options.adaptive else options.most_passages
     with run.trace.step("context") as details:
-        context = _Context(query, language, options)
+        context = _Context(run, query, language, options)
         rounds = details["rounds"] = []
         for start in range(0, len(candidates), step):
             for candidate in candidates[start : start + step]:
@@ -37,6 +37,7 @@ def grow_context(run: Run, query: Query, ranked: Sequence[Candidate], language: 
 
 @dataclass
 class _Context:
+    run: Run
     query: Query
     language: str
     options: ContextOptions
@@ -49,7 +50,7 @@ class _Context:
         if self.options.adaptive and not self._is_worth("", candidate.share) and self.excerpts:
             return  # none of its sentences can be, and weighing them takes time
         passage = candidate.passage
-        weights = [candidate.share * weight for weight in sentence_weights(self.query, candidate, self.language)]
+        weights = [candidate.share * weight for weight in sentence_weights(self.run, self.query, candidate)]
         wanted = sorted(range(len(weights)), key=lambda index: -weights[index])
         if self.options.adaptive:
             worthy = [index for index in wanted if self._is_worth(passage.sentence_text(index), weights[index])]

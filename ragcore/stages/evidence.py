@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 
 from ragcore.calibration.refit import UNFITTED, refitted
+from ragcore.extension.checks import checked_features, checked_number
 from ragcore.extension.component import Kind
 from ragcore.extension.contracts import EvidenceConfidence, EvidenceRequest
 from ragcore.index.course_view import CourseView
-from ragcore.relevance import logit
-from ragcore.run import Run, checked_features, checked_number
+from ragcore.run import Run
 from ragcore.text.english.numbering import numbering_match
 from ragcore.values.answer import Status
 from ragcore.values.candidates import Candidate, Excerpt
+from ragcore.values.probability import logit
 from ragcore.values.query import Query
 
 # With no scorer to ask, a passage is offered only if it is plainly on the question's subject.
-PLAIN_SIMILARITY = 0.5
 PLAIN_COVERAGE = 0.5
 ANOTHER_NUMBER = 0.6  # what is left of the confidence when week 55 is asked for and only other weeks are found
 
@@ -40,7 +40,7 @@ def score_evidence(
             run.trace.local_tokens["confidence"] += int(checked_number(result.tokens_read, "a token count", 0))
             details.update(confidence=round(probability, 3), features=features)
             return EvidenceConfidence(probability, features)
-    plain = ranked[0].similarity >= PLAIN_SIMILARITY or ranked[0].coverage >= PLAIN_COVERAGE
+    plain = ranked[0].similarity >= run.options.ranking.plain_similarity or ranked[0].coverage >= PLAIN_COVERAGE
     return EvidenceConfidence(run.options.verdict.caveat if plain else 0.0)
 
 

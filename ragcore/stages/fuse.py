@@ -1,14 +1,13 @@
 """Merges the retrievers' lists into one list of candidates."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 
 import numpy as np
 
 from ragcore.index.corpus import Postings
 from ragcore.ports import OpenCourse
-from ragcore.relevance import prior
 from ragcore.run import Run
+from ragcore.stages.rank import in_first_order
 from ragcore.text.english.intent import intent_match
 from ragcore.values.candidates import Candidate
 from ragcore.values.passages import Material
@@ -28,7 +27,7 @@ def fuse(
         positions = sorted(fused if positions is None else positions)
         coverages = _coverages(positions, query.weights, corpus.terms)
         headings = _coverages(positions, course.view.term_weights(query.search_terms), corpus.heading_terms)
-        candidates, priors = [], []
+        candidates = []
         for position, coverage, heading in zip(positions, coverages, headings, strict=True):
             passage = corpus.passages[position]
             material = course.view.materials[passage.source]
@@ -43,11 +42,11 @@ def fuse(
                 fused=fused.get(position, 0.0),
                 intent_match=intent_match(query.intent, passage.kind),
                 preference_match=_preference_match(query, material),
+                heading_coverage=heading,
+                place=int(corpus.places[position]),
             )
-            priors.append(prior(query, candidate, heading, int(corpus.places[position])))
             candidates.append(candidate)
-        order = sorted(range(len(priors)), key=lambda index: -priors[index])
-        return [replace(candidates[index], prior=priors[index]) for index in order[:limit]]
+        return in_first_order(run, query, candidates)[:limit]
 
 
 def _preference_match(query: Query, material: Material) -> int:

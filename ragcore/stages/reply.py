@@ -13,7 +13,6 @@ ASK_STAFF = "Please ask the course staff."
 MAY_BE_INCOMPLETE = "This may be incomplete. Check the source, or ask the course staff."
 
 RELATED_SHOWN = 3
-RELATED_SIMILARITY = 0.3
 EMPTY_COURSE = Reply(Status.REFUSED, NO_MATERIALS, ASK_STAFF)
 
 
@@ -30,8 +29,8 @@ def answered(status: Status, generation: Generation, context: Sequence[Excerpt],
     )
 
 
-def refused(ranked: Sequence[Candidate]) -> Reply:
-    close = [found for found in ranked[:RELATED_SHOWN] if found.similarity >= RELATED_SIMILARITY and found.coverage]
+def refused(ranked: Sequence[Candidate], least_similarity: float) -> Reply:
+    close = [found for found in ranked[:RELATED_SHOWN] if found.similarity >= least_similarity and found.coverage]
     pages = {(found.material.id, found.passage.locator): replace(Reference.scored(found), scores={}) for found in close}
     return Reply(Status.REFUSED, NOT_COVERED, ASK_STAFF, related=list(pages.values()), ranked=_shown(ranked, 0))
 

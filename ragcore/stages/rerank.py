@@ -1,20 +1,18 @@
-"""Has the reranker read the best candidates, going deeper only while the winner is in doubt."""
+"""Has the reranker read the best candidates, going deeper only while the ranker is in doubt."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 from ragcore.errors import PluginFault
+from ragcore.extension.checks import checked_number
 from ragcore.extension.component import Kind
 from ragcore.extension.contracts import Reranked, RerankRequest
-from ragcore.relevance import in_final_order, relevance
-from ragcore.run import Run, checked_number
+from ragcore.run import Run
+from ragcore.stages.rank import in_final_order, next_to_read
 from ragcore.text.tokenizer import estimate_tokens
 from ragcore.values.candidates import Candidate
 from ragcore.values.query import Query, Route
-
-AT_ONCE = 2
-DOUBT = 0.35  # a candidate is read only if its odds against the leader could be this good
 
 
 def rerank(
@@ -26,23 +24,13 @@ def rerank(
     waiting = [candidate for candidate in candidates[:depth] if candidate.position not in read]
     with run.guarded("rerank", Kind.RERANKER) as details:
         stops_early = run.components.get(Kind.RERANKER).stops_early
-        while batch := _contenders(list(read.values()), waiting) if stops_early else waiting:
-            waiting = waiting[len(batch) :]
+        while waiting and (count := next_to_read(run, query, [*read.values()], waiting) if stops_early else depth):
+            batch, waiting = waiting[:count], waiting[count:]
             read |= {found.position: found for found in _read(run, query, batch, list(read.values()))}
         details["read"] = len(read)
     if run.failed(Kind.RERANKER):
         read = {}
-    return in_final_order([*read.values(), *(found for found in candidates if found.position not in read)])
-
-
-def _contenders(read: Sequence[Candidate], waiting: Sequence[Candidate]) -> list[Candidate]:
-    """The next few that would stand a chance if the reranker liked them as much as the best that it has read."""
-    best_score = max((found.rerank or 0.0 for found in read), default=0.5)
-    rivals = [relevance(found, best_score) for found in waiting[:AT_ONCE]]
-    leader = max([relevance(found, found.rerank or 0.0) for found in read] or rivals, default=0.0)
-    # A passage that expansion found can stand behind a weaker one, which is then read along with it.
-    standing = [place for place, rival in enumerate(rivals, 1) if rival - leader >= math.log(DOUBT)]
-    return list(waiting[: max(standing, default=0)])
+    return in_final_order(run, query, [*read.values(), *(found for found in candidates if found.position not in read)])
 
 
 def _read(run: Run, query: Query, batch: Sequence[Candidate], earlier: Sequence[Candidate]) -> list[Candidate]:

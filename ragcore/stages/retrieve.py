@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from ragcore.errors import PluginFault, Unavailable
+from ragcore.extension.checks import checked_number
 from ragcore.extension.component import Kind
 from ragcore.extension.contracts import Hit, SearchRequest
 from ragcore.llm.query_expansion import model_wording
 from ragcore.ports import OpenCourse
-from ragcore.run import Run, checked_number
+from ragcore.run import Run
 from ragcore.stages.admit import Question
 from ragcore.stages.fuse import Hits, fuse
 from ragcore.stages.understand import embed_question

@@ -1,9 +1,10 @@
 """Asks the router how much work a question deserves."""
 
 from ragcore.errors import PluginFault
+from ragcore.extension.checks import checked_number
 from ragcore.extension.component import Kind
 from ragcore.extension.contracts import RouteRequest
-from ragcore.run import Run, checked_number
+from ragcore.run import Run
 from ragcore.stages.score_query import UNSCORED
 from ragcore.values.query import STANDARD_ROUTE, Action, QueryConfidence, Route
 
@@ -11,12 +12,12 @@ MOST_CANDIDATES = 1000
 MOST_CACHE_HOURS = 24 * 365
 
 
-def choose_route(run: Run, confidence: QueryConfidence, *, cached: bool) -> Route:
+def choose_route(run: Run, question: str, confidence: QueryConfidence, *, cached: bool) -> Route:
     if confidence is UNSCORED or "expansion" in run.trace.degraded:
         return STANDARD_ROUTE
     with run.guarded("route", Kind.ROUTER) as details:
         level = run.options.query.level(confidence.score)
-        request = RouteRequest(confidence, level, cached, run.options.expansion.enabled)
+        request = RouteRequest(confidence, level, cached, run.options.expansion.enabled, question)
         route = run.components.get(Kind.ROUTER).route(request)
         _check(route, cached)
         if route.escalation is not None:

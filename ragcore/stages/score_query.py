@@ -1,10 +1,11 @@
 """Query confidence, which is known before retrieval and picks the route."""
 
+from ragcore.extension.checks import checked_features, checked_number
 from ragcore.extension.component import Kind
 from ragcore.extension.contracts import ScoreRequest
 from ragcore.index.course_view import CourseView
 from ragcore.ports import CourseStore
-from ragcore.run import Run, checked_features, checked_number
+from ragcore.run import Run
 from ragcore.values.query import Query, QueryConfidence
 
 UNSCORED = QueryConfidence(0.0)

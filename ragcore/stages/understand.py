@@ -1,7 +1,5 @@
 """Turns a question's text into a query: spelling, terms, intent, preferences and vector."""
 
-import re
-
 import numpy as np
 
 from ragcore.errors import PluginFault
@@ -11,11 +9,10 @@ from ragcore.index.spelling_correction import glossed, is_known, mend_spelling
 from ragcore.ports import OpenCourse
 from ragcore.run import Run
 from ragcore.text.english.intent import intent_of
+from ragcore.text.english.numbering import named_parts
 from ragcore.text.english.syllabus_glossary import subject_of, syllabus_words
 from ragcore.text.tokenizer import estimate_tokens, terms
 from ragcore.values.query import Query
-
-_NUMBERED = re.compile(r"\b(week|chapter|lecture|module|unit)\s*#?(\d{1,3})\b", re.I)
 
 
 def understand(run: Run, text: str, course: OpenCourse) -> Query:
@@ -42,7 +39,7 @@ def understand(run: Run, text: str, course: OpenCourse) -> Query:
         search_terms=[*found, *(term for term in dict.fromkeys(added) if term not in found)],
         weights=view.term_weights(found),
         intent=intent_of(mended),
-        preferences={key.lower(): int(number) for key, number in _NUMBERED.findall(mended)},
+        preferences=named_parts(mended),
         vector=embed_question(run, mended, course),
     )
 

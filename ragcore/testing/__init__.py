@@ -8,6 +8,7 @@ from ragcore.testing.answering import (
     EvidenceScorerContract,
     GeneratorContract,
     QueryScorerContract,
+    RankerContract,
     RerankerContract,
     RouterContract,
 )
@@ -20,6 +21,7 @@ __all__ = [
     "GeneratorContract",
     "ParserContract",
     "QueryScorerContract",
+    "RankerContract",
     "RerankerContract",
     "RetrieverContract",
     "RouterContract",

@@ -10,6 +10,7 @@ import numpy as np
 
 from ragcore.extension.component import Kind
 from ragcore.extension.contracts import EvidenceConfidence, Generation, Prompt, Reranked, RouteRequest
+from ragcore.extension.ranker_contract import ReadOnRequest, WeighRequest
 from ragcore.testing import samples
 from ragcore.testing.contract import StageContract
 from ragcore.testing.samples import Materials
@@ -64,6 +65,33 @@ class RouterContract(StageContract):
             self._result(
                 component, replace(request, confidence=confidence, level=level, cached=cached, may_expand=expand)
             )
+
+
+class RankerContract(StageContract):
+    _kind = Kind.RANKER
+
+    def _result(self, component: Any, request: Any) -> np.ndarray:
+        orders = [list(component.first_order(request)), list(component.final_order(request))]
+        assert all(len(order) == len(request.candidates) for order in orders), "each candidate needs one score"
+        assert np.isfinite(orders).all(), f"scores must be finite, and it gave {orders}"
+        return np.array(orders)
+
+    def test_scores_come_in_the_order_of_the_candidates(self) -> None:
+        component, request = self.build(), self.request(samples.CLEAR)
+        by_name = {candidate.material.name: candidate for candidate in request.candidates}
+        for names in (["exam", "sorting"], ["sorting", "exam"]):
+            for order in self._result(component, replace(request, candidates=[by_name[name] for name in names])):
+                scores = dict(zip(names, order.tolist(), strict=True))
+                assert scores["exam"] > scores["sorting"], f"for {samples.CLEAR!r}, the passages were scored {scores}"
+
+    def test_candidates_that_the_reranker_did_not_read(self) -> None:
+        component, request = self.build(), self.request(samples.CLEAR)
+        unread = [replace(candidate, rerank=None, focus=()) for candidate in request.candidates]
+        self._result(component, replace(request, candidates=unread))
+        assert component.read_on(ReadOnRequest(request.query, [], unread)) >= 1, "it has the reranker read nothing"
+        for candidate in unread:
+            weights = _within(list(component.sentence_weights(WeighRequest(request.query, candidate))), 1)
+            assert len(weights) == len(candidate.passage.sentences), "each sentence needs one weight"
 
 
 class RerankerContract(StageContract):

@@ -19,6 +19,7 @@ from ragcore.scaffold.starters.embedder import StarterEmbedder
 from ragcore.scaffold.starters.evidence_scorer import StarterEvidenceScorer
 from ragcore.scaffold.starters.generator import StarterGenerator
 from ragcore.scaffold.starters.query_scorer import StarterQueryScorer
+from ragcore.scaffold.starters.ranker import StarterRanker
 from ragcore.scaffold.starters.reranker import StarterReranker
 from ragcore.scaffold.starters.router import StarterRouter
 from ragcore.testing.samples import Materials
@@ -31,6 +32,7 @@ _METHODS = {
     Kind.ROUTER: "route",
     Kind.EMBEDDER: "embed",
     Kind.RETRIEVER: "open",
+    Kind.RANKER: "final_order",
     Kind.RERANKER: "rerank",
     Kind.EVIDENCE_SCORER: "score",
     Kind.GENERATOR: "generate",
@@ -75,6 +77,7 @@ _STAND_INS: dict[Kind, type[Component]] = {
     Kind.ROUTER: StarterRouter,
     Kind.EMBEDDER: StarterEmbedder,
     Kind.RETRIEVER: _Exact,
+    Kind.RANKER: StarterRanker,
     Kind.RERANKER: StarterReranker,
     Kind.EVIDENCE_SCORER: StarterEvidenceScorer,
     Kind.GENERATOR: StarterGenerator,

@@ -1,5 +1,6 @@
 """What the contracts of all kinds share. pytest does not rewrite these assertions, so each has a message."""
 
+import functools
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -8,15 +9,26 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ragcore.config.components import Components
+from ragcore.config.configuration import Configuration
 from ragcore.errors import Unavailable
-from ragcore.extension.component import Component, Kind
-from ragcore.extension.registry import flaw_of
+from ragcore.extension.component import Component, Kind, Setup
+from ragcore.extension.registry import Registry, flaw_of
 from ragcore.testing import samples
 from ragcore.testing.bench import Bench, first_request
 from ragcore.testing.samples import Materials
 
 THREADS = 4
 ROUNDS = 4
+
+
+@functools.cache
+def _installed() -> Components:
+    return Components(Configuration.of(), Registry.discover(), Setup())
+
+
+# Installed plugins are looked for only if the component under test builds on one.
+_SETUP = Setup(_find=lambda *wanted: _installed().get(*wanted))
 
 
 class Contract:
@@ -26,7 +38,7 @@ class Contract:
 
     def build(self) -> Any:
         """A new instance, warmed up. Override this to hand it a fake of a service that it calls."""
-        component = self.component(self.component.Options.model_validate(self.options))
+        component = self.component(self.component.Options.model_validate(self.options), _SETUP)
         component.warm_up()
         return component
 

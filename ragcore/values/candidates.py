@@ -29,6 +29,8 @@ class Candidate:
     focus: tuple[float, ...] = ()  # the reranker's weight on each sentence, if it gives any
     relevance: float | None = None  # the final order, on a logit scale
     share: float = 0.0  # the softmax of relevance: how likely it is to be the one that answers
+    heading_coverage: float = 0.0  # as `coverage`, for the headings that it stands under
+    place: int = 0  # how many passages of its material come before it
 
     @property
     def closest(self) -> float:

@@ -89,6 +89,11 @@ class Passage:
     def sentence_text(self, index: int) -> str:
         return self.text[self.sentences[index].start : self.sentences[index].end]
 
+    def leads_in(self, index: int) -> bool:
+        """Whether the sentence only announces what follows: a heading, column names, or one that ends in a colon."""
+        is_label = self.sentences[index].form in (SentenceForm.HEADING, SentenceForm.COLUMNS)
+        return is_label or self.sentence_text(index).endswith((":", "："))
+
     def runs(self, indexes: Iterable[int]) -> list[tuple[str, Locator]]:
         """These sentences as word-for-word quotations, neighbours joined."""
         groups: list[list[int]] = []

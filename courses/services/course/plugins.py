@@ -29,6 +29,7 @@ FALLBACKS = {
     Kind.ROUTER: "Questions take the standard route.",
     Kind.EMBEDDER: "Only searches by wording work, and new materials cannot be indexed.",
     Kind.RETRIEVER: "The course's other retrievers are used. If none works, questions get an error.",
+    Kind.RANKER: "Passages are ordered by the search and the reranker alone.",
     Kind.RERANKER: "Answers carry a caveat at best.",
     Kind.EVIDENCE_SCORER: "Answers carry a caveat at best.",
     Kind.GENERATOR: "Answers are quoted from the materials.",

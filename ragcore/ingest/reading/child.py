@@ -13,6 +13,8 @@ from typing import Any
 import psutil
 from pydantic import ValidationError
 
+from ragcore.config.components import Components
+from ragcore.config.configuration import Configuration
 from ragcore.errors import ConfigurationError, ParseError
 from ragcore.extension.component import Kind, Setup
 from ragcore.extension.parser_contract import Parser
@@ -48,6 +50,8 @@ def serve(request_pipe: int, reply_pipe: int) -> None:
 def _build_parsers(registry: Registry, options: Mapping[str, Any], setup: Setup) -> tuple[list[Parser], list[str]]:
     for name in options:
         registry.get(Kind.PARSER, name)
+    chosen = {Kind.PARSER.value: [{"name": name, "options": given} for name, given in options.items()]}
+    setup = Components(Configuration.of(chosen), registry, setup).setup  # through which a parser reaches another
     parsers, problems = [], []
     for entry in registry.components(Kind.PARSER):
         given = options.get(entry.name, {})

@@ -46,7 +46,10 @@ class IsolatedReader:
         keep_child: bool = False,
     ) -> None:
         setup = setup or Setup()
-        self._settings = {"options": parser_options, "setup": {f.name: getattr(setup, f.name) for f in fields(setup)}}
+        self._settings = {
+            "options": parser_options,
+            "setup": {f.name: getattr(setup, f.name) for f in fields(setup) if f.compare},
+        }
         self._keep_child = keep_child
         self._child: ChildProcess | None = None
         self._lock = threading.Lock()

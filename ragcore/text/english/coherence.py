@@ -22,11 +22,6 @@ def refers_back(sentence: str) -> bool:
     return _REFERS_BACK.match(sentence) is not None
 
 
-def leads_in(passage: Passage, index: int) -> bool:
-    is_label = passage.sentences[index].form in (SentenceForm.HEADING, SentenceForm.COLUMNS)
-    return is_label or passage.sentence_text(index).endswith((":", "："))
-
-
 def standing_alone(passage: Passage, indexes: Iterable[int]) -> set[int]:
     """These sentences, with what they refer back to, what introduces them, and what they introduce."""
     whole, waiting = set[int](), list(indexes)
@@ -42,7 +37,7 @@ def standing_alone(passage: Passage, indexes: Iterable[int]) -> set[int]:
 def _introduced(passage: Passage, index: int) -> Iterator[int]:
     """The rest of a thought: the list or table after a colon, or the formula that a sentence runs into."""
     forms = [sentence.form for sentence in passage.sentences[index + 1 :]]
-    while forms and (leads_in(passage, index) or _runs_on(passage, index)):
+    while forms and (passage.leads_in(index) or _runs_on(passage, index)):
         is_series = forms[0] in (SentenceForm.LIST_ITEM, SentenceForm.TABLE_ROW)
         count = min(len(list(takewhile(forms[0].__eq__, forms))), LONGEST_SERIES) if is_series else 1
         yield from range(index + 1, index + 1 + count)
@@ -66,11 +61,11 @@ def _needed_before(passage: Passage, index: int) -> Iterator[int]:
             yield before
         while before > 0 and sentences[before].form is form:
             before -= 1
-        if leads_in(passage, before) and len(passage.sentence_text(before)) <= LONGEST_LEAD_IN:
+        if passage.leads_in(before) and len(passage.sentence_text(before)) <= LONGEST_LEAD_IN:
             yield before
         return
     under_heading = sentences[before].form is SentenceForm.HEADING
-    introduced = leads_in(passage, before) and (len(text) < SHORT_SENTENCE or not under_heading)
+    introduced = passage.leads_in(before) and (len(text) < SHORT_SENTENCE or not under_heading)
     if (
         introduced
         or form in (SentenceForm.CODE, SentenceForm.FORMULA)

@@ -6,6 +6,12 @@ import regex
 
 _NUMBERED = regex.compile(r"\b(\p{L}{2,})\s?#?(\d{1,3})\b(?![.,:]\d|\s?%)")
 _NOT_A_THING = regex.compile("the|in|on|at|of|to|by|for|from|is|are|and|or|than|get|have|about|with|after|before|only")
+_PART_OF_A_COURSE = regex.compile(r"\b(week|chapter|lecture|module|unit)\s*#?(\d{1,3})\b", regex.I)
+
+
+def named_parts(question: str) -> dict[str, int]:
+    """{"week": 5} for "in week 5"."""
+    return {key.lower(): int(number) for key, number in _PART_OF_A_COURSE.findall(question)}
 
 
 @functools.lru_cache(maxsize=256)

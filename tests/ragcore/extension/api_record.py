@@ -22,7 +22,6 @@ Written by `python -m tests.ragcore.extension.api_record`; plugins.md explains i
 """
 # Members of public classes that only the pipeline itself may rely on.
 INTERNAL = {
-    "Candidate": {"heading", "place"},
     "Corpus": {
         "acronyms",
         "from_sources",

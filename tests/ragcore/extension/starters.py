@@ -28,7 +28,7 @@ def returning(kind, result):
     """A component whose one method gives `result(request)`."""
     if kind is Kind.RETRIEVER:
         return searching(lambda request, proper: result(request))
-    (method,) = BASES[kind].__abstractmethods__
+    (method,) = getattr(BASES[kind], "__abstractmethods__", ["final_order"])  # a ranker has to override nothing
     return variant(kind, **{method: lambda self, request: result(request)})
 
 

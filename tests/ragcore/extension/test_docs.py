@@ -59,10 +59,10 @@ def test_each_option_is_described():
 
 
 def test_the_tutorial_s_reranker_passes_its_tests(tmp_path):
-    NewPlugin("headings", Kind.RERANKER).write(tmp_path)
-    (tmp_path / "src/askcourse_headings/reranker.py").write_text(example("class HeadingsReranker"), "utf-8")
-    (tmp_path / "tests/test_askcourse_headings.py").write_text(example("class TestContract"), "utf-8")
-    assert "test_a_heading_counts PASSED" in python("pytest", "-v", cwd=tmp_path, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+    NewPlugin("recent", Kind.RERANKER).write(tmp_path)
+    (tmp_path / "src/askcourse_recent/reranker.py").write_text(example("class RecentReranker"), "utf-8")
+    (tmp_path / "tests/test_askcourse_recent.py").write_text(example("class TestContract"), "utf-8")
+    assert "test_news_counts PASSED" in python("pytest", "-v", cwd=tmp_path, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
 
 
 def test_the_library_example_runs_without_django(write_files):

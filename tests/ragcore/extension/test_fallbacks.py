@@ -48,6 +48,7 @@ NONSENSE = {
         lambda r: Route(Action.STANDARD, object(), limit=10),
     ],
     Kind.RETRIEVER: [lambda r: None, lambda r: [Hit(99, 1.0)], lambda r: [Hit(-1, 1.0)], lambda r: [Hit(0, math.inf)]],
+    Kind.RANKER: [lambda r: None, lambda r: [], lambda r: [math.nan] * len(r.candidates)],
     Kind.RERANKER: [
         lambda r: [0.6, -3][-len(r.candidates) :],
         lambda r: [],
@@ -123,6 +124,11 @@ def test_passages_come_with_a_caveat_at_best(site, make_course, kind):
     for answer in answers_with_each_fault(site, make_course, kind):
         assert (answer["degraded"], answer["status"]) == ([f"{kind}:mine"], "caveat")
         assert "14 October" in answer["answer"]
+
+
+def test_the_reranker_s_order_stands_in(site, make_course):
+    for answer in answers_with_each_fault(site, make_course, Kind.RANKER):
+        assert (answer["degraded"], answer["answer"]) == (["ranker:mine"], FILES["exam.md"])
 
 
 def test_the_extractive_answer_stands_in(site, make_course):

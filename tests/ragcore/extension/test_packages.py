@@ -73,7 +73,7 @@ def test_the_folder_is_named_after_the_plugin_by_default(command, tmp_path, monk
 @pytest.mark.parametrize(
     ("name", "kind", "why"),
     [
-        ("mine", "ranker", "There are: query_scorer"),
+        ("mine", "sorter", "There are: query_scorer"),
         ("my plugin", "router", "cannot name a plugin"),
         ("../mine", "router", "cannot name a plugin"),
         ("bm25", "retriever", "already has a retriever called 'bm25'"),

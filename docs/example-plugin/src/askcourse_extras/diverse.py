@@ -1,6 +1,8 @@
+from dataclasses import replace
+
 from pydantic import Field
 
-from ragcore import Candidate, Options, Reranker, RerankRequest, sigmoid, terms
+from ragcore import Candidate, Options, Reranked, Reranker, RerankRequest, terms
 
 
 class DiverseOptions(Options):
@@ -8,26 +10,26 @@ class DiverseOptions(Options):
 
 
 class DiverseReranker(Reranker):
-    """Marks down a passage that repeats a better one, so that the next one adds something."""
+    """The built-in reranker, but it marks down a passage that repeats a better one."""
 
     name = "diverse"
     Options = DiverseOptions
+    builds_on = [("reranker", "cross-encoder")]
 
-    def rerank(self, request: RerankRequest) -> list[float]:
-        # Candidates come a few at a time. Those of earlier calls have their scores, so they count as the better ones.
+    def warm_up(self) -> None:
+        self._built_in = self.setup.component("reranker", "cross-encoder")
+
+    def rerank(self, request: RerankRequest) -> list[Reranked]:
+        # Those of earlier calls have their scores, so they count as the better ones.
         better = [self._terms(candidate) for candidate in request.earlier]
-        scores = {}
-        for candidate in sorted(request.candidates, key=_match, reverse=True):
-            own = self._terms(candidate)
+        results = list(self._built_in.rerank(replace(request, earlier=())))
+        for index in sorted(range(len(results)), key=lambda index: -results[index].score):
+            own = self._terms(request.candidates[index])
             repeated = max((len(own & other) / max(len(own), 1) for other in better), default=0.0)
-            scores[candidate.position] = _match(candidate) * (1 - self.options.penalty * repeated**2)
+            score = results[index].score * (1 - self.options.penalty * repeated**2)
+            results[index] = replace(results[index], score=score)
             better.append(own)
-        return [scores[candidate.position] for candidate in request.candidates]
+        return results
 
     def _terms(self, candidate: Candidate) -> set[str]:
         return set(terms(candidate.passage.text, self.setup.language))
-
-
-def _match(candidate: Candidate) -> float:
-    """From 0 to 1: how close it is to the question, in meaning and in wording."""
-    return sigmoid(8 * (candidate.closest + candidate.coverage - 0.8))
