@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -26,3 +28,11 @@ def program(name):
     if os.environ.get("CI"):
         pytest.fail(f"{name} must be installed in CI")
     pytest.skip(f"{name} is not installed")
+
+
+@contextmanager
+def within_cpu_seconds(limit):
+    """This thread's own time, which a busy machine does not stretch."""
+    start = time.thread_time()
+    yield
+    assert time.thread_time() - start < limit

@@ -15,6 +15,7 @@ from ragcore.values.passages import Passage, PassageKind, Sentence, SentenceForm
 CHUNKER_VERSION = 1  # raise it when passages would come out differently, so that materials are cut again
 TRAIL_HEADINGS = 2
 TRAIL_CHARACTERS = 100
+HEADING_CHARACTERS = 200
 
 _FORMS = {
     BlockKind.HEADING: SentenceForm.HEADING,
@@ -71,10 +72,12 @@ class Chunker:
             is_heading = block.kind is BlockKind.HEADING
             if is_heading:
                 path = [heading for heading in path if heading.level < block.level]
-            above = tuple(" ".join(heading.text.split()) for heading in path)
+            above = tuple(heading.text for heading in path)
             if is_heading:
-                path.append(block)
-            locator = replace(block.locator, heading=" ".join(path[-1].text.split())[:200] if path else None)
+                path.append(replace(block, text=" ".join(block.text.split())[:HEADING_CHARACTERS]))
+            elif len(block.columns) > self.longest and number and block.columns == blocks[number - 1].columns:
+                block = replace(block, columns="")  # it could not share a passage with the row in any case
+            locator = replace(block.locator, heading=path[-1].text if path else None)
             label = labelled_kind(block.text, is_heading=is_heading)
             label = label or (labelled_kind(path[-1].text, is_heading=True) if path else None)
             units = list(self._units(block, _Unit("", "", _FORMS[block.kind], number, locator, above, label, "")))

@@ -7,9 +7,12 @@ import sentencex
 
 Span = tuple[int, int]
 
-_BARE_MARKER = re.compile(r"\W*\w{0,2}\W*")  # "1." or "b)" belongs to what follows
+_BARE_MARKER = re.compile(r"\W*+\w{0,2}+\W*+")  # "1." or "b)" belongs to what follows
 _TITLE_OR_INITIAL = re.compile(r"\b(Dr|Prof|Mr|Mrs|Ms|St|vs|Ch|Fig|Eq|No|pp?|e\.g|i\.e|[A-Z])\.$")
 _ENDS_IN_MAY = re.compile(r"\bMay\. (?=[A-Z])")  # sentencex takes the month for an abbreviation
+_VISIBLE = re.compile(r"\S")
+_NEAR = 1_000
+_WINDOW = 5_000
 _CUTS = [re.compile(cut) for cut in (r"\n\s*\n", r"\n", r"[;；|]\s*", r"[,:，、]\s+|[，、]", r"\s+")]
 
 
@@ -17,16 +20,29 @@ def sentence_spans(text: str, language: str) -> Iterator[Span]:
     """A line break always ends a sentence, since parsers keep only those that the author meant."""
     for line in re.finditer(r"\S(?:[^\n]*\S)?", text):
         start = line.start()
-        boundaries = {boundary["end_index"] for boundary in sentencex.get_sentence_boundaries(language, line[0])}
-        for boundary in sorted(boundaries | {match.end() for match in _ENDS_IN_MAY.finditer(line[0])}):
+        boundaries = {*_boundaries(line[0], language), *(match.end() for match in _ENDS_IN_MAY.finditer(line[0]))}
+        for boundary in sorted(boundaries):
             end = min(line.start() + boundary, line.end())
-            sentence, following = text[start:end].strip(), text[end : line.end()].lstrip()[:1]
+            # Only the text near the boundary is looked at, so that a long line costs no more than its length.
+            sentence = text[max(start, end - _NEAR) : end].strip()
+            following = found[0] if (found := _VISIBLE.search(text, end, line.end())) else ""
             unfinished = _BARE_MARKER.fullmatch(sentence) or _TITLE_OR_INITIAL.search(sentence[-8:])
             glued = text[end - 1] == "." and following == text[end : end + 1]  # as in .NET
             if following and not unfinished and not glued and not following.islower():
                 yield _trimmed(text, start, end)
                 start = end
         yield _trimmed(text, start, line.end())
+
+
+def _boundaries(line: str, language: str) -> Iterator[int]:
+    """A window at a time, since sentencex takes quadratic time over text that is not ASCII."""
+    start = 0
+    while start < len(line):
+        window = line[start : start + _WINDOW]
+        ends = [start + boundary["end_index"] for boundary in sentencex.get_sentence_boundaries(language, window)]
+        is_last = start + _WINDOW >= len(line)
+        yield from ends if is_last else ends[:-1]
+        start = start + _WINDOW if is_last or len(ends) < 2 else max(ends[-2], start + 1)
 
 
 def fitting_spans(text: str, span: Span, fits: Callable[[str], bool]) -> Iterator[Span]:

@@ -9,11 +9,11 @@ from plugins.parsers.markup import mathml
 from plugins.parsers.markup.html_pruning import prune
 from plugins.parsers.tables import table_blocks
 from plugins.parsers.typography import numeral, one_line, superscript, tidy
-from ragcore import Block, BlockKind, Document, SourceFile, decode_text
+from ragcore import Block, BlockKind, Document, ParseError, SourceFile, decode_text
 
 BLOCK_TAG = re.compile(
     "address|article|aside|blockquote|body|caption|center|dd|details|dialog|div|dl|dt|fieldset|figcaption|figure|footer"
-    "|form|header|hgroup|hr|legend|li|main|p|section|summary|table|tbody|td|tfoot|th|thead|tr"
+    "|form|header|hgroup|hr|legend|li|main|p|section|summary|tbody|td|tfoot|th|thead|tr"
 )
 CHARSET = re.compile(rb"""<(?:meta[^>]{0,200}?charset|\?xml[^>]{0,50}?encoding)\s*=\s*["']?([-\w]+)""", re.IGNORECASE)
 TEX = re.compile(r"\$\$.+\$\$|\\\[.+\\\]", re.DOTALL)
@@ -22,6 +22,7 @@ NO_CAPTION = re.compile(
 )
 FORMULA_TAG = "tex-formula"  # how the Markdown reader hands over display maths
 MAX_SPAN = 200
+MAX_TABLE_DEPTH = 32  # each table looks through all that it holds
 
 
 def read(source: SourceFile) -> Document:
@@ -50,7 +51,8 @@ def read_markup(markup: str, stylesheets: Sequence[str] = (), include_notes: boo
 class _Flow:
     """Gathers inline text until a block ends."""
 
-    def __init__(self) -> None:
+    def __init__(self, tables: int = 0) -> None:
+        self.tables = tables  # how many are open
         self.blocks: list[Block] = []
         self.parts: list[str] = []
         self.marker = ""  # of the list item whose first text is still to come
@@ -126,9 +128,20 @@ class _Flow:
                 yield from children
                 self._flush()
                 self.lists.pop()
-            case "table" if not _is_layout(node):
+            case "table":
                 self._flush()
-                self.blocks += _table(node)
+                self.tables += 1
+                if self.tables > MAX_TABLE_DEPTH:
+                    raise ParseError(
+                        f"Tables are nested deeper than the limit of {MAX_TABLE_DEPTH} levels. Check that each "
+                        "table is closed, or upload a PDF."
+                    )
+                if _is_layout(node):
+                    yield from children
+                    self._flush()
+                else:
+                    self.blocks += _table(node, self.tables)
+                self.tables -= 1
             case _ if BLOCK_TAG.fullmatch(tag):
                 self._flush()
                 if tag == "li":
@@ -174,8 +187,8 @@ def _is_layout(table: LexborNode) -> bool:
     return not table.css_first("th") and bool(table.css_first("td table, h1, h2, h3, pre"))
 
 
-def _table(table: LexborNode) -> list[Block]:
-    blocks = [block for child in table.iter() if child.tag == "caption" for block in _Flow().read(child)]
+def _table(table: LexborNode, depth: int) -> list[Block]:
+    blocks = [block for child in table.iter() if child.tag == "caption" for block in _Flow(depth).read(child)]
     rows: list[list[str]] = []
     bold: list[bool] = []
     header_rows = 0
@@ -188,12 +201,14 @@ def _table(table: LexborNode) -> list[Block]:
             for cell in cells:
                 while column in texts:
                     column += 1
-                text = " ".join(block.text for block in _Flow().read(cell))
+                text = " ".join(block.text for block in _Flow(depth).read(cell))
                 all_bold &= tidy("".join(node.text() for node in cell.css("b, strong"))) == tidy(cell.text())
                 all_names &= cell.tag == "th" or not text
+                # Repeated down the rows at every level, the text of tables within tables would multiply.
+                repeated = "" if cell.css_first("table") else text
                 for offset in range(min(_number(cell, "colspan"), MAX_SPAN) or 1):
                     texts[column] = "" if offset else text
-                    spanning[column] = (texts[column], len(rows) + _number(cell, "rowspan"))
+                    spanning[column] = ("" if offset else repeated, len(rows) + _number(cell, "rowspan"))
                     column += 1
             if header_rows == len(rows) and (section.tag == "thead" or all_names):
                 header_rows += 1

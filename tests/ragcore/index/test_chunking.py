@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from ragcore import Block, BlockKind, Document, Locator, Passage, PassageKind, estimate_tokens
 from ragcore.index.chunking import Chunker
 from ragcore.text.english.coherence import standing_alone
+from ragcore.text.sentences import sentence_spans
+from tests.support import within_cpu_seconds
 
 PIECES = ["word", "It", "Dr.", "3.", "end.", "why?", "list:", "\n", "  ", "考试。", "परीक्षा।", "x" * 300, "C++", "🙂"]
 texts = st.lists(st.sampled_from(PIECES), min_size=1, max_size=60).map(" ".join).filter(str.strip)
@@ -107,3 +109,24 @@ def test_a_passage_has_a_kind(text, kind):
 def test_a_sentence_is_quoted_with_what_it_needs(blocks, picked, quoted):
     (passage,) = cut(*blocks)
     assert sorted(standing_alone(passage, [picked])) == quoted
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        [paragraph("-" * 40_000 + " The exam is on Monday.")],
+        [paragraph("- " * 200_000 + "The exam is on Monday.")],
+        [heading("Week " * 40_000), *[paragraph("The exam is on Monday.")] * 2_000],
+        [Block.table_row(["The exam is on Monday."], ["Week " * 4_000])] * 2_000,
+    ],
+    ids=["dashes", "spaced dashes", "long heading", "long column name"],
+)
+def test_cutting_takes_linear_time(blocks):
+    with within_cpu_seconds(2):
+        assert cut(*blocks)[-1].text.endswith("The exam is on Monday.")
+
+
+def test_a_very_long_line_is_split_into_its_sentences_in_linear_time():
+    text = "考试在周一。" * 50_000
+    with within_cpu_seconds(3):
+        assert [text[start:end] for start, end in sentence_spans(text, "zh")] == ["考试在周一。"] * 50_000

@@ -1,6 +1,8 @@
 import pytest
 
+from ragcore import ParseError
 from tests.plugins.parsers.parsing import outline, read, rows
+from tests.support import within_cpu_seconds
 
 
 def test_structure():
@@ -83,3 +85,15 @@ def test_only_alt_text_that_describes_something_is_read(alt, kept):
 
 def test_thousands_of_unclosed_tags():
     assert read("page.html", "<font>" * 5_000 + "Deep").text == "Deep"
+
+
+@pytest.mark.parametrize("level", ["<table><tr><td>a<td>", "<table><tr><th>a<th>"], ids=["layout", "data"])
+def test_tables_are_read_up_to_a_depth_and_refused_quickly_beyond_it(level):
+    assert read("page.html", level * 32 + "Deep").text.endswith("Deep")
+    with within_cpu_seconds(2), pytest.raises(ParseError, match="limit of 32 levels"):
+        read("page.html", level * 8_000)
+
+
+def test_spanning_cells_do_not_multiply_the_text_of_nested_tables():
+    page = "<table><tr><td>a<td>b<tr><th>c<td rowspan=2>" * 12 + "Deep" + "<tr><td>d</table>" * 12
+    assert read("page.html", page).text.count("Deep") == 2
