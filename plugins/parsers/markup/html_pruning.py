@@ -8,6 +8,7 @@ import tinycss2
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 from tinycss2.ast import Declaration, Node
 
+from plugins.parsers.markup.staff_marks import SOLUTION_WORDS, SOLUTIONS
 from plugins.parsers.typography import STRUCK_OUT
 
 NOT_CONTENT = (
@@ -16,6 +17,7 @@ NOT_CONTENT = (
     ".mw-portlet, .mw-jump-link, .mw-footer, .mw-indicators, .mw-logo, .printfooter, .catlinks, .skip-link"
 )
 MARKED_HIDDEN = '[hidden], [aria-hidden="true"], template, dialog:not([open]), .hidden, .hide, .d-none, .is-hidden'
+MARKED_SOLUTION = ", ".join(f'[class~="{word}" i]' for word in SOLUTION_WORDS)
 HIDING = {
     "display": r"none",
     "visibility": r"hidden|collapse",
@@ -38,6 +40,7 @@ def prune(tree: LexborHTMLParser, stylesheets: Sequence[str] = (), include_notes
     for node in tree.css(NOT_CONTENT):
         node.decompose(recursive=False)
     unseen = [(node, HIDDEN) for node in tree.css(MARKED_HIDDEN)]
+    unseen += [(node, SOLUTIONS) for node in tree.css(MARKED_SOLUTION)]
     unseen += [(node, STRUCK_OUT) for node in tree.css("del, s, strike")]
     unseen += [(node, "comments") for node in tree.css(".MsoCommentText, .MsoCommentReference")]
     unseen += [(node, "speaker notes") for node in tree.css("aside.notes") if not include_notes]
@@ -48,7 +51,7 @@ def prune(tree: LexborHTMLParser, stylesheets: Sequence[str] = (), include_notes
         # Verse hides its line breaks where a style breaks the lines instead.
         if node.tag in ("html", "body", "br") or _is_formula_for_screen_readers(node):
             continue
-        if node.tag == "template" or node.text().strip():
+        if name not in withheld and (node.tag == "template" or node.text().strip()):
             withheld.append(name)
         if node.tag in ("td", "th"):  # its place keeps the later cells under their columns
             for child in list(node.iter(include_text=True)):

@@ -9,7 +9,7 @@ from pylatexenc.latex2text import LatexNodes2Text
 
 from plugins.parsers.findings import Findings
 from plugins.parsers.markup.html import FORMULA_TAG, read_markup
-from plugins.parsers.markup.latex_source import Tokens
+from plugins.parsers.markup.latex_source import Source
 from ragcore import Document, SourceFile, decode_text
 
 BREAK = "<p></p>"
@@ -53,7 +53,7 @@ OTHER_FILES = ("input", "include", "subfile", "lstinputlisting", "verbatiminput"
 def read(source: SourceFile) -> Document:
     text, warnings = decode_text(source.path.read_bytes(), source.language)
     findings = Findings(warnings)
-    writer = _Writer(Tokens(text, findings), source.include_notes)
+    writer = _Writer(Source(text, findings), source.include_notes)
     page = read_markup("<body>" + writer.write())
     findings.withhold(*page.withheld)
     if writer.unknown:
@@ -71,7 +71,7 @@ def _symbol(command: str) -> str:
 
 
 class _Writer:
-    def __init__(self, tokens: Tokens, include_notes: bool) -> None:
+    def __init__(self, tokens: Source, include_notes: bool) -> None:
         self.tokens, self.findings, self.include_notes = tokens, tokens.findings, include_notes
         self.front: dict[str, str] = {}
         self.environments: list[str] = []

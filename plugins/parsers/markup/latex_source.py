@@ -1,26 +1,20 @@
-"""LaTeX source as tokens, with comments dropped, conditionals decided and the author's own macros expanded."""
+"""What LaTeX source would show to students: macros are expanded, and whatever may be for staff is withheld."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from plugins.parsers.findings import Findings
-from ragcore import ParseError
+from plugins.parsers.markup.latex_tokens import Tokens
+from plugins.parsers.markup.staff_marks import CONDITIONAL, INSTRUCTOR_NOTES, SOLUTION_WORDS, marked_as
 
-TOKEN = re.compile(
-    r"(?P<verbatim>\\begin\{(?P<name>[vV]erbatim\*?|lstlisting|minted|alltt|comment)\}.*?(?:\\end\{(?P=name)\}|\Z)"
-    r"|\\(?:verb\*?|lstinline(?:\[[^\]\n]*\])?)(?![a-zA-Z])(?:\{[^}\n]*\}|(?P<mark>\S)[^\n]*?(?P=mark))"
-    r"|\\(?:url|href)\{[^{}#\\][^{}]*\})"
-    r"|(?P<comment>%[^\n]*(?:\n[ \t]*(?![ \t]*\n))?)"
-    r"|\\(?:begin|end) ?\{[^{}]*\}|\\[a-zA-Z@]+|\\.|#\d|\$\$|\s+|``|''|-{2,3}|[^\W_]+|.",
-    re.DOTALL,
+DEFINES = r"\\(?:(?:re)?new|provide|DeclareRobust)[cC]ommand|\\(?:re)?newenvironment"
+DEFINED_NAME = re.compile(rf"(?:{DEFINES}|\\[ge]?def|\\let|\\\w+(?:comment|Environ|Command))\b[*\s{{]*(\\?[\w@]+)")
+# Those of ifthen, etoolbox, xstring and the kernel. Any other \if... is taken to run to its \fi.
+BRACED_CONDITIONAL = re.compile(
+    r"\\(if(thenelse|toggle|bool(expr)?|blank|str(equal|empty)|(cs)?(un)?def|(def|cs)(macro|empty|void|equal|string)"
+    r"|(num|dim)(comp|equal|greater|less))|not(toggle|bool|blank)|(?P<varies>If[A-Z]|@if)\w*)"
 )
-FOR_STAFF = re.compile(
-    r"solution|answer|^(?:if|show|print)*(?:sol|soln|sols|ans|key)\*?$|instructor|teacher|rubric|markscheme", re.I
-)
-TEX_CONDITIONALS = re.compile(r"\\if(x|num|dim|odd|case|cat|defined|csname|[hvm]mode|true|false)?")
-BRACED_CONDITIONALS = re.compile(r"\\if(thenelse|toggle|bool|def|undef|strequal|strempty|blank)")
-MAX_EXPANDED = 2_000_000
+SHOWS_SOLUTIONS = re.compile(rf"(show|print|with)?({'|'.join(SOLUTION_WORDS)}|instructor|teacher)", re.IGNORECASE)
 
 
 class Macro(NamedTuple):
@@ -29,68 +23,12 @@ class Macro(NamedTuple):
     body: list[str]
 
 
-class Tokens:
+class Source(Tokens):
     def __init__(self, text: str, findings: Findings) -> None:
-        self.findings = findings
+        super().__init__(text, findings)
         self.macros: dict[str, Macro] = {}
-        self.switches: dict[str, bool] = {}
-        self.excluded: set[str] = set()  # environments that the document itself hides
-        self._expanded = 0
-        self._stack = []
-        for token in TOKEN.finditer(text):
-            if token["comment"] or token["name"] == "comment":
-                findings.withhold("comments")
-            else:
-                self._stack.append(token[0])
-        self._stack.reverse()
-
-    def peek(self) -> str:
-        return self._stack[-1] if self._stack else ""
-
-    def take(self) -> str:
-        """The next token as written; "" at the end."""
-        return self._stack.pop() if self._stack else ""
-
-    def push(self, tokens: Iterable[str]) -> None:
-        before = len(self._stack)
-        self._stack += reversed(list(tokens))
-        self._expanded += len(self._stack) - before + 1
-        if self._expanded > MAX_EXPANDED:
-            raise ParseError("A macro in this LaTeX file expands without end. Upload the compiled PDF instead.")
-
-    def skip_space(self) -> None:
-        while self.peek().isspace() and self.peek().count("\n") < 2:
-            self.take()
-
-    def until(self, closing: str, opening: str = "") -> list[str]:
-        tokens, depth = [], 0
-        while (token := self.take()) and (token != closing or depth):
-            depth += (token == opening) - (token == closing)
-            tokens.append(token)
-        return tokens
-
-    def argument(self) -> list[str]:
-        self.skip_space()
-        token = self.take()
-        if token.isalnum() and len(token) > 1:
-            self.push([token[1:]])
-            return [token[0]]
-        return self.until("}", "{") if token == "{" else [token]
-
-    def option(self, brackets: str = "[]") -> list[str] | None:
-        if self.peek().isspace() and self.peek().count("\n") < 2 and self._stack[-2:-1] == [brackets[0]]:
-            self.take()
-        if self.peek() != brackets[0]:
-            return None
-        self.take()
-        return self.until(brackets[1], brackets[0])
-
-    def star(self) -> None:
-        if self.peek() == "*":
-            self.take()
-
-    def name(self) -> str:
-        return "".join(self.argument()).strip()
+        self.switches = {"true": True, "false": False}
+        self.excluded: dict[str, str] = {}  # commands and environments that the document may hide, and as what
 
     def next(self) -> str:
         """The next token that is to be typeset."""
@@ -100,38 +38,56 @@ class Tokens:
         return token
 
     def is_hidden(self, token: str) -> bool:
-        """Drops what the token hides, and leaves macros as they are."""
-        return token.startswith("\\") and (self._withhold(token) or self._decide(token))
+        """Drops what the token hides, and leaves a macro as it is unless it may hide something."""
+        if not token.startswith("\\"):
+            return False
+        return self._withhold(token) or self._decide(token) or (self._may_hide(token) and self._expand(token))
+
+    def _may_hide(self, token: str) -> bool:
+        count, _, body = self.macros.get(token, Macro(0, None, []))
+        drops_an_argument = any(f"#{number + 1}" not in body for number in range(count))
+        hides = (self._runs_to_fi(part) or BRACED_CONDITIONAL.fullmatch(part) or self._mark(part) for part in body)
+        return drops_an_argument or any(hides)
+
+    def _mark(self, token: str) -> str:
+        """Why the command's arguments, or the environment that it begins, are withheld."""
+        if environment := re.fullmatch(r"\\begin ?\{(.*)\}", token):
+            return marked_as(environment[1]) or self.excluded.get(environment[1], "")
+        if not re.fullmatch(r"\\(?!if)[a-zA-Z@]+", token):
+            return self.excluded.get(token, "")
+        mark = marked_as(token[1:])
+        names_a_person = mark == INSTRUCTOR_NOTES and not re.search("(?i)note|only|comment|guide|for|version", token)
+        return self.excluded.get(token, "" if names_a_person else mark)  # \instructor{Dr Lee}
 
     def _withhold(self, token: str) -> bool:
-        if token.startswith("\\begin") and "{" in token:
-            name = token.partition("{")[2][:-1]
-            if not FOR_STAFF.search(name) and name not in self.excluded:
-                return False
+        if not (mark := self._mark(token)):
+            return False
+        if token.endswith("}"):
             self.until(token.replace("\\begin", "\\end"), token)
-            self.findings.withhold("solutions" if FOR_STAFF.search(name) else "comments")
-            return True
-        if token.startswith("\\if") or not FOR_STAFF.search(token[1:]) or "{" in token:
-            return False
-        macro = self.macros.get(token)
-        optional, spaced = self.option(), self.peek().isspace() and self._stack[-2:-1] == ["{"]
-        if optional is None and self.peek() != "{" and not spaced and not (macro and macro.parameters):
-            return False
-        for _ in range(macro.parameters - (macro.default is not None) if macro else int(self.peek() == "{" or spaced)):
-            self.argument()
-        self.findings.withhold("solutions")
+        else:
+            macro = self.macros.get(token, Macro(0, None, []))
+            if self.option() is None and not self.at_group() and not macro.parameters:
+                return False
+            self._skip_arguments(macro.parameters - (macro.default is not None))
+        self.findings.withhold(mark)
         return True
 
+    def _skip_arguments(self, at_least: int) -> list[str]:
+        skipped = [token for _ in range(at_least) for token in self.argument()]
+        while self.at_group():
+            skipped += self.argument()
+        return skipped
+
     def _define(self, token: str) -> bool:
-        if re.fullmatch(r"\\((re)?new|provide|DeclareRobust)[cC]ommand|\\(re)?newenvironment", token):
+        if re.fullmatch(DEFINES, token):
             self.star()
             name, count, default = self.name(), "".join(self.option() or "0"), self.option()
-            macro = Macro(int(count) if count.isdigit() else 0, default, self.argument())
+            macro = Macro(int(count) if re.fullmatch("[0-9]", count) else 0, default, self.argument())
             if token.endswith("environment"):
                 self.macros[f"\\begin{{{name}}}"] = macro
                 self.macros[f"\\end{{{name}}}"] = Macro(0, None, self.argument())
-                if {"\\comment", "\\setbox", "\\iffalse"} & set(macro.body):
-                    self.excluded.add(name)
+                if {"\\comment", "\\setbox"} & set(macro.body) or self._may_hide(f"\\begin{{{name}}}"):
+                    self.excluded[name] = "hidden text"
             elif not re.fullmatch(r"\\((sub)*section|chapter|paragraph|item|maketitle)", name):  # only restyled
                 self.macros[name] = macro
         elif token in ("\\def", "\\gdef", "\\edef"):
@@ -140,64 +96,76 @@ class Tokens:
         elif token == "\\let":
             name, meaning = self.name(), self.name()
             meaning = self.name() if meaning == "=" else meaning
-            if meaning in ("\\iftrue", "\\iffalse"):
-                self.switches[name[3:]] = meaning == "\\iftrue"
-            elif meaning in self.macros:
+            self.switches.pop(name.removeprefix("\\if"), None)
+            if meaning in self.macros:
                 self.macros[name] = self.macros[meaning]
         elif token == "\\excludecomment":
-            self.excluded.add(self.name())
+            self.excluded[self.name()] = "comments"
         elif token in ("\\newif", "\\newtoggle", "\\newboolean", "\\newbool"):
             self.switches[self.name().removeprefix("\\if")] = False
-        elif token in ("\\toggletrue", "\\togglefalse", "\\booltrue", "\\boolfalse"):
-            self.switches[self.name()] = token.endswith("true")
-        elif token in ("\\setboolean", "\\settoggle", "\\setbool"):
+        elif setting := re.fullmatch(r"\\(?:toggle|bool)(true|false)|\\set(?:boolean|toggle|bool)", token):
             name = self.name()
-            self.switches[name] = self.name() == "true"
+            self.switches[name] = (setting[1] or self.name()) == "true"
         elif (setting := re.fullmatch(r"\\(\w+)(true|false)", token)) and setting[1] in self.switches:
             self.switches[setting[1]] = setting[2] == "true"
         else:
             return False
         return True
 
-    def _is_conditional(self, token: str) -> bool:
-        other = token == "\\iff" or token in self.macros or BRACED_CONDITIONALS.fullmatch(token)
+    def _state(self, switch: str) -> bool | None:
+        """None unless it is a plain, known switch. One that shows solutions is off, however the file sets it."""
+        if SHOWS_SOLUTIONS.fullmatch(switch):
+            return False
+        return None if marked_as(switch) or "student" in switch.lower() else self.switches.get(switch)
+
+    def _runs_to_fi(self, token: str) -> bool:
+        other = token == "\\iff" or token in self.macros or BRACED_CONDITIONAL.fullmatch(token)
         return token.startswith("\\if") and not other
 
-    def _is_on(self, name: str) -> bool:
-        """A switch that shows solutions is off for students, however the file sets it."""
-        if FOR_STAFF.search(name):
-            return bool(re.match("hide|no", name))
-        return self.switches.get(name, False)
-
     def _decide(self, token: str) -> bool:
-        if BRACED_CONDITIONALS.fullmatch(token):
-            test, when_true, when_false = self.name(), self.argument(), self.argument()
-            self.push(when_true if self._is_on(re.sub(r"^\\boolean\{(.*)\}$", r"\1", test)) else when_false)
-            self.findings.withhold("conditional text")
-        elif token == "\\else":
-            self._skip_branch()
-        elif self._is_conditional(token):
-            if token == "\\ifdefined":
-                name = self.name()
-                holds = name in self.macros and not FOR_STAFF.search(name[1:])
+        """Leaves the branch that a plain switch chooses. Of any other conditional, either may be the one for staff."""
+        if braced := token not in self.macros and BRACED_CONDITIONAL.fullmatch(token):
+            self.star()
+            self.option()
+            test = self.name()
+            plain = re.fullmatch(r"\\if(?:toggle|bool) (\w+)|\\ifthenelse \\boolean ?\{(\w+)\}", f"{token} {test}")
+            if plain and (state := self._state(plain[1] or plain[2])) is not None:
+                branches = self.argument(), self.argument()
+                self.push(branches[not state])
             else:
-                holds = token == "\\iftrue" or self._is_on(token[3:])
-            if TEX_CONDITIONALS.fullmatch(token) and token not in ("\\iftrue", "\\iffalse", "\\ifdefined"):
-                # Only TeX can decide these, and either branch may be the one for staff.
-                while self._skip_branch() == "\\else":
-                    pass
-            elif not holds:
-                self._skip_branch()
-        return token in ("\\else", "\\fi") or self._is_conditional(token) or bool(BRACED_CONDITIONALS.fullmatch(token))
+                self._distrust(self._skip_arguments(1 if braced["varies"] else 2))
+        elif token == "\\unless" or self._runs_to_fi(token):
+            state = self._state(token[3:])
+            if token == "\\unless":
+                self.name()
+            if state is None:
+                self._distrust(self._skip_to("\\fi"))
+            elif state:
+                return True
+            else:
+                self._skip_to("\\else", "\\fi")
+        elif token == "\\else":
+            self._skip_to("\\fi")
+        else:
+            return token == "\\fi"
+        self.findings.withhold(CONDITIONAL)
+        return True
 
-    def _skip_branch(self) -> str:
-        depth = 0
-        while (token := self.take()) and (depth or token not in ("\\else", "\\fi")):
-            depth += self._is_conditional(token) - (token == "\\fi")
+    def _skip_to(self, *ends: str) -> list[str]:
+        skipped, depth = [], 0
+        while (token := self.take()) and (depth or token not in ends):
+            depth += self._runs_to_fi(token) - (token == "\\fi")
+            skipped += [token, *self.argument()] if token == "\\newif" else [token]
         if not token:
             self.findings.warn("An \\if has no \\fi, so the rest of the file was not read. Upload the compiled PDF.")
-        self.findings.withhold("conditional text")
-        return token
+        return skipped
+
+    def _distrust(self, undecided: list[str]) -> None:
+        """What such branches set or define may hide text further on."""
+        self.excluded |= dict.fromkeys(DEFINED_NAME.findall(" ".join(undecided)), CONDITIONAL)
+        for token in undecided:
+            if token not in ("true", "false"):
+                self.switches.pop(re.sub(r"^\\(\w+)(?:true|false)$", r"\1", token), None)
 
     def _expand(self, token: str) -> bool:
         if not (macro := self.macros.get(token)):

@@ -13,9 +13,10 @@ from markdown_it.token import Token
 
 from plugins.parsers.markup.html import FORMULA_TAG, read_markup
 from plugins.parsers.markup.markdown_maths import maths_plugin
+from plugins.parsers.markup.markdown_pruning import Pruner
 from plugins.parsers.prose import LABEL
 from plugins.parsers.typography import joint
-from ragcore import Document, SourceFile, decode_text
+from ragcore import Document, ParseError, SourceFile, decode_text
 
 FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n((?:#.*\n)*[\w-]+ ?[:=].*\n(?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
 TITLE = re.compile(r"""^title ?[:=] *(["']?)(\w.*?)\1 *$""", re.MULTILINE)
@@ -24,18 +25,12 @@ NEEDS_NO_END = re.compile("br|hr|wbr|col|img")
 END_IS_OPTIONAL = re.compile("p|li|dt|dd|tr|td|th|thead|tbody|div|center|font|link|meta|source")
 # An HTML parser would swallow what these hold; in Markdown they are most often being talked about.
 SHOWN_AS_TYPED = re.compile("script|textarea|title|xmp|plaintext|noscript|noembed|noframes|select|frameset|nav")
-ATTRIBUTES = re.compile(r"\s*\{(?::[^{}]*|[#.][a-zA-Z][^{}]*|-)\}\s*$")
+ATTRIBUTES = re.compile(r"\{(?::[^{}]*|[#.][a-zA-Z][^{}]*|-)\}\s*$")
 IMAGE_ATTRIBUTES = re.compile(r"\{(?:[:#.]|[\w-]+=).*?\}")
 CAPTION = re.compile(r"""alt=(["'])(.*?)\1(?=[\s}])""")
 # Not a[i][1], nor the citations [1][2].
 UNDEFINED_LINK = re.compile(r"(?<![\w\])])\[(?=[^\[\]]*[^\W\d]{3})([^\[\]]{3,300})\]\[(?:\d*|\w+-[\w-]+)\]")
-FOR_STAFF = {
-    "instructor": "instructor notes",
-    "notes": "speaker notes",
-    "solution": "solutions",
-    "hidden": "hidden elements",
-    "content-hidden": "hidden elements",
-}
+MAX_LIST_DEPTH = 64
 
 
 def read(source: SourceFile) -> Document:
@@ -45,12 +40,14 @@ def read(source: SourceFile) -> Document:
 
 
 def read_markdown(text: str, include_notes: bool = False) -> Document:
-    title, text = "", _without_stray_spaces(text)
+    title, metadata, text = "", "", _without_stray_spaces(text)
     if (front := FRONT_MATTER.match(text)) and _is_metadata(front[2]):
         title = named[2] if (named := TITLE.search(front[2])) else ""
-        text = text[front.end() :]
+        metadata, text = front[2], "\n" * front[0].count("\n") + text[front.end() :]  # lines keep their numbers
+    pruner = Pruner(metadata, include_notes)
+    text = pruner.prune_text(text)
     context: dict[str, Any] = {"closed": _closed_tags(text)}
-    tokens, withheld = _drop_staff_sections(PARSER.parse(text + "\n", context), include_notes)
+    tokens, withheld = pruner.prune(PARSER.parse(text + "\n", context)), pruner.withheld
     for token in tokens:
         if token.type == "html_block":
             token.content = _escape_typed_tags(token.content, context["closed"], block=True)
@@ -119,21 +116,14 @@ def _prepare_inline(tokens: list[Token], closed: set[str], closed_anywhere: set[
         tokens[-1].content = ATTRIBUTES.sub("", tokens[-1].content)
 
 
-def _drop_staff_sections(tokens: Sequence[Token], include_notes: bool) -> tuple[list[Token], list[str]]:
-    kept, withheld = [], []
-    shown = {"notes"} if include_notes else set()
-    sections: list[str] = []  # for each open section, why it is withheld
-    for token in tokens:
-        if token.type != "section_fence":
-            kept += [] if any(sections) else [token]
-        elif token.info:
-            classes = re.findall(r"(?:^|^\{|\.)([\w-]+)", token.info.lower())
-            names = [FOR_STAFF[name] for name in classes if name in FOR_STAFF.keys() - shown]
-            sections.append(names[0] if names else "")
-            withheld += names[:1]
-        elif sections:
-            sections.pop()
-    return kept, withheld
+def _refuse_deep_nesting(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """At its own limit, markdown-it would drop the rest of the file without a word."""
+    if state.level > 2 * MAX_LIST_DEPTH:  # a list and its item are a level each
+        raise ParseError(
+            f"Line {start + 1} is nested deeper than the limit of {MAX_LIST_DEPTH} lists or {2 * MAX_LIST_DEPTH} "
+            "quotations. Indent it less, and upload the file again."
+        )
+    return False
 
 
 def _section_fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -174,7 +164,8 @@ def _render_maths(renderer: object, tokens: Sequence[Token], index: int, *_: obj
 
 
 def _build_parser() -> MarkdownIt:
-    parser = MarkdownIt("js-default", {"html": True}).use(maths_plugin)
+    parser = MarkdownIt("js-default", {"html": True, "maxNesting": 2 * MAX_LIST_DEPTH + 3}).use(maths_plugin)
+    parser.block.ruler.before("display_maths", "nesting_limit", _refuse_deep_nesting)
     interrupts = ["paragraph", "reference", "blockquote"]
     parser.block.ruler.at("html_block", _html_block, {"alt": interrupts})
     parser.block.ruler.before("fence", "section_fence", _section_fence, {"alt": [*interrupts, "list"]})

@@ -7,14 +7,16 @@ from typing import Any
 
 from plugins.parsers.findings import Damaged, Findings
 from plugins.parsers.markup.markdown import read_markdown
+from plugins.parsers.markup.markdown_pruning import option_lines, shown_by_options
+from plugins.parsers.markup.staff_marks import SOLUTION_WORDS, marked_as
 from ragcore import Block, BlockKind, Document, Locator, SourceFile, decode_text
 
-SOLUTION_TAG = re.compile(r"solution|^soln?$|^answers?([-_ ]key)?$|instructor|teacher", re.IGNORECASE)
+WORD = f"(?:{'|'.join(SOLUTION_WORDS)})"
 HIDING_TAG = re.compile(r"(hide|remove)([-_ ](cell|input|source))?|hidden|private", re.IGNORECASE)
 # The regions of nbgrader and Otter. Otter's can span cells.
-REGION = re.compile(r"\W*(BEGIN|END) (SOLUTION|HIDDEN TESTS?|MARK SCHEME|TESTS)\b", re.IGNORECASE)
+REGION = re.compile(rf"\W*(BEGIN|END) ({WORD}|HIDDEN TESTS?|MARK SCHEME|TESTS)\b", re.IGNORECASE)
 SOLUTION_LINE = re.compile(r"#\s*SOLUTION\b")
-SOLUTION_CELL = re.compile(r"\s*(?:(?i:#+\s*(?:@title\s+)?solution\W*(?:\n|$))|\*\*SOLUTION\b|#\s*HIDDEN\b)")
+SOLUTION_CELL = re.compile(rf"\s*(?:(?i:#+\s*(?:@title\s+)?{WORD}\W*(?:\n|$))|\*\*SOLUTION\b|#\s*HIDDEN\b)")
 
 
 def read(source: SourceFile) -> Document:
@@ -60,10 +62,11 @@ def _reason_to_withhold(cell: dict[str, Any], text: str, include_notes: bool) ->
     graded = (metadata.get("nbgrader") or {}).get("solution") and not any(map(REGION.match, text.split("\n")))
     exercise = any(metadata.get(key) and not metadata.get(f"{key}_first") for key in ("solution", "solution2"))
     announced = SOLUTION_CELL.match(text) and (cell["cell_type"] == "code" or text.lstrip().startswith("*"))
-    if graded or exercise or announced or any(map(SOLUTION_TAG.search, tags)):
+    if graded or exercise or announced or any(map(marked_as, tags)):
         return "solution"
     collapsed = (metadata.get("jupyter") or {}).get("source_hidden") or metadata.get("hide_input")
-    if collapsed or any(map(HIDING_TAG.fullmatch, tags)):
+    shown = cell["cell_type"] != "code" or all(shown_by_options(option_lines(text)).values())
+    if collapsed or not shown or any(map(HIDING_TAG.fullmatch, tags)):
         return "hidden"
     if (metadata.get("slideshow") or {}).get("slide_type") == "notes" and not include_notes:
         return "speaker notes"

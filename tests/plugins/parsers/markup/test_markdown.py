@@ -1,6 +1,8 @@
 import pytest
 
+from ragcore import ParseError
 from tests.plugins.parsers.parsing import outline, read
+from tests.support import within_cpu_seconds
 
 
 def test_structure():
@@ -62,3 +64,24 @@ def test_sections_for_staff_are_withheld():
 def test_what_editors_and_terminals_add_changes_nothing(old, new):
     text = "# Cells\n\nThey grow\nand divide.\n\n- Mitosis\n\n" * 3
     assert read("notes.md", text.replace(old, new)) == read("notes.md", text)
+
+
+def nested_lists(depth):
+    return "".join(f"{'  ' * level}- Item {level}\n" for level in range(depth)) + "\nThe exam is on Monday."
+
+
+@pytest.mark.parametrize("depth", [50, 64])
+def test_deep_lists_lose_nothing(depth):
+    items = [f"- Item {level}" for level in range(depth)]
+    assert outline(read("notes.md", nested_lists(depth))) == [*items, "The exam is on Monday."]
+
+
+@pytest.mark.parametrize("text", [nested_lists(65), nested_lists(500), "> " * 20_000 + "Deep"], ids=len)
+def test_deeper_nesting_is_refused_quickly(text):
+    with within_cpu_seconds(2), pytest.raises(ParseError, match=r"Line (1|65) .* limit of 64 lists"):
+        read("notes.md", text)
+
+
+def test_a_long_run_of_spaces_takes_linear_time():
+    with within_cpu_seconds(2):
+        assert read("notes.md", "Exam" + " " * 200_000 + "Monday").text == "Exam Monday"
