@@ -24,3 +24,7 @@ OPEN = Access()
 
 def withheld(reason: str) -> Access:
     return Access((reason,))
+
+
+def most_open(choices: list[Access]) -> Access:
+    return OPEN if OPEN in choices else min(choices, key=lambda access: bool(access.reasons))

@@ -1,12 +1,10 @@
 """Canvas's additions to Common Cartridge, which say what students may see."""
 
-import html
 import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from urllib.parse import unquote, unquote_plus
 
 from ragcore.ingest.archives.access import OPEN, Access, withheld
 from ragcore.ingest.archives.lms.markup import Element, fields_of, read_xml, text_of, title_of
@@ -25,8 +23,7 @@ _FLAGS = {
     "module_locked": "is in a locked module",
     "only_visible_to_overrides": "is assigned to some students only",
 }
-_SYLLABUS_TAB, _FILES_TAB = "1", "11"
-_FILE_LINK = re.compile(r"(?:\$|%24)IMS[-_]CC[-_]FILEBASE(?:\$|%24)/([^\"<>?#]+)")
+_SYLLABUS_TAB, _PAGES_TAB, _FILES_TAB = "1", "2", "11"
 
 
 def access_from(fields: Mapping[str, str], subject: str) -> Access:
@@ -53,30 +50,19 @@ def _time(text: str) -> datetime | None:
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 
-def page_access(page: Element) -> Access:
-    fields = {meta.get("name", ""): meta.get("content", "").strip() for meta in page.iter("meta")}
-    access = access_from(fields, "The page")
-    if fields.get("assignment_identifier"):
-        access &= withheld("The page is part of a mastery path, which only some students follow.")
-    return access
-
-
-def linked_files(markup: str) -> set[str]:
-    links = _FILE_LINK.findall(html.unescape(markup))
-    # A plus sign may stand for itself or for a space.
-    return {FILES_FOLDER + safe_path(decode(link)) for link in links for decode in (unquote, unquote_plus)}
-
-
 class CanvasSettings:
     """What course_settings/ says. A cartridge from elsewhere has no such folder, and nothing is restricted."""
 
     def __init__(self) -> None:
         self.module_of: dict[str, str] = {}  # by resource identifier
-        self.files_tab_hidden = False
+        self.files_tab_hidden = self.pages_tab_hidden = False
+        self.opens_on_front_page = True
         self.syllabus_access = OPEN
         self._resources: dict[str, Access] = defaultdict(Access)
         self._items: dict[str, Access] = defaultdict(Access)
         self._folders: dict[str, Access] = defaultdict(Access)
+        self._link_only_files: set[str] = set()  # by resource identifier
+        self._link_only_folders: list[str] = []
 
     def load(self, members: Members, listed: set[str]) -> None:
         readers = {
@@ -103,6 +89,10 @@ class CanvasSettings:
                 access &= restriction
         return access
 
+    def is_link_only(self, identifier: str, path: str) -> bool:
+        """An export calls such a file or folder hidden."""
+        return identifier in self._link_only_files or path.startswith(tuple(self._link_only_folders))
+
     def _read_modules(self, root: Element) -> None:
         for module in root.iterfind("module"):
             title = title_of(module)
@@ -123,18 +113,24 @@ class CanvasSettings:
 
     def _read_files(self, root: Element) -> None:
         for file in root.iterfind("files/file"):
-            self._resources[file.get("identifier", "")] &= access_from(fields_of(file), "The file")
+            identifier, fields = file.get("identifier", ""), fields_of(file)
+            if _is_set(fields.pop("hidden", "")):
+                self._link_only_files.add(identifier)
+            self._resources[identifier] &= access_from(fields, "The file")
         for folder in root.iterfind("folders/folder"):
-            path = safe_path(folder.get("path", ""))
-            access = access_from(fields_of(folder), f'The folder "{path}"')
-            self._folders[safe_path(FILES_FOLDER + path) + "/"] &= access
+            path, fields = safe_path(folder.get("path", "")), fields_of(folder)
+            prefix = safe_path(FILES_FOLDER + path) + "/"
+            if _is_set(fields.pop("hidden", "")):
+                self._link_only_folders.append(prefix)
+            self._folders[prefix] &= access_from(fields, f'The folder "{path}"')
 
     def _read_tabs(self, root: Element) -> None:
         try:
             tabs = json.loads(text_of(root, "tab_configuration") or "[]")
             hidden = {str(tab.get("id")) for tab in tabs if tab.get("hidden")}
         except (ValueError, TypeError, AttributeError, RecursionError):
-            hidden = {_SYLLABUS_TAB, _FILES_TAB}
-        self.files_tab_hidden = _FILES_TAB in hidden
+            hidden = {_SYLLABUS_TAB, _PAGES_TAB, _FILES_TAB}
+        self.files_tab_hidden, self.pages_tab_hidden = _FILES_TAB in hidden, _PAGES_TAB in hidden
+        self.opens_on_front_page = text_of(root, "default_view") == "wiki"
         if _SYLLABUS_TAB in hidden and text_of(root, "default_view") != "syllabus":
             self.syllabus_access = withheld("The course's Syllabus tab is hidden.")

@@ -4,19 +4,19 @@ import posixpath
 import re
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 from ragcore.errors import ParseError
-from ragcore.ingest.archives.access import OPEN, Access, withheld
+from ragcore.ingest.archives.access import OPEN, Access, most_open, withheld
 from ragcore.ingest.archives.collector import DISCUSSION, LINK, NO_TEXT, QUIZ, Collector, Place
 from ragcore.ingest.archives.lms import canvas
-from ragcore.ingest.archives.lms.manifest import Resource, apply_outline, locate, read_resources
+from ragcore.ingest.archives.lms.canvas_links import links_in, restrict_to_links
+from ragcore.ingest.archives.lms.canvas_pages import block_editor_page, html_page
+from ragcore.ingest.archives.lms.manifest import Material, Resource, apply_outline, locate, read_resources
 from ragcore.ingest.archives.lms.markup import (
     Element,
     fields_of,
     has_text,
     plain_to_html,
-    read_html,
     read_xml,
     text_of,
     title_of,
@@ -35,17 +35,10 @@ _MACHINERY = (".js", ".json", ".xml", ".xsd", ".dtd")
 _GENERATED_FOLDER = re.compile(r"[a-zA-Z]?_?(?=[a-fA-F-]*\d)[0-9a-fA-F-]{8,}(_\w+)?/")
 _FOREIGN_SYSTEMS = ("blackboard.com", "desire2learn.com")
 _ATTACHMENT_DEPTH = 10
-
-
-@dataclass
-class _Material:
-    name: str
-    resource: Resource
-    access: Access
-    title: str = ""
-    member: str = ""
-    body: str = ""  # HTML, where there is no member
-    links: set[str] = field(default_factory=set)
+_ASSIGN_TO = (
+    "Canvas does not export them, so a page or module that is assigned to some students only is shown to all. "
+    "Make such materials staff-only here."
+)
 
 
 def collect_cartridge(members: Members, place: Place, collector: Collector) -> None:
@@ -71,6 +64,7 @@ def collect_cartridge(members: Members, place: Place, collector: Collector) -> N
     _Cartridge(members, resources, settings, place.inside(access=doubt), collector).collect()
     if any(name.startswith(canvas.SETTINGS_FOLDER) for name in members):
         collector.skip(place, canvas.SETTINGS_FOLDER, "Settings, rubrics and calendar events are not imported.")
+        collector.skip(place, "“Assign to” settings", _ASSIGN_TO)
     for name in sorted(set(members) - listed - {_MANIFEST}):
         if name == _SYLLABUS or not name.startswith(canvas.SETTINGS_FOLDER):
             reason = QUIZ if _QUIZ_FILE.search(name) else skip_reason(name)
@@ -99,17 +93,17 @@ class _Cartridge:
                 self._owners[dependency].append(resource)
 
     def collect(self) -> None:
-        materials: list[_Material] = []
+        materials: list[Material] = []
         # Attachments come last, as they take their access from what they are attached to.
         for resource in sorted(self._resources, key=self._attachment_depth):
-            found: list[_Material] = []
+            found: list[Material] = []
             with self._collector.attempt(self._place, self._label(resource)):
                 inherited, resource.access = resource.access, withheld("What it belongs to cannot be read.")
                 found = self._materials_of(resource, inherited)
                 resource.access = found[0].access if found else withheld("What it belongs to is not imported.")
             materials += found
         materials = _merge_repeats(materials)
-        self._restrict_unreachable_files(materials)
+        restrict_to_links(materials, self._settings)
         for material in materials:
             self._add(material)
 
@@ -127,7 +121,7 @@ class _Cartridge:
             return _name_from_titles((*resource.headings, resource.title))
         return resource.files[0] if resource.files else name_from_title(resource.identifier)
 
-    def _materials_of(self, resource: Resource, access: Access) -> list[_Material]:
+    def _materials_of(self, resource: Resource, access: Access) -> list[Material]:
         if resource.fallback_for in self._identifiers and resource.fallback_for != resource.identifier:
             return []
         if reason := _never_taken(resource):
@@ -137,7 +131,7 @@ class _Cartridge:
             owners = [owner for owner in self._owners[resource.identifier] if not _never_taken(owner)]
             if not owners:
                 return [] if resource.type != "webcontent" else self._skip(resource, "Part of a quiz or discussion.")
-            access &= _most_open([owner.access for owner in owners])
+            access &= most_open([owner.access for owner in owners])
             resource.headings = owners[0].headings
         if _SYLLABUS in resource.files:
             if _SYLLABUS not in self._members:
@@ -161,11 +155,11 @@ class _Cartridge:
                 return title_of(root) or next((quiz.get("title", "") for quiz in root.iter("assessment")), "")
         return ""
 
-    def _skip(self, resource: Resource, reason: str) -> list[_Material]:
+    def _skip(self, resource: Resource, reason: str) -> list[Material]:
         self._collector.skip(self._place, self._label(resource), reason)
         return []
 
-    def _web_content(self, resource: Resource, access: Access) -> list[_Material]:
+    def _web_content(self, resource: Resource, access: Access) -> list[Material]:
         if not resource.files:
             return self._skip(resource, LINK)
         materials = []
@@ -179,25 +173,28 @@ class _Cartridge:
                 materials += self._file(resource, name, access, resource.title if is_main else "")
         return materials
 
-    def _file(self, resource: Resource, member: str, access: Access, title: str) -> list[_Material]:
+    def _file(self, resource: Resource, member: str, access: Access, title: str) -> list[Material]:
         name = member
         if generated := _GENERATED_FOLDER.match(member):  # it would differ in the next export
             name = "/".join([*map(name_from_title, resource.headings[-1:]), member[generated.end() :]])
-        material = _Material(name, resource, access & self._settings.folder_access(member), title, member)
+        material = Material(name, resource, access & self._settings.folder_access(member), title, member)
         is_page = member.startswith(canvas.PAGES_FOLDER)
         if member in self._members and (is_page or member.lower().endswith((".html", ".htm"))):
-            path = self._members.extract(member)
-            page, markup = read_html(path), path.read_text("utf-8", "replace")
-            if not has_text(re.sub(r"(?is)<title>[^<]*</title>", "", markup)):
-                material.member = ""  # skipped in the end, though its restrictions reach the files that it shows
-            material.access &= canvas.page_access(page)
-            material.links = canvas.linked_files(markup)
+            has_blocks = is_page and member.endswith(".json")
+            page = (block_editor_page if has_blocks else html_page)(self._members.extract(member))
+            if has_blocks:
+                material.body = page.markup
+            elif not has_text(re.sub(r"(?is)<title>[^<]*</title>", "", page.markup)):
+                material.body = ""  # skipped in the end, though its restrictions reach the files that it shows
+            material.access &= page.access
+            material.links = links_in(page.markup)
             if is_page:
-                material.title = title_of(page, ".//title") or title
-                material.name = name if name.endswith(".html") else f"{name}.html"
+                material.title = page.title or title
+                material.name = name.removesuffix(".json").removesuffix(".html") + ".html"
+                material.is_front_page = page.fields.get("front_page", "").lower() == "true"
         return [material]
 
-    def _assignment(self, resource: Resource, access: Access) -> list[_Material]:
+    def _assignment(self, resource: Resource, access: Access) -> list[Material]:
         descriptor = next((name for name in resource.files if name.endswith(".xml")), "assignment.xml")
         root = read_xml(self._members, descriptor)
         settings = root.find("extensions/assignment")
@@ -206,11 +203,12 @@ class _Cartridge:
         resource.title = title
         if fields.get("quiz_identifierref") or "online_quiz" in fields.get("submission_types", ""):
             return self._skip(resource, QUIZ)
+        fields.pop("lock_at", None)  # it ends submissions; the description stays readable
         access &= canvas.access_from(fields, "The assignment")
         name = f"assignments/{name_from_title(title)}"
         body = self._description(root, resource)
-        links = canvas.linked_files(body)
-        materials = [_Material(f"{name}.html", resource, access, title, body=body, links=links)]
+        links = links_in(body)
+        materials = [Material(f"{name}.html", resource, access, title, body=body, links=links)]
         roles = {
             locate(posixpath.dirname(descriptor), file.get("href", ""), self._members): file.get("role")
             for file in root.iterfind("attachments/attachment")
@@ -219,7 +217,7 @@ class _Cartridge:
             if member in roles or not member.endswith((".xml", ".html")):
                 for_students = roles.get(member, "Learner" if not roles else "") in ("Learner", "All")
                 own = access if for_students else access & withheld("The attachment is not marked for students.")
-                materials.append(_Material(f"{name}/{posixpath.basename(member)}", resource, own, member=member))
+                materials.append(Material(f"{name}/{posixpath.basename(member)}", resource, own, path=member))
         return materials
 
     def _description(self, root: Element, resource: Resource) -> str:
@@ -230,26 +228,13 @@ class _Cartridge:
         markup = self._members.extract(page).read_text("utf-8", "replace") if page else ""
         return re.sub(r"(?is)\A.*?<body[^<>]*>|</body>\s*</html>\s*\Z", "", markup)
 
-    def _restrict_unreachable_files(self, materials: list[_Material]) -> None:
-        """A published Canvas file in no module is as hidden as the pages that lead to it."""
-        ways_in = defaultdict(list)
-        for material in materials:
-            for link in () if _is_loose_file(material) else material.links:
-                ways_in[link].append(material.access)
-        for material in filter(_is_loose_file, materials):
-            if ways := ways_in.get(material.member):
-                access = _most_open(ways)
-                material.access &= withheld("Only withheld pages link to it.") if access.reasons else access
-            elif self._settings.files_tab_hidden:
-                material.access &= withheld("The course's Files tab is hidden, and no module or page leads to it.")
-
-    def _add(self, material: _Material) -> None:
+    def _add(self, material: Material) -> None:
         headings = material.resource.headings
         module = headings[0] if headings else ""
         place = self._place.inside(access=material.access, module=module, week=week_in(*reversed(headings)))
         place = place.in_item(material.resource.identifier)
-        if material.member:
-            self._collector.add_member(place, material.name, self._members, material.member, material.title)
+        if material.body is None:
+            self._collector.add_member(place, material.name, self._members, material.path, material.title)
         elif has_text(material.body):
             self._collector.add_page(place, material.name, material.title, material.body)
         else:
@@ -260,21 +245,13 @@ def _name_from_titles(titles: tuple[str, ...]) -> str:
     return "/".join(map(name_from_title, titles[-2:])) or "Untitled"
 
 
-def _is_loose_file(material: _Material) -> bool:
-    return material.member.startswith(canvas.FILES_FOLDER) and not material.resource.in_outline
-
-
 def _never_taken(resource: Resource) -> str | None:
     return next((reason for word, reason in _NEVER_TAKEN.items() if word in resource.type), None)
 
 
-def _most_open(choices: list[Access]) -> Access:
-    return OPEN if OPEN in choices else min(choices, key=lambda access: bool(access.reasons))
-
-
-def _merge_repeats(materials: list[_Material]) -> list[_Material]:
+def _merge_repeats(materials: list[Material]) -> list[Material]:
     """A file that several resources list is taken once, with the restrictions of them all."""
-    merged: dict[str | int, _Material] = {}
+    merged: dict[str | int, Material] = {}
     for position, material in enumerate(materials):
-        merged.setdefault(material.member or position, material).access &= material.access
+        merged.setdefault(material.path or position, material).access &= material.access
     return list(merged.values())

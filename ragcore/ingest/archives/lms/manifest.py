@@ -27,6 +27,18 @@ class Resource:
     in_outline: bool = False
 
 
+@dataclass(eq=False)
+class Material:
+    name: str
+    resource: Resource
+    access: Access
+    title: str = ""
+    path: str = ""  # of its file in the export
+    body: str | None = None  # HTML to take in place of that file
+    links: dict[str, bool] = field(default_factory=dict)
+    is_front_page: bool = False
+
+
 def read_resources(manifest: Element, members: Members) -> list[Resource]:
     resources = []
     for number, element in enumerate(manifest.iterfind(".//resources/resource"), 1):

@@ -3,7 +3,6 @@
 import html
 import re
 from html.entities import name2codepoint
-from pathlib import Path
 from typing import TypeAlias
 
 from lxml import etree
@@ -78,10 +77,10 @@ def plain_to_html(text: str) -> str:
     return "\n".join("<p>" + paragraph.replace("\n", "<br>") + "</p>" for paragraph in paragraphs)
 
 
-def read_html(path: Path) -> Element:
+def read_html(markup: str) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
     try:
-        root = etree.fromstring(path.read_bytes(), parser)
+        root = etree.fromstring(markup.encode(errors="replace"), parser)
     except etree.XMLSyntaxError:
         root = None
     return etree.Element("html") if root is None else root

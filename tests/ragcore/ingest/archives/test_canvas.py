@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -31,7 +32,8 @@ def test_a_published_course_is_shown_with_its_titles_and_modules(take):
     assert report.shown == {PAGE, FILE}
     assert (report.entries[PAGE].title, report.entries[PAGE].reason) == ("Big & small", "")
     assert report.entries[FILE].metadata == {"module": "Week 5", "week": 5}
-    assert list(report.skipped) == ["course_settings/"]
+    assert list(report.skipped) == ["course_settings/", "“Assign to” settings"]
+    assert "some students only is shown to all" in report.skipped["“Assign to” settings"]
 
 
 @pytest.mark.parametrize(
@@ -108,7 +110,7 @@ def test_modules_restrict_their_items(take, modules, shown):
     ids=["files tab", "no way in", "link", "link with plus", "embedded", "link on an unpublished page"],
 )
 def test_a_file_in_no_module_is_shown_if_students_have_a_way_to_it(take, notes, files_tab_hidden, is_shown):
-    report = take(course(notes, course_settings=hiding_tab(11 if files_tab_hidden else 2)))
+    report = take(course(notes, course_settings=hiding_tab(11 if files_tab_hidden else 8)))
     assert report.entries[FILE].staff_only != is_shown
 
 
@@ -151,6 +153,89 @@ def test_assignments_follow_their_settings(take, version):
     report = take(assignment(version, workflow_state="published", unlock_at="2131-03-01T09:00:00", lock_at=""))
     assert (report.shown, report.entries[name].release_at) == ({name}, MARCH)
     assert "<p>Write.</p>" in report.text(name)
+    closed = take(assignment(version, lock_at="2001-03-01T09:00:00")).entries[name]
+    assert (closed.staff_only, closed.withdraw_at) == (False, None)
     assert name in take(assignment(version, workflow_state="unpublished")).withheld
     assert name in take(assignment(version, only_visible_to_overrides="true")).withheld
     assert "quiz" in take(assignment(version, submission_types="online_quiz")).skipped["Essay"]
+
+
+def with_block_page(content=None, encode=json.dumps, **meta):
+    nodes = {
+        "ROOT": {"props": {"layout": "wide"}, "nodes": ["b", "gone"], "linkedNodes": {"inner": "a"}},
+        "a": {"props": {"text": LINK}},
+        "b": {"props": {"text": "Labs", "level": "h2"}},
+        "gone": {"props": {"text": "SECRET"}, "hidden": True},
+    }
+    meta = {"workflow_state": "active", "module_locked": False, "lock_at": None} | meta
+    content = content or json.dumps({"title": "Notes", "meta": meta, "block_editor": {"blocks": encode(nodes)}})
+    files = {"wiki_content/notes.json": content, FILE: "Text"}
+    return cartridge([resource("page", "wiki_content/notes.json"), resource("file", FILE)], files)
+
+
+@pytest.mark.parametrize("encode", [json.dumps, dict])
+def test_a_block_editor_page_is_read_as_its_text(take, encode):
+    report = take(with_block_page(encode=encode))
+    assert (report.shown, report.entries[PAGE].title) == ({PAGE, FILE}, "Notes")
+    assert f"<h2>Labs</h2>\n<div>{LINK}</div>" in report.text(PAGE)
+    assert not report.holds("SECRET") and not report.holds("workflow_state")
+
+
+def test_a_block_editor_page_keeps_its_restrictions(take):
+    for meta in ({"workflow_state": "unpublished"}, {"module_locked": True}, {"assignment_identifier": "a1"}):
+        assert set(take(with_block_page(**meta)).withheld) == {PAGE, FILE}
+    report = take(with_block_page(unlock_at="2131-03-01T09:00:00Z"))
+    assert [entry.release_at for entry in report.entries.values()] == [MARCH, MARCH]
+
+
+@pytest.mark.parametrize("content", ['{"title": "SECRET"}', '{"meta": {}, "block_editor": "SECRET"}', "SECRET"])
+def test_a_block_editor_page_of_another_shape_fails_alone(take, content):
+    report = take(with_block_page(content))
+    assert "cannot be read" in report.failed["wiki_content/notes.json"]
+    assert report.shown == {FILE} and not report.holds("SECRET")
+
+
+@pytest.mark.parametrize(
+    ("home", "shown"), [("wiki", "module linked further front"), ("modules", "module linked further")]
+)
+def test_with_the_pages_tab_hidden_a_page_needs_a_way_to_it(take, home, shown):
+    def linking(*targets, **meta):
+        return page(
+            "A", "Text" + "".join(f'<a href="$WIKI_REFERENCE$/pages/{to}?a=1">Go</a>' for to in targets), **meta
+        )
+
+    pages = {
+        "module": linking("linked", "draft"),
+        "linked": linking("id-further", unlock_at="2131-03-01T09:00:00"),
+        "further": linking("linked"),
+        "front": linking(front_page="true"),
+        "draft": linking("behind-draft", workflow_state="unpublished"),
+        "behind-draft": linking(),
+        "orphan": page("A", LINK + '<a href="%24WIKI_REFERENCE%24/pages/orphan">Top</a>'),
+    }
+    files = {f"wiki_content/{name}.html": markup for name, markup in pages.items()} | {FILE: "Text"}
+    resources = [resource(f"id-{name}", path) for name, path in zip([*pages, "file"], files, strict=True)]
+    files["course_settings/course_settings.xml"] = f"<root>{hiding_tab(2, default_view=home)}</root>"
+    report = take(cartridge(resources, files, item("Unit", item("A", ref="id-module"))))
+    assert report.shown == {f"wiki_content/{name}.html" for name in shown.split()}
+    assert report.entries["wiki_content/further.html"].release_at == MARCH
+    assert "Pages tab is hidden" in report.withheld["wiki_content/orphan.html"]
+
+
+@pytest.mark.parametrize(
+    "holder", ['<files><file identifier="file">{}</file></files>', '<folders><folder path="Keys">{}</folder></folders>']
+)
+@pytest.mark.parametrize(
+    ("notes", "flag", "is_shown"),
+    [
+        (page("Notes", LINK), "hidden", True),
+        (page("Notes", LINK), "locked", False),
+        (page("Notes", LINK, workflow_state="unpublished"), "hidden", False),
+        (page("Notes", f"Text<!-- {LINK} -->"), "hidden", False),
+        (page("Notes", f'Text<div style="display: none">{LINK}</div>'), "hidden", False),
+        (page("Notes", LINK.replace(">this<", "><")), "hidden", False),
+    ],
+    ids=["link", "locked", "unpublished page", "comment", "hidden link", "empty link"],
+)
+def test_a_link_only_file_is_shown_where_a_visible_page_links_to_it(take, holder, notes, flag, is_shown):
+    assert (FILE in take(course(notes, files_meta=holder.format(fields(**{flag: "true"})))).shown) is is_shown

@@ -11,9 +11,11 @@ def test_a_canvas_course(take):
     report = take_sample(take, "canvas/allyworkshop.imscc")
     pages = {name for name in report.entries if name.startswith("wiki_content/")}
     assert len(pages) == 12
-    assert pages - report.shown == {"wiki_content/what-ally-does.html", "wiki_content/ally-explained-video.html"}
-    # Its Files tab is hidden, and published pages link to two of its five documents.
-    assert (len(report.shown - pages), len(set(report.withheld) - pages)) == (2, 3)
+    # Two are unpublished. Its Pages tab is hidden, and nothing leads to the other two.
+    hidden = ("what-ally-does", "ally-explained-video", "ally-for-students", "page-for-testing-ally")
+    assert pages - report.shown == {f"wiki_content/{name}.html" for name in hidden}
+    # Its Files tab is hidden, and pages that are shown link to one of its five documents.
+    assert (len(report.shown - pages), len(set(report.withheld) - pages)) == (1, 4)
     entry = report.entries["wiki_content/what-is-ally.html"]
     assert (entry.title, entry.metadata) == ("What is ALLY?", {"module": "Part 1: Overview: Accessibility and ALLY"})
     assert "discussion" in report.skipped["Ally Questions and Answers"]
