@@ -46,11 +46,12 @@ def read_pdf(source: SourceFile) -> Document:
             items += content
             furniture += margins
         title = _title(document)
+        withheld = reader.withheld() + (("attachments",) if document.count_attachments() else ())
     blocks = blocks_of(items, slides)
     if not blocks:
         cause = next(iter(reader.unread), "its pages are blank. Check that it is the right file, or export it again")
         raise ParseError(f"No text could be read from the PDF: {cause}.")
-    return Document((*stated_once(furniture, blocks), *blocks), title, reader.warnings(), reader.withheld())
+    return Document((*stated_once(furniture, blocks), *blocks), title, reader.warnings(), withheld)
 
 
 def _open(source: SourceFile) -> pdfium.PdfDocument:

@@ -14,6 +14,7 @@ from plugins.parsers.pdf.model import Box, Page
 from ragcore import SourceFile
 
 _FEW_WORDS = 25
+_PART_OF_THE_PAGE = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
 _OCR_SHARE_OF_TIME = 0.8  # the pages read by then are worth more than a time-out
 
 
@@ -23,11 +24,11 @@ class PageReader:
         self.unread: defaultdict[str, list[int]] = defaultdict(list)  # by cause and remedy
         self._recognised: list[int] = []
         self._garbled: list[int] = []
-        self._with_unseen_text: list[int] = []
+        self._withheld: defaultdict[str, list[int]] = defaultdict(list)
 
     def read(self, document: pdfium.PdfDocument, number: int) -> Page:
         try:
-            source = _load(document, number - 1)
+            source = self._load(document, number)
             try:
                 return self._read(source, number)
             finally:
@@ -40,7 +41,7 @@ class PageReader:
         page, matrix = read_words(source, number)
         read_graphics(source, page, matrix)
         if drop_unseen(source, page):
-            self._with_unseen_text.append(number)
+            self._withheld["invisible text"].append(number)
         garbled = _decode(page)
         if garbled > 0.3 or _is_a_picture(page):
             page.words = [word for word in page.words if UNKNOWN not in word.text]
@@ -81,22 +82,26 @@ class PageReader:
         return tuple(found)
 
     def withheld(self) -> tuple[str, ...]:
-        return (f"invisible text on {name_pages(self._with_unseen_text)}",) if self._with_unseen_text else ()
+        return tuple(f"{what} on {name_pages(numbers)}" for what, numbers in self._withheld.items())
 
-
-def _load(document: pdfium.PdfDocument, index: int) -> pdfium.PdfPage:
-    """The page, with what was typed into its form fields and text boxes made part of it. The file is not changed."""
-    page = document[index]
-    kinds = set()
-    for position in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, position)
-        kinds.add(raw.FPDFAnnot_GetSubtype(annotation))
-        raw.FPDFPage_CloseAnnot(annotation)
-    if kinds & {raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STRIKEOUT, raw.FPDF_ANNOT_SQUARE}:
-        raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
-        page.close()
-        return document[index]
-    return page
+    def _load(self, document: pdfium.PdfDocument, number: int) -> pdfium.PdfPage:
+        """The page, with what was typed into its fields and text boxes made part of it. The file is not changed."""
+        page = document[number - 1]
+        kinds, unread = set(), set()
+        for position in range(raw.FPDFPage_GetAnnotCount(page)):
+            annotation = raw.FPDFPage_GetAnnot(page, position)
+            kinds.add(kind := raw.FPDFAnnot_GetSubtype(annotation))
+            is_hidden = raw.FPDFAnnot_GetFlags(annotation) & (raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW)
+            if kind not in _PART_OF_THE_PAGE or is_hidden:
+                unread.add("attachments" if kind == raw.FPDF_ANNOT_FILEATTACHMENT else "comments")
+            raw.FPDFPage_CloseAnnot(annotation)
+        for what in sorted(unread):
+            self._withheld[what].append(number)
+        if kinds & {raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STRIKEOUT, raw.FPDF_ANNOT_SQUARE}:
+            raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+            page.close()
+            return document[number - 1]
+        return page
 
 
 def _decode(page: Page) -> float:

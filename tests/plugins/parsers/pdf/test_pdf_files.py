@@ -1,8 +1,10 @@
 """Which files are taken, and how the others fail."""
 
+import io
 import subprocess
 import sys
 
+import pypdfium2 as pdfium
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -101,3 +103,29 @@ def test_a_damaged_pdf_gives_text_or_our_own_error(tmp_path_factory, damage):
         assert PdfParser().parse(SourceFile(path, path.name)).text.strip()
     except ParseError as error:
         assert "PDF" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("annotate", "withheld"),
+    [
+        (lambda canvas: canvas.textAnnotation("SECRET", Rect=(9, 9, 30, 30)), ("comments on page 1",)),
+        (lambda canvas: canvas.highlightAnnotation("SECRET", (72, 695, 99, 710)), ("comments on page 1",)),
+        (
+            lambda canvas: canvas.freeTextAnnotation("SECRET", "/Helv 9 Tf", (9, 9, 99, 30), F=2),
+            ("comments on page 1",),
+        ),
+        (lambda canvas: canvas.linkURL("https://example.org", (72, 695, 99, 710)), ()),
+    ],
+    ids=["note", "highlight", "hidden text box", "link"],
+)
+def test_comments_are_withheld_so_that_the_file_is_not_offered_whole(read, annotate, withheld):
+    document = read(drawn(lambda canvas: (NOTE(canvas), annotate(canvas))))
+    assert (document.text, document.withheld) == ("The exam is on Monday.", withheld)
+
+
+def test_so_are_attachments(read):
+    with pdfium.PdfDocument(drawn(NOTE)) as pdf:
+        pdf.new_attachment("key.txt").set_data(b"SECRET")
+        pdf.save(file := io.BytesIO())
+    document = read(file.getvalue())
+    assert (document.text, document.withheld) == ("The exam is on Monday.", ("attachments",))
