@@ -67,7 +67,7 @@ class IndexBuild(Job):
     language = models.CharField(max_length=3, blank=True)
     embedder = models.JSONField(default=dict)  # {"name", "options"}
     embedder_labels = models.JSONField(default=dict)  # the operator's, at that time
-    embedder_model = models.TextField(blank=True, default="")  # Embedder.model
+    embedder_model = models.TextField(blank=True, default="")  # Embedder.model, with its fingerprints
     fingerprints = models.JSONField(default=dict)  # as in Setup
     model = models.TextField("embedding model", blank=True)  # the name that its vectors were first stored under
     chunking = models.CharField(max_length=64, blank=True)

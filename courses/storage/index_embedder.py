@@ -17,20 +17,27 @@ LEAST_COSINE = 0.995  # leaves room for the rounding of another CPU
 
 def embedder_of(build: IndexBuild, components: Components) -> Embedder:
     embedder: Embedder = components.get(Kind.EMBEDDER)
+    identity = identity_of(embedder, components)
     if not build.embedder_model:  # release 0.1.0 kept only a name, so the vectors themselves have to tell
         same = build.model == embedder.model or _reproduces_vectors(embedder, build)
-        build.embedder_model = embedder.model if same else UNKNOWN
-        build.fingerprints = fingerprints_of(embedder) if same else {}
+        build.embedder_model = identity if same else UNKNOWN
+        build.fingerprints = fingerprints_of(components) if same else {}
         IndexBuild.objects.filter(pk=build.pk, embedder_model="").update(
             embedder_model=build.embedder_model, fingerprints=build.fingerprints
         )
-    if embedder.model != build.embedder_model:
+    if identity != build.embedder_model:
         raise Unavailable("The embedding model has changed, so the materials have to be indexed again.")
     return embedder
 
 
-def fingerprints_of(embedder: Embedder) -> dict[str, str]:
-    return {model.name: model.fingerprint for model in embedder.models_used()}
+def identity_of(embedder: Embedder, components: Components) -> str:
+    """Its `model`, and the fingerprints that this leaves out, such as those of an embedder that it builds on."""
+    named = embedder.model
+    return " ".join([named, *(one for one in fingerprints_of(components).values() if one not in named)])
+
+
+def fingerprints_of(components: Components) -> dict[str, str]:
+    return {model.name: model.fingerprint for model in components.models([Kind.EMBEDDER])}
 
 
 def _reproduces_vectors(embedder: Embedder, build: IndexBuild) -> bool:

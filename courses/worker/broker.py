@@ -14,10 +14,11 @@ from courses.worker import health, jobs
 from courses.worker.sweeping import SWEEP_SECONDS, sweep_indexes
 
 ROUND_SECONDS = 10
+MODEL_CHECK_SECONDS = 60
 
 
 class WatchfulBroker(ORM):
-    _last_round = _last_sweep = -math.inf
+    _last_round = _last_model_check = _last_sweep = -math.inf
 
     def set_stat(self, key: str, value: str, timeout: int) -> None:
         """The cluster's guard calls this twice a second, and logs whatever it raises."""
@@ -33,6 +34,9 @@ class WatchfulBroker(ORM):
         if not self.queue_size():
             build_queue.request_forgotten()
             jobs.nudge_waiting()
+        if time.monotonic() - self._last_model_check >= MODEL_CHECK_SECONDS:
+            self._last_model_check = time.monotonic()
+            build_queue.request_for_changed_embedders()
         if time.monotonic() - self._last_sweep >= SWEEP_SECONDS:
             self._last_sweep = time.monotonic()
             sweep_indexes()

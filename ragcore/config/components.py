@@ -2,7 +2,7 @@
 
 import functools
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -50,9 +50,9 @@ class Components:
                 except Exception as error:
                     logger.warning("The %s '%s' cannot start: %s", kind, name, error)
 
-    def models(self) -> list[Model]:
+    def models(self, kinds: Iterable[Kind] = Kind) -> list[Model]:
         """Those that the chosen components would load now."""
-        return [model for used in self._declared("models_used") for model in used]
+        return [model for used in self._declared("models_used", kinds) for model in used]
 
     def fingerprints(self) -> list[tuple[str, str]]:
         return sorted({(str(model.role), model.fingerprint) for model in self.models()})
@@ -63,8 +63,8 @@ class Components:
         fitted = (pair for models in self._declared("fitted_to") for pair in models.items())
         return [role for role, fingerprint in fitted if (role, fingerprint) not in in_use]
 
-    def _declared(self, method: str) -> Iterator[Any]:
-        in_use = [(kind, name) for kind in Kind for name in self.names(kind)]
+    def _declared(self, method: str, kinds: Iterable[Kind] = Kind) -> Iterator[Any]:
+        in_use = [(kind, name) for kind in kinds for name in self.names(kind)]
         for kind, name in in_use:
             with suppress(Exception):  # a component that is broken fails its own stage
                 component = self.registry.get(kind, name)

@@ -12,8 +12,10 @@ from courses.services.course.courses import find_course
 from courses.services.index import build_queue, build_runner
 from courses.services.quality import calibrations
 from plugins.inference import LocalModel, loading
+from ragcore import Embedder, hookimpl
 from ragcore.calibration.setup import same_generator
 from ragcore.extension import preparation
+from ragcore.extension.registry import Registry
 from ragcore.llm.providers import parse_providers
 from tests.plugins.inference.tiny_models import exports, own_cache, save_embedder, save_model  # noqa: F401
 
@@ -46,7 +48,9 @@ def test_a_retrained_embedder_is_used_only_once_the_passages_have_its_vectors(em
     restart()
 
     assert not ask("CS101", QUESTION, use_cache=False)["degraded"]
-    build_runner.build_now(course)
+    build_queue.request_for_changed_embedders()
+    build_runner.run_queued(course.pk)
+    course.refresh_from_db()
     ask("CS101", QUESTION, use_cache=False)
 
     assert course.active_build.embedded_count == 1 and not build_queue.needs_build(course)
@@ -64,6 +68,24 @@ def test_without_the_old_export_only_wording_is_searched_meanwhile(embedder, mak
     restart()
     answer = ask("CS101", QUESTION)
     assert answer["degraded"] == NO_EMBEDDER and "12 December" in answer["answer"]
+
+
+class Wrapper(Embedder):
+    name, builds_on = "wrapper", [("embedder", "sentence-transformers")]
+
+    def embed(self, request):
+        return self.setup.component("embedder", "sentence-transformers").embed(request)
+
+
+def test_an_embedder_that_builds_on_a_retrained_one_embeds_again(embedder, make_course, monkeypatch):
+    installed = Registry.discover()
+    installed.add(type("Plugin", (), {"register_embedders": hookimpl(lambda self: [Wrapper])})(), "wrapper")
+    monkeypatch.setattr(components, "registry", lambda: installed)
+    course = make_course(FILES, configure=["embedder=wrapper"])
+    save_embedder(embedder, seed=1)
+    build_runner.build_now(course)
+    assert (course.builds.count(), course.active_build.embedded_count) == (2, 1)
+    assert not ask("CS101", QUESTION)["degraded"]
 
 
 def test_moving_an_embedder_embeds_nothing(embedder, make_course, settings):

@@ -1,18 +1,22 @@
 """When a course needs an index build. It has at most one that is running and one that is waiting."""
 
 from dataclasses import asdict
+from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, F, OuterRef, Q
+from django.utils import timezone
 
 from courses import components
 from courses.models import Archive, Course, IndexBuild, Material, MaterialVersion
+from courses.storage.index_embedder import fingerprints_of, identity_of
 from courses.worker import jobs
 from ragcore.extension.component import Kind
 from ragcore.index.atomic_folders import digest
 from ragcore.index.chunking import CHUNKER_VERSION
 
 State = IndexBuild.State
+RETRY_AFTER = timedelta(hours=1)
 
 
 def recipe(course: Course) -> str:
@@ -36,9 +40,9 @@ def needs_build(course: Course) -> bool:
 
 def embedder_has_changed(course: Course, active: IndexBuild) -> bool:
     try:
-        present = components.components_for(course, active.language).build(Kind.EMBEDDER)
-        is_here = all(model.fingerprint for model in present.models_used())
-        return is_here and active.embedder_model not in ("", present.model)
+        present = components.components_for(course, active.language)
+        is_here = all(fingerprints_of(present).values())
+        return is_here and active.embedder_model not in ("", identity_of(present.build(Kind.EMBEDDER), present))
     except Exception:  # a build could not mend that
         return False
 
@@ -69,6 +73,17 @@ def request_forgotten() -> None:
     for rows in waiting:
         for course_id in set(rows.exclude(Exists(given_up)).exclude(course__in=busy).values_list("course", flat=True)):
             IndexBuild.objects.get_or_create(course_id=course_id, state=State.QUEUED)
+
+
+def request_for_changed_embedders() -> None:
+    """Nothing announces that a model was retrained in its folder."""
+    open_or_failed = Q(state__in=[State.QUEUED, State.RUNNING]) | Q(
+        state=State.FAILED, finished_at__gt=timezone.now() - RETRY_AFTER
+    )
+    settled = Course.objects.exclude(pk__in=IndexBuild.objects.filter(open_or_failed).values("course"))
+    for course in settled.select_related("active_build"):
+        if course.active_build and embedder_has_changed(course, course.active_build):
+            request_build(course)
 
 
 def latest(course: Course) -> IndexBuild | None:

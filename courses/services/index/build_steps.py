@@ -14,7 +14,7 @@ from courses.services.index import build_queue
 from courses.services.materials import ingest, materials, upload_storage
 from courses.services.materials.parsing import current_versions, read_pending
 from courses.storage import retriever_indexes, snapshots, vectors
-from courses.storage.index_embedder import embedder_of, fingerprints_of
+from courses.storage.index_embedder import embedder_of, fingerprints_of, identity_of
 from courses.worker import jobs
 from courses.worker.progress import Progress
 from ragcore import AskcourseError
@@ -78,7 +78,7 @@ def _choose_components(build: IndexBuild, progress: Progress) -> Components:
     build.recipe = build_queue.recipe(course)
     build.embedder = asdict(chosen.configuration.components[Kind.EMBEDDER][0])
     build.embedder_labels = chosen.setup.models.get(components.EMBEDDER_ROLE, {})
-    build.embedder_model, build.fingerprints = embedder.model, fingerprints_of(embedder)
+    build.embedder_model, build.fingerprints = identity_of(embedder, chosen), fingerprints_of(chosen)
     build.model = _name_of_vectors(course, build.embedder_model)
     sizes = chosen.configuration.stages.chunking.model_dump()
     build.chunking = digest([CHUNKER_VERSION, sizes, build.language, build.model])
