@@ -17,6 +17,8 @@ setup: $(INSTALLED)
 $(INSTALLED): pyproject.toml requirements.txt requirements-dev.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "askcourse needs Python 3.11 or later. Try: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@# By default hnswlib is compiled for this very CPU, and pip's cache may hold such a build.
+	HNSWLIB_NO_NATIVE=1 $(BIN)/pip install --disable-pip-version-check --quiet --no-cache-dir --no-deps -c requirements.txt hnswlib
 	$(BIN)/pip install --disable-pip-version-check -r requirements-dev.txt
 	$(BIN)/pip install --disable-pip-version-check --quiet --no-deps --editable .
 	touch $@

@@ -1,6 +1,8 @@
 """The `askcourse` command."""
 
+import errno
 import gc
+import io
 import os
 import sys
 
@@ -18,6 +20,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin, on the cores that the models need
     if sys.argv[1:2] in (["serve"], ["qcluster"]) and not sys.stderr.isatty():
         os.environ.setdefault("ASKCOURSE_LOG_FORMAT", "json")  # a service's log is read by programs
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a character of a course's text
     try:
         # Django would swallow a wrong setting here and report an unknown command.
         import api.settings  # noqa: F401
@@ -27,14 +31,26 @@ def main() -> None:
         sys.exit(_one_line(error))
     except (DatabaseError, InterfaceError) as error:
         advice = "If it is new or askcourse was upgraded, run `askcourse migrate`."
-        sys.exit(f"The database cannot be used ({_one_line(error)}). {advice}")
+        sys.exit(_unwritable_home() or f"The database cannot be used ({_one_line(error)}). {advice}")
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except BrokenPipeError:  # the reader of our output, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC):
+            raise
+        sys.exit(_unwritable_home() or f"{error.filename or 'A file'} cannot be used ({error.strerror}).")
     finally:
         gc.freeze()  # or leaving would take a quarter of a second, to free what the system takes back anyway
+
+
+def _unwritable_home() -> str:
+    from api.settings import ASKCOURSE_HOME
+
+    if os.access(ASKCOURSE_HOME, os.W_OK):
+        return ""
+    return f"The data folder {ASKCOURSE_HOME} is read-only for this user. Make it writable, or set ASKCOURSE_HOME."
 
 
 def _one_line(error: Exception) -> str:

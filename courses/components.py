@@ -15,6 +15,7 @@ from ragcore.extension.component import Kind
 from ragcore.extension.registry import Registry
 from ragcore.ingest.reading import IsolatedReader
 from ragcore.llm.providers import Providers
+from ragcore.llm.waiting_room import WaitingRoom
 from ragcore.pipeline import Pipeline
 from ragcore.run import Prices
 
@@ -37,7 +38,11 @@ def prices() -> Prices:
 
 
 def providers() -> Providers:
-    return Providers(settings.ASKCOURSE_PROVIDERS, settings.ASKCOURSE_LOCAL_ONLY)
+    room = _waiting_room(max(1, settings.ASKCOURSE_WEB_THREADS // 2))
+    return Providers(settings.ASKCOURSE_PROVIDERS, settings.ASKCOURSE_LOCAL_ONLY, room)
+
+
+_waiting_room = functools.cache(WaitingRoom)
 
 
 def prices_for(course: Course) -> Prices:

@@ -80,6 +80,12 @@ def address(text: str) -> str:
     parts = urlsplit(text)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/") or parts.query:
         raise ValueError(f"'{text}' is not an address with no path, such as https://ask.example.edu")
+    try:
+        has_port = parts.port != 0
+    except ValueError:
+        has_port = False
+    if not has_port:
+        raise ValueError(f"the port in '{text}' is not a number from 1 to 65535")
     return f"{parts.scheme}://{parts.netloc}"
 
 

@@ -58,10 +58,14 @@ def _warm_up() -> None:
 def _keep_sweeping() -> None:
     from django.db import Error, connection
 
+    from courses.services.course.local_models import missing_models
     from courses.worker.sweeping import SWEEP_SECONDS, sweep_indexes
+    from ragcore.extension.preparation import prepare_in_background
 
     while True:
         with suppress(Error):
             sweep_indexes()
+            for model in missing_models():
+                prepare_in_background(model)
         connection.close()
         time.sleep(SWEEP_SECONDS)

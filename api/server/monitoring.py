@@ -19,7 +19,8 @@ from prometheus_client.registry import Collector
 from api.server.gunicorn_hooks import METRICS_FOLDER
 from api.v1.problems import problem
 from courses.components import registry
-from courses.worker import health
+from courses.services.course.local_models import missing_models
+from courses.worker import health, jobs
 from ragcore import hookimpl
 from ragcore.extension.hookspecs import PROJECT
 from ragcore.text.tokenizer import estimate_tokens
@@ -84,13 +85,21 @@ def _gauge(name: str, meaning: str, value: float) -> Metric:
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
     try:
-        alive = health.worker_is_alive()
+        alive, stuck = health.worker_is_alive(), jobs.queue_is_stuck()
+        missing = sorted({str(model.role) for model in missing_models()})
     except DatabaseError:
         return JsonResponse({"status": "unavailable", "detail": "The database cannot be used."}, status=503)
-    if alive:
-        return JsonResponse({"status": "ok", "worker": "alive"})
-    detail = "No worker is running. Questions are answered, but uploads are not indexed."
-    return JsonResponse({"status": "degraded", "worker": "dead", "detail": detail})
+    body: dict[str, Any] = {"status": "ok", "worker": "alive" if alive else "dead"}
+    troubles = []
+    if not alive:
+        troubles.append("No worker is running. Questions are answered, but uploads are not indexed.")
+    elif stuck:
+        body["queue"] = "stuck"
+        troubles.append("The worker takes no jobs. Questions are answered, but uploads are not indexed. Restart it.")
+    if missing:
+        body["missing_models"] = missing
+        troubles.append("Some models are not ready on this machine, so answers are poorer. The log has the cause.")
+    return JsonResponse(body | {"status": "degraded", "detail": " ".join(troubles)} if troubles else body)
 
 
 @require_safe

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.core.exceptions import DisallowedHost, SuspiciousOperation
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse, UnreadablePostError
 from django.views import defaults
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework.exceptions import UnsupportedMediaType, ValidationError
@@ -34,6 +34,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> JsonResponse:
         return problem(429, str(error), {"Retry-After": str(error.retry_after)}, retry_after=error.retry_after)
     if isinstance(error, SuspiciousOperation):  # Django's limits on forms and queries
         return problem(400, "The request has too many fields or files, or a field that is too large.")
+    if isinstance(error, UnreadablePostError):
+        return problem(408, "The body stopped arriving.")
     if isinstance(error, AskcourseError):
         return problem(503, str(error), _TRY_AGAIN)
     if isinstance(error, ValidationError) and isinstance(error.detail, dict):

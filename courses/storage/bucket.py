@@ -1,6 +1,7 @@
 """Uploads in an S3 bucket. Its failures are reported as a local disk's would be."""
 
 import errno
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -22,6 +23,9 @@ def _as_os_error() -> Iterator[None]:
 
 class Bucket(S3Storage):
     def __init__(self, **options: Any) -> None:
+        # Some S3-compatible stores refuse the checksums that boto3 would add to every upload.
+        os.environ.setdefault("AWS_REQUEST_CHECKSUM_CALCULATION", "when_required")
+        os.environ.setdefault("AWS_RESPONSE_CHECKSUM_VALIDATION", "when_required")
         super().__init__(max_memory_size=SPOOL_BYTES, **options)
 
     @_as_os_error()

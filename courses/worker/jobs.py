@@ -26,8 +26,8 @@ class JobTaken(Unavailable):
         super().__init__("It was given up as cut off, or its course was deleted.")
 
 
-def _of_each_kind(state: str) -> list[QuerySet[Any]]:
-    return [model._default_manager.filter(state=state) for model in apps.get_models() if issubclass(model, Job)]
+def _of_each_kind(*states: str) -> list[QuerySet[Any]]:
+    return [model._default_manager.filter(state__in=states) for model in apps.get_models() if issubclass(model, Job)]
 
 
 def enqueue(job: Job) -> None:
@@ -49,6 +49,13 @@ def nudge_waiting() -> None:
     for queued, running in zip(_of_each_kind(State.QUEUED), _of_each_kind(State.RUNNING), strict=True):
         for job in queued.exclude(course__in=running.values("course")):
             enqueue(job)
+
+
+def queue_is_stuck() -> bool:
+    """Whether a job has waited for long, while none was being worked on."""
+    since = timezone.now() - SILENCE
+    waits = any(queued.filter(created_at__lt=since).exists() for queued in _of_each_kind(State.QUEUED))
+    return waits and not any(rows.filter(seen_at__gt=since).exists() for rows in _of_each_kind(*State))
 
 
 def claim(among: QuerySet[AnyJob]) -> AnyJob | None:

@@ -14,7 +14,7 @@ from ragcore.text.tokenizer import estimate_tokens
 if TYPE_CHECKING:
     from ragcore.run import Run
 
-TOKEN_LIMIT, SPENDING_LIMIT = "token-limit", "spending-limit"
+TOKEN_LIMIT, SPENDING_LIMIT, WAITING_LIMIT = "token-limit", "spending-limit", "waiting-limit"
 TEMPLATE_TOKENS = 30  # what a chat template adds around two messages
 BYTES_A_TOKEN = 3  # on the safe side, since some servers cut an overlong prompt and say nothing
 _THINKING, _THOUGHT = "<think>", "</think>"
@@ -41,6 +41,13 @@ class MeteredModel:
         return self._call(prompt, stream=True)
 
     def _call(self, prompt: Prompt, *, stream: bool) -> Generator[str, None, None]:
+        with self._run.providers.place_to_wait(self._options.provider) as has_place:
+            if not has_place:
+                self._run.trace.degrade(WAITING_LIMIT)
+                raise LimitReached("Too many questions are waiting for the language model.")
+            yield from self._metered_call(prompt, stream=stream)
+
+    def _metered_call(self, prompt: Prompt, *, stream: bool) -> Generator[str, None, None]:
         call, said = Call(self._provider, prompt, stream=stream), False
         reserved = self._reserve(prompt)
         try:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Literal, Self
 from urllib.parse import urlsplit
@@ -12,6 +13,7 @@ from pydantic import Field, model_validator
 from ragcore.config.configuration import validated
 from ragcore.errors import ConfigurationError
 from ragcore.extension.component import Options
+from ragcore.llm.waiting_room import WaitingRoom
 
 
 class Provider(Options):
@@ -63,10 +65,14 @@ def parse_providers(settings: Iterable[str]) -> dict[str, Provider]:
 class Providers:
     defined: Mapping[str, Provider] = field(default_factory=dict)
     local_only: bool = False
+    waiting_room: WaitingRoom | None = None  # without one, any number may wait
 
     @property
     def offered(self) -> dict[str, Provider]:
         return {name: provider for name, provider in self.defined.items() if provider.local or not self.local_only}
+
+    def place_to_wait(self, name: str) -> AbstractContextManager[bool]:
+        return self.waiting_room.place(name, shared=len(self.offered) > 1) if self.waiting_room else nullcontext(True)
 
     def get(self, name: str) -> Provider:
         if name in self.offered:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from ragcore.index.atomic_folders import digest
-from ragcore.ports import CachedAnswer, CourseStore, OpenCourse
+from ragcore.ports import AnswerCache, CachedAnswer, CourseStore, OpenCourse
 from ragcore.run import Run
 from ragcore.stages.admit import Question
 from ragcore.stages.retrieve import retrieve
@@ -16,6 +16,7 @@ from ragcore.values.answer import Answer, Status
 from ragcore.values.query import STANDARD_ROUTE, Level, Query, QueryConfidence, Route
 
 POLL_SECONDS = 0.03
+BRIEF_SECONDS = 1
 PATIENCE_SECONDS = 30  # with a caller that is slow, or has died
 MODEL_CALLS = 3  # to expand, to judge and to write
 
@@ -42,9 +43,10 @@ class CacheStage:
         if self._cache:
             with self._run.trace.step("cache") as details:
                 # Without an end to the wait, callers would queue up to time out one by one on a stalled provider.
-                until = time.monotonic() + self._patience
-                while not (entry := self._cache.get(self._key)) and not self._claim() and time.monotonic() < until:
-                    time.sleep(POLL_SECONDS)
+                entry = self._await_entry(self._cache, BRIEF_SECONDS if self._run.provider else self._patience)
+                if not entry and not self._claimed and self._run.provider:  # this, too, is waiting for its model
+                    with self._run.providers.place_to_wait(self._run.options.llm.provider) as has_place:
+                        entry = self._await_entry(self._cache, self._patience) if has_place else None
                 if entry and not self._servable(entry.query_confidence):
                     entry = None
                 details["exact"] = entry is not None
@@ -53,6 +55,12 @@ class CacheStage:
         finally:
             if self._cache and self._claimed:
                 self._cache.release(self._key)
+
+    def _await_entry(self, cache: AnswerCache, seconds: float) -> CachedAnswer | None:
+        until = time.monotonic() + seconds
+        while not (entry := cache.get(self._key)) and not self._claim() and time.monotonic() < until:
+            time.sleep(POLL_SECONDS)
+        return entry
 
     def _claim(self) -> bool:
         self._claimed = bool(self._cache and self._cache.claim(self._key, self._patience))

@@ -47,7 +47,7 @@ def serving(home, *options, **variables):
     home.mkdir(exist_ok=True)
     log = home / "serve.log"
     with log.open("w") as output:
-        command = [sys.executable, "-m", "api", "serve", "--port", "0", *options]
+        command = [sys.executable, "-P", "-m", "api", "serve", "--port", "0", *options]
         process = subprocess.Popen(command, env=environment(home, **variables), stdout=output, stderr=output)
     try:
         eventually(lambda: process.poll() is not None or re.search(r"Password: \S+\n|changepassword", log.read_text()))

@@ -21,7 +21,7 @@ AT_ONCE = 24  # as many as a process admits
 
 def resident(server):
     family = psutil.Process(server.process.pid).children(recursive=True)
-    (web,) = (process for process in family if "gunicorn" in process.parent().cmdline())
+    (web,) = (process for process in family if "api.server.web" in process.parent().cmdline())
     megabytes = {
         name: int(kb) // 1024
         for name, kb in re.findall(r"(Vm\w+):\s+(\d+)", Path(f"/proc/{web.pid}/status").read_text())

@@ -150,8 +150,9 @@ def _bound(host: str, port: int) -> socket.socket:
 
 def _gunicorn(listener: socket.socket) -> list[str]:
     return [
-        *("-m", "gunicorn", "api.wsgi:application", "--config", "python:api.server.gunicorn_hooks"),
-        *("--bind", f"fd://{listener.fileno()}", "--worker-class", "gthread", "--no-control-socket"),
+        *("-m", "api.server.web", "api.wsgi:application", "--config", "python:api.server.gunicorn_hooks"),
+        *("--bind", f"fd://{listener.fileno()}", "--no-control-socket"),
+        *("--worker-class", "api.server.buffering_worker.BufferingWorker"),
         *("--workers", str(settings.ASKCOURSE_WEB_PROCESSES), "--threads", str(settings.ASKCOURSE_WEB_THREADS)),
         *("--timeout", "120", "--graceful-timeout", str(GRACE_SECONDS - 1), "--log-level", "warning"),
     ]

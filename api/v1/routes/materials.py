@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.v1 import examples
-from api.v1.parsers import BoundedMultiPartParser
+from api.v1.parsers import BoundedMultiPartParser, FileTooLarge
 from api.v1.routes.base import Route, found
 from api.v1.routes.material_shapes import Archive, Material, MaterialChanges, NewUpload, Stored, Upload
 from api.v1.serializers import valid
@@ -50,6 +50,8 @@ class _MaterialRoute(Route):
                 raise InvalidInput("An archive holds many materials. POST it to materials/, with no external id.")
             if is_archive:
                 return self._store_archive(file, settings)
+            if path.stat().st_size > limits().file_bytes:
+                raise FileTooLarge
             change = materials.put_material(self.course, name, path, settings, external_id=external_id)
         build_queue.request_if_needed(self.course)
         material: Any = found(self.materials.filter(name=name), "material")

@@ -2,10 +2,12 @@ import os
 from typing import Any
 
 from django.core.management import CommandError
+from django_q import cluster
 from django_q.management.commands import qcluster
 
 from courses.management.base import ensure_database
 from courses.services.course.courses import check_site_defaults
+from courses.worker.task_queue import KillSafeQueue
 from ragcore import ConfigurationError
 
 
@@ -20,4 +22,5 @@ class Command(qcluster.Command):
             raise CommandError(str(error)) from None
         ensure_database()
         os.nice(10)  # on a shared machine, students' questions go before indexing
+        cluster.Queue = KillSafeQueue  # django-q2 has no setting for it
         super().handle(*args, **options)

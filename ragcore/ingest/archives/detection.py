@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
+from pathlib import PurePosixPath
 from zipfile import ZipFile
 
 from ragcore.ingest.archives.workspace import LimitExceeded, too_many_entries
@@ -34,12 +35,20 @@ def looks_like_archive(source: SourceFile) -> bool:
     return archive_format(source) is not None
 
 
+def may_be_archive(name: str, head: bytes) -> bool:
+    """As far as the name and first bytes tell."""
+    if not head or head.startswith(b"%PDF-") or PurePosixPath(name).suffix.lower() in _DOCUMENT_SUFFIXES:
+        return False
+    named_as_archive = name.lower().endswith(_ARCHIVE_SUFFIXES)
+    return named_as_archive or head.startswith(_ZIP_MAGIC + _UNSUPPORTED_MAGIC) or _starts_tar(head)
+
+
 def archive_format(source: SourceFile) -> Format | None:
     try:
         head = source.head()
     except (OSError, ValueError):
         return None
-    if not head or head.startswith(b"%PDF-") or source.suffix in _DOCUMENT_SUFFIXES:
+    if not may_be_archive(source.name, head):
         return None
     if head.startswith(_UNSUPPORTED_MAGIC):
         return Format.UNSUPPORTED
@@ -48,9 +57,7 @@ def archive_format(source: SourceFile) -> Format | None:
     named_as_archive = source.name.lower().endswith(_ARCHIVE_SUFFIXES)
     if named_as_archive and head.startswith(GZIP_MAGIC):
         return Format.TAR
-    if named_as_archive or head.startswith(_ZIP_MAGIC):
-        return Format.ZIP if _is_zip_of_files(source, if_damaged=named_as_archive) else None
-    return None
+    return Format.ZIP if _is_zip_of_files(source, if_damaged=named_as_archive) else None
 
 
 def _starts_tar(head: bytes) -> bool:

@@ -7,6 +7,7 @@ from django.utils import timezone
 from api.server import monitoring
 from courses.services.index import build_queue
 from courses.worker import health
+from plugins.inference import LocalModel
 from tests.api.serving import askcourse, scraped
 
 KEY = "k" * 32
@@ -64,3 +65,16 @@ def test_the_deployment_check_is_clean_behind_a_tls_proxy(tmp_path):
     proxied = {"ASKCOURSE_URL": "https://ask.example.edu", "ASKCOURSE_TRUST_PROXY": "true"}
     ran = askcourse(tmp_path, "check", "--deploy", "--fail-level", "WARNING", **proxied)
     assert (ran.returncode, ran.stderr) == (0, "") and "no issues" in ran.stdout
+
+
+def test_health_tells_of_a_queue_that_does_not_move_and_of_missing_models(client, make_course, monkeypatch):
+    def report():
+        health.note_worker()
+        return client.get("/healthz").json()
+
+    build_queue.request_build(make_course({"syllabus.md": "The midterm is on 14 October."}))
+    assert report() == {"status": "ok", "worker": "alive"}
+    with time_machine.travel(timezone.now() + timedelta(minutes=2)):
+        assert report().items() >= {"status": "degraded", "queue": "stuck"}.items()
+    monkeypatch.setattr(LocalModel, "is_ready", property(lambda model: model.role != "reranker"))
+    assert report().items() >= {"status": "degraded", "missing_models": ["reranker"]}.items()

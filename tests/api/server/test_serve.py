@@ -1,15 +1,20 @@
 """The main job, through real processes."""
 
 import io
+import os
 import re
 import socket
+import subprocess
+import sys
+import time
 
 import httpx
 import psutil
 from reportlab.pdfgen import canvas
 
-from tests.api.serving import askcourse, eventually, serving, submit
+from tests.api.serving import askcourse, environment, eventually, serving, submit
 from tests.faults.site import install_light_plugin
+from tests.support import program
 
 
 def syllabus_pdf():
@@ -89,3 +94,42 @@ def test_mistakes_in_the_shell_are_one_line(tmp_path):
             ran = askcourse(tmp_path / "new", *words, **variables)
             assert ran.returncode and not ran.stdout, words
             assert len(ran.stderr.splitlines()) == 1 and cause in ran.stderr, ran.stderr
+
+
+def test_the_site_outlives_killed_workers_and_ignores_modules_in_the_current_folder(tmp_path, monkeypatch):
+    (tmp_path / "courses.py").write_text("raise SystemExit('a stray module was run')")
+    (home := tmp_path / "home").mkdir()
+    monkeypatch.chdir(tmp_path)
+    with (
+        serving(home, **install_light_plugin(home)) as server,
+        httpx.Client(base_url=server.url, follow_redirects=True, timeout=60, trust_env=False) as browser,
+    ):
+        eventually(lambda: browser.get("/healthz").json()["status"] == "ok")
+        (cluster,) = [child for child in psutil.Process(server.process.pid).children() if "qcluster" in child.cmdline()]
+        (guard,) = cluster.children()
+        eventually(lambda: len(guard.children()) == 3)
+        time.sleep(1)  # until each waits on its queue
+        for process in guard.children():
+            process.kill()
+
+        submit(browser, browser.get("/").url, {"username": "admin", "password": server.password})
+        course = {"code": "BIO200", "time_zone": "UTC", "memberships-TOTAL_FORMS": 0, "memberships-INITIAL_FORMS": 0}
+        upload = submit(browser, "/admin/courses/course/add/", course | {"_save": "Save"}).url
+        materials = submit(browser, upload, {}, files={"files": ("notes.txt", b"The exam is on Monday.")}).url
+        eventually(lambda: "1 taken" in browser.get(materials).text, seconds=60)
+
+
+def test_a_read_only_data_folder_is_named_in_one_line(tmp_path):
+    (tmp_path / "secret-key").write_text("k" * 50)
+    tmp_path.chmod(0o500)
+    without_privileges = [program("setpriv"), "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    for words in (["ask", "CS101", "When?"], ["migrate"]):
+        command = [*without_privileges, sys.executable, "-m", "api", *words]
+        ran = subprocess.run(command, env=environment(tmp_path), capture_output=True, text=True, check=False)
+        assert ran.returncode and ran.stderr.count("\n") == 1 and "is read-only" in ran.stderr, ran.stderr
+
+
+def test_a_character_that_the_terminal_lacks_is_escaped(tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("The exam (期末) is on Monday.", "utf-8")
+    ran = askcourse(tmp_path, "extract", notes, PYTHONIOENCODING="ascii")
+    assert (ran.returncode, ran.stdout.strip()) == (0, r"The exam (\u671f\u672b) is on Monday.")

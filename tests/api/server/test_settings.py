@@ -22,6 +22,8 @@ from ragcore import Limits
         (env.price, "-1"),
         (env.address, "ask.example.edu"),
         (env.address, "https://example.edu/ask"),
+        (env.address, "http://ask.example.edu:82o6"),
+        (env.address, "http://ask.example.edu:70000"),
         (env.time_zone, "Mars/Olympus"),
         (env.secret, "short"),
         (env.model_labels, "embeder.big=some/model"),

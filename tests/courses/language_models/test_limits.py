@@ -10,6 +10,7 @@ from django.urls import reverse
 from courses.services.ask import ask
 from courses.services.course.courses import configure
 from courses.services.metrics import spending
+from tests.api.serving import eventually
 from tests.courses.language_models.scripted import says, slowly
 from tests.courses.language_models.texts import CALL_USD, DATE, MIDTERM, QUOTED
 
@@ -104,3 +105,28 @@ def test_a_free_provider_has_no_limit_to_reach(written_course, server, provide):
 
     assert ask("CS101", MIDTERM)["cost"] == {"input_tokens": 100, "output_tokens": 20, "usd": 0}
     assert not spending.status(course).reached
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("use_cache", [False, True])
+def test_only_half_of_the_threads_wait_for_a_slow_model(written_course, server, settings, use_cache):
+    settings.ASKCOURSE_WEB_THREADS, go_on = 4, threading.Event()
+    written_course()
+    server.will(lambda exchange: (go_on.wait(60), says(f"{DATE} [1].")(exchange)))
+
+    def student():
+        try:
+            return ask("CS101", MIDTERM, use_cache=use_cache)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(5) as pool:
+        asked = [pool.submit(student) for _ in range(5)]
+        try:
+            eventually(lambda: sum(one.done() for one in asked) == 3, seconds=25)
+            at_once = [one.result() for one in asked if one.done()]
+        finally:
+            go_on.set()
+
+    assert all(QUOTED in answer["answer"] and answer["degraded"] == ["waiting-limit"] for answer in at_once)
+    assert sum(DATE in one.result()["answer"] for one in asked) == 2

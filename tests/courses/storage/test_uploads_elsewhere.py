@@ -4,6 +4,8 @@ import boto3
 import moto
 import pytest
 from django.core.exceptions import ImproperlyConfigured
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 
 from api.server import environment as env
 from courses.services.ask import ask
@@ -67,3 +69,11 @@ def test_a_wrong_place_stops_the_program(monkeypatch, place):
     with pytest.raises(ImproperlyConfigured, match="ASKCOURSE_UPLOADS is not valid") as refusal:
         env.read("ASKCOURSE_UPLOADS", env.uploads, None)
     assert "secret" not in str(refusal.value)
+
+
+def test_an_upload_carries_no_optional_checksum(bucket):
+    sent = []
+    events = default_storage.connection.meta.client.meta.events
+    events.register_first("before-send.s3.PutObject", lambda request, **_: sent.extend(request.headers))
+    default_storage.save("notes.txt", ContentFile(b"notes"))
+    assert sent and not [name for name in sent if "checksum" in name.lower() or "trailer" in name.lower()]
