@@ -13,13 +13,17 @@ _FILL = """
 from pathlib import Path
 from django.contrib.auth.models import User
 from courses.access import Caller
-from courses.services import ask, building, courses, ingest, keys, materials
+from courses.services import ask
+from courses.services.accounts import keys
+from courses.services.course import courses
+from courses.services.index import build_runner
+from courses.services.materials import ingest, materials
 User.objects.create_superuser("admin", password={password!r})
 course = courses.ensure_course("CS101", "en")
 courses.delete_course(courses.ensure_course("GONE", "en"))
 for name, hidden in (("exam.md", False), ("key.md", True)):
     ingest.take_paths(course, [Path({folder!r}, name)], materials.MaterialSettings(staff_only=hidden))
-building.build_now(course)
+build_runner.build_now(course)
 ask.ask("CS101", "Where is the exam?", Caller(user="student-1"))
 course.outcomes.update(label="right", rating=5)
 print(json.dumps(keys.create_key("lms", [course])))

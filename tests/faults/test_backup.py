@@ -19,7 +19,8 @@ _DESCRIBE = """
 from django.apps import apps
 from courses.backup.saving import PASSING
 from courses.models import Course
-from courses.services import ask, courses
+from courses.services import ask
+from courses.services.course import courses
 from courses.storage.outcomes import pseudonym
 everything = apps.get_models(include_auto_created=True)
 models = [m for m in everything if m._meta.concrete_model._meta.label_lower not in PASSING]
