@@ -7,12 +7,14 @@ import functools
 import json
 import os
 import queue
+import ssl
 import threading
 import time
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeGuard
 
 import httpx
 
@@ -24,8 +26,10 @@ ATTEMPTS = 3
 FIRST_PAUSE_SECONDS = 0.25
 MOST_REPLY_BYTES = 8 * 1024 * 1024
 _MALFORMED = "The provider's reply is not a chat completion."
+_UNREACHED = "The provider cannot be reached. Check its url."
+_UNTRUSTED = "The provider's certificate is not trusted. Give its authority's certificate, as PEM, in ca_file."
 _ADVICE = {
-    400: " Check the provider's model, context and limit_field.",
+    400: " Check the provider's model, context, limit_field and reasoning_effort.",
     401: " Check its key.",
     403: " Check its key.",
     404: " Check the provider's url and model.",
@@ -34,29 +38,34 @@ _ADVICE = {
 
 
 @functools.cache
-def _client(local: bool, process_id: int) -> httpx.Client:
+def _client(local: bool, ca_file: Path | None, process_id: int) -> httpx.Client:
     """What is meant for a local provider must not leave through a proxy named in the environment."""
-    return httpx.Client(trust_env=not local, follow_redirects=False)
+    # Made here, since a client that ignores the environment would ignore SSL_CERT_FILE too.
+    trusted = ssl.create_default_context(cafile=ca_file) if ca_file else httpx.create_ssl_context()
+    return httpx.Client(trust_env=not local, verify=trusted, follow_redirects=False)
 
 
 class Call:
     """A thread does the reading, because HTTP timeouts bound each read, and not a server that trickles."""
 
-    def __init__(self, provider: Provider, prompt: Prompt, *, stream: bool) -> None:
+    def __init__(self, provider: Provider, prompt: Prompt, reasoning_tokens: int, *, stream: bool) -> None:
         self._provider, self._headers = provider, provider.headers()
+        self.most_output = prompt.most_tokens + reasoning_tokens
         self._body: dict[str, Any] = {
             "model": provider.model,
             "messages": [{"role": "system", "content": prompt.instructions}, {"role": "user", "content": prompt.text}],
-            provider.limit_field: prompt.most_tokens + provider.reasoning_tokens,
+            provider.limit_field: self.most_output,
             "stream": stream,
             **({"stream_options": {"include_usage": True}} if stream else {}),
-            **({} if provider.reasoning_tokens else {"temperature": 0}),  # reasoning models refuse one
+            **({} if reasoning_tokens else {"temperature": 0}),  # reasoning models refuse one
+            **({"reasoning_effort": provider.reasoning_effort} if provider.reasoning_effort else {}),
         }
         self._deadline = time.monotonic() + provider.timeout
         self._pieces: queue.SimpleQueue[str | Unavailable | None] = queue.SimpleQueue()
         self._abandoned = threading.Event()
         self.billable = False  # the server may have started work
         self.written: list[str] = []  # reasoning included
+        self.reasoned = False  # the server sent or counted reasoning apart from the reply
         self.counted: tuple[int, int] | None = None  # the provider's own figures, in and out
         self.finish_reason = ""
 
@@ -86,8 +95,8 @@ class Call:
             self._exchange()
         except Unavailable as error:
             failure = error
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.InvalidURL):
-            self.billable, failure = False, Unavailable("The provider cannot be reached. Check its url.")
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.InvalidURL, ssl.SSLError) as error:
+            self.billable, failure = False, Unavailable(_UNTRUSTED if "CERTIFICATE" in str(error) else _UNREACHED)
         except httpx.TimeoutException:
             failure = self._late()
         except httpx.HTTPError as error:
@@ -97,7 +106,7 @@ class Call:
         self._pieces.put(failure)
 
     def _exchange(self) -> None:
-        client, url = _client(self._provider.local, os.getpid()), f"{self._provider.url.rstrip('/')}/chat/completions"
+        client, url = _client(self._provider.local, self._provider.ca_file, os.getpid()), self._provider.endpoint
         for attempt in range(1, ATTEMPTS + 1):
             self.billable = True
             seconds = max(self._seconds_left, 0.001)
@@ -136,18 +145,33 @@ class Call:
     def _take(self, message: dict[str, Any]) -> None:
         if message.get("error"):
             raise Unavailable("The provider reported an error in its reply.")
-        counts = [(message.get("usage") or {}).get(key) for key in ("prompt_tokens", "completion_tokens")]
-        if all(type(count) is int and 0 <= count < 10**8 for count in counts) and any(counts):
-            self.counted = (counts[0] or 0, counts[1] or 0)
+        self._count(message.get("usage") or {})
         for choice in (message.get("choices") or [])[:1]:
             said = choice.get("delta") or choice.get("message") or {}
             text = said.get("content") or ""
             if not isinstance(text, str):
                 raise Unavailable(_MALFORMED)
-            self.written.append(f"{said.get('reasoning_content') or said.get('reasoning') or ''}{text}")
+            reasoning = said.get("reasoning_content") or said.get("reasoning") or ""
+            self.reasoned = self.reasoned or bool(reasoning)
+            self.written.append(f"{reasoning}{text}")
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
             if text:
                 self._pieces.put(text)
+
+    def _count(self, usage: dict[str, Any]) -> None:
+        """Some providers leave reasoning out of `completion_tokens`, and charge for it all the same."""
+        details = usage.get("completion_tokens_details") or {}
+        counts = [usage.get(f"{name}_tokens") for name in ("prompt", "completion", "total")]
+        if all(map(_is_count, counts[:2])) and any(counts[:2]):
+            read, written, total, reasoning = (
+                count if _is_count(count) else 0 for count in [*counts, details.get("reasoning_tokens")]
+            )
+            whole = max(total - read, written + reasoning if reasoning > written else written)
+            self.counted, self.reasoned = (read, whole), self.reasoned or reasoning > 0 or whole > written
+
+
+def _is_count(count: object) -> TypeGuard[int]:
+    return type(count) is int and 0 <= count < 10**8
 
 
 def _event_data(chunks: Iterator[bytes]) -> Iterator[bytes]:

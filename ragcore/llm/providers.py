@@ -8,16 +8,18 @@ from dataclasses import dataclass, field
 from typing import Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, model_validator
+from pydantic import Field, FilePath, model_validator
 
 from ragcore.config.configuration import validated
 from ragcore.errors import ConfigurationError
 from ragcore.extension.component import Options
 from ragcore.llm.waiting_room import WaitingRoom
 
+_PATH = "/chat/completions"
+
 
 class Provider(Options):
-    url: str  # up to, but without, /chat/completions
+    url: str  # /chat/completions is added to its path
     model: str = Field(min_length=1)
     key_variable: str = ""  # the key itself is read for each call, and kept nowhere
     local: bool = False
@@ -27,18 +29,27 @@ class Provider(Options):
     timeout: float = Field(30, gt=0, le=600)
     limit_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     reasoning_tokens: int = Field(0, ge=0)
+    reasoning_effort: str = Field("", pattern=r"^[a-z]*$")
+    ca_file: FilePath | None = None
 
     @model_validator(mode="after")
     def _safe(self) -> Self:
         # No message repeats a value, in case it is a key in the wrong place.
         parts = urlsplit(self.url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc or parts.query:
-            raise ValueError("url must be an address such as https://llm.example.edu/v1, with no password or query")
+        if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc:
+            raise ValueError("url must be an address such as https://llm.example.edu/v1, with no password")
+        if not re.fullmatch(r"(api-version=[\w.-]+)?", parts.query):
+            raise ValueError("url may have no query but api-version")
         if parts.scheme == "http" and not self.local:
             raise ValueError("url must start with https:// unless the provider is marked local")
         if not re.fullmatch(r"([A-Z_][A-Z0-9_]*)?", self.key_variable):
             raise ValueError("key_variable must be the name of an environment variable, not the key itself")
         return self
+
+    @property
+    def endpoint(self) -> str:
+        parts = urlsplit(self.url)
+        return parts._replace(path=parts.path.rstrip("/").removesuffix(_PATH) + _PATH).geturl()
 
     def headers(self) -> dict[str, str]:
         if not self.key_variable:
@@ -46,7 +57,8 @@ class Provider(Options):
         key = os.environ.get(self.key_variable, "").strip()
         if not re.fullmatch(r"[!-~]+", key):
             raise ConfigurationError(f"The environment variable {self.key_variable} holds no key.")
-        return {"Authorization": f"Bearer {key}"}
+        is_azure = bool(urlsplit(self.url).query)  # whose versioned API reads a key from a header of its own
+        return {"Authorization": f"Bearer {key}"} | ({"api-key": key} if is_azure else {})
 
 
 def parse_providers(settings: Iterable[str]) -> dict[str, Provider]:

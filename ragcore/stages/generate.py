@@ -7,6 +7,7 @@ from ragcore.config.configuration import DEFAULT_COMPONENTS
 from ragcore.errors import PluginFault
 from ragcore.extension.component import Kind
 from ragcore.extension.contracts import GenerateRequest, Generation, Generator, Quote
+from ragcore.llm.reasoning import StartAgain
 from ragcore.run import Run
 from ragcore.values.answer_stream import Stopped, Writing
 from ragcore.values.candidates import Excerpt
@@ -24,7 +25,11 @@ def generate(run: Run, query: Query, context: Sequence[Excerpt]) -> Writing[Gene
             generator = run.components.get(Kind.GENERATOR, name)
             if type(generator).stream is Generator.stream:
                 return _checked(run, generator.generate(request), context)
-            if parts := (yield from _streamed(run, generator.stream(request), context, details)):
+            try:
+                parts = yield from _streamed(run, generator.stream(request), context, details)
+            except StartAgain:
+                parts = yield from _streamed(run, generator.stream(request), context, details)
+            if parts:
                 return Generation.joined(parts)
     return Generation(context[0].text, [Quote(context[0], text, at) for text, at in context[0].runs])
 

@@ -1,5 +1,6 @@
 import pytest
 
+from ragcore.llm import reasoning
 from ragcore.llm.providers import parse_providers
 from tests.courses.language_models.scripted import ScriptedServer
 from tests.courses.language_models.texts import ANSWERING, KEY, SYLLABUS
@@ -10,6 +11,7 @@ def server():
     scripted = ScriptedServer()
     yield scripted
     scripted.stop()
+    reasoning._seen_to_reason.clear()  # a later server may get the same port
 
 
 @pytest.fixture

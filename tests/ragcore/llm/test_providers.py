@@ -17,6 +17,8 @@ HOSTED = ["a.url=https://llm.example.edu/v1", "a.model=m"]
         ("a.key=sk-secret", "has no 'key'"),
         ("sk-secret", "Item 3 is not of the form"),
         ("a.url=https://me:sk-secret@llm.example.edu/v1", "no password"),
+        ("a.url=https://llm.example.edu/v1?api-version=1&key=sk-secret", "no query but api-version"),
+        ("a.ca_file=/no/such/secret.pem", "a.ca_file"),
         ("a.url=http://llm.example.edu/v1", "unless the provider is marked local"),
         ("a.price_input=-1", "a.price_input"),
         ("b.model=m", "b.url"),
