@@ -23,4 +23,5 @@ urlpatterns = [
     re_path(r"^metrics/?$", monitoring.metrics),
     path(f"{PATH}/<str:token>/", sources.source, name="source"),
     path(f"{PATH}/<str:token>/original", sources.original, name="original"),
+    path(f"{PATH}/<str:token>/page.webp", sources.picture, name="picture"),
 ]

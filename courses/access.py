@@ -1,5 +1,6 @@
 """The one place that says who sees what."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
@@ -60,6 +61,16 @@ def why_untimely(timed: Timed, zone: tzinfo) -> str:
 def may_download(version: MaterialVersion) -> bool:
     """Whether someone who may read a version's text may have its file, which holds what was withheld too."""
     return not version.withheld
+
+
+def may_see_page(version: MaterialVersion, page: int) -> bool:
+    """The same for a picture of one page. What was withheld counts against every page, unless it names its own."""
+    for part in version.withheld:
+        named = re.search(r" on pages? (\d+(?:(?:–|, )\d+)*)$", part)
+        runs = [[int(end) for end in run.split("–")] for run in named[1].split(", ")] if named else [[page]]
+        if any(run[0] <= page <= run[-1] for run in runs):
+            return False
+    return True
 
 
 def is_operator(user: User) -> bool:

@@ -16,12 +16,12 @@ from rest_framework.views import APIView
 
 from api.pages import language_of, origin_of, public
 from api.streaming import Event, event_stream
-from api.student.answers import answer_html, reply_html
+from api.student.answers import answer_html, reply_html, withdrawn_html
 from api.v1.serializers import Body, FeedbackBody, Text, valid
 from courses.models import Course, RoutingOutcome
 from courses.services.ask import ask_stream
 from courses.services.review import staff_questions
-from courses.services.students import links
+from courses.services.students import conversations, links
 from courses.services.students.feedback import give_feedback
 from courses.storage.outcomes import pseudonym
 
@@ -72,13 +72,15 @@ class Ask(_Action):
         events = ask_stream(
             course.code, caller=self.held.caller, meter=self.held.meter, origin=origin_of(request), **body
         )
-        return event_stream(_for_the_page(events, course, language_of(request)))
+        return event_stream(_for_the_page(events, course, language_of(request), **body))
 
 
-def _for_the_page(events: _Events, course: Course, language: str) -> _Events:
+def _for_the_page(events: _Events, course: Course, language: str, question: str, conversation: str) -> _Events:
     with closing(events):
         for name, content in events:
             if name == "answer":
+                if conversation:
+                    conversations.keep(conversation, question, content)
                 with translation.override(language):  # the view may have returned by now
                     content = {"id": content["id"], "html": answer_html(course, content)}
             yield name, content
@@ -92,15 +94,50 @@ class Feedback(_Action):
 
 class AskStaff(_Action):
     def post(self, request: Request, answer_id: UUID) -> Response:
-        staff_questions.send_to_staff(self.own_outcome(answer_id))
+        outcome = self.own_outcome(answer_id)
+        give_feedback(outcome, **valid(FeedbackBody, request.data))  # a comment that was typed and not yet sent
+        staff_questions.send_to_staff(outcome)
         return Response(status=204)
 
 
 class Replies(_Action):
     def get(self, request: Request) -> Response:
         course = self.held.course
-        waiting = staff_questions.waiting(course).filter(outcome__student=self.student)
-        questions = [*staff_questions.replies_for(course, self.student), *waiting]
+        unanswered = staff_questions.of_course(course).filter(outcome__student=self.student, replied_at=None)
         return Response(
-            [{"id": q.outcome.answer_id, "waiting": q.replied_at is None, "html": reply_html(q)} for q in questions]
+            [
+                {"id": one.outcome.answer_id, "waiting": not (one.replied_at or one.dismissed), "html": reply_html(one)}
+                for one in [*staff_questions.replies_for(course, self.student), *unanswered.order_by("pk")]
+            ]
         )
+
+
+class Conversations(_Action):
+    def get(self, request: Request) -> Response:
+        return Response(
+            [
+                {"id": one.id, "question": one.first_question, "at": one.last_asked_at, "ongoing": one.is_ongoing}
+                for one in conversations.conversations_of(self.held)
+            ]
+        )
+
+
+class Conversation(_Action):
+    def get(self, request: Request, conversation: str) -> Response:
+        return Response(
+            [
+                {
+                    "id": turn.outcome.answer_id,
+                    "question": turn.question,
+                    "html": answer_html(self.held.course, answer) if answer else withdrawn_html(),
+                    "correct": turn.outcome.vote,
+                    "rating": turn.outcome.rating,
+                    "comment": turn.outcome.detail.comment,
+                }
+                for turn, answer in conversations.turns_of(self.held, conversation, origin_of(request))
+            ]
+        )
+
+    def delete(self, request: Request, conversation: str) -> Response:
+        conversations.delete(self.held, conversation)
+        return Response(status=204)

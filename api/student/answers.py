@@ -1,5 +1,6 @@
 """An answer, or a reply from the staff, as the page shows it."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -39,7 +40,7 @@ def answer_html(course: Course, answer: Mapping[str, Any]) -> str:
             _runs_apart(text, forms), forms | {OMISSION.strip(): SentenceForm.CODE}, links=numbered, heading_tag="p"
         ).html(),
         "note": answer["note"] and _(answer["note"]),
-        "sources": _sources(answer["related"] if refused else cited, numbered=bool(numbered)),
+        "sources": _sources(answer["related"] if refused else cited, forms, numbered=bool(numbered)),
     }
     return render_to_string("askcourse/student/answer.html", context)
 
@@ -56,6 +57,10 @@ def _runs_apart(text: str, forms: Mapping[str, SentenceForm]) -> str:
     return joined
 
 
+def withdrawn_html() -> str:
+    return render_to_string("askcourse/student/withdrawn.html")
+
+
 def reply_html(question: StaffQuestion) -> str:
     context = {"question": question, "text": Typesetter(question.reply).html()}
     return render_to_string("askcourse/student/reply.html", context)
@@ -65,15 +70,30 @@ def place_in_words(locator: Mapping[str, Any]) -> str:
     patterns = {"page": _("page %s"), "slide": _("slide %s"), "cell": _("cell %s")}
     places = [pattern % locator[name] for name, pattern in patterns.items() if locator.get(name)]
     if (seconds := locator.get("seconds")) is not None:
-        places.append(_("at %s") % f"{seconds // 60}:{seconds % 60:02}")
+        places.append(_("at %s") % clock_time(seconds))
     return ", ".join([*places, locator["heading"]] if locator.get("heading") else places)
 
 
-def _sources(references: Sequence[Mapping[str, Any]], numbered: bool) -> list[dict[str, Any]]:
+def clock_time(seconds: int) -> str:
+    hours, minutes = divmod(seconds // 60, 60)
+    return f"{hours}:{minutes:02}:{seconds % 60:02}" if hours else f"{minutes}:{seconds % 60:02}"
+
+
+def _sources(
+    references: Sequence[Mapping[str, Any]], forms: Mapping[str, SentenceForm], numbered: bool
+) -> list[dict[str, Any]]:
     """Quotes from one place are one source, unless the text refers to them by number."""
     sources: dict[object, dict[str, Any]] = {}
-    for number, reference in enumerate(references, 1):
-        place = place_in_words(reference["locator"])
-        shown = {**reference, "place": "" if place == reference["title"] else place, "number": numbered and number}
-        sources.setdefault(number if numbered else (reference["material"], place), shown)
+    for number, (reference, following) in enumerate(itertools.zip_longest(references, references[1:]), 1):
+        if numbered or not (following and _only_introduces(reference, following, forms)):
+            place = place_in_words(reference["locator"])
+            shown = {**reference, "place": "" if place == reference["title"] else place, "number": numbered and number}
+            sources.setdefault(number if numbered else (reference["material"], place), shown)
     return list(sources.values())
+
+
+def _only_introduces(cited: Mapping[str, Any], following: Mapping[str, Any], forms: Mapping[str, SentenceForm]) -> bool:
+    """As a table's header does the row that is quoted next. The link should lead to the row."""
+    one, other = ((quote["material"], {**quote["locator"], "cell": None}) for quote in (cited, following))
+    labels = (SentenceForm.HEADING, SentenceForm.COLUMNS)
+    return one == other and all(forms.get(line.strip()) in labels for line in cited.get("quote", "").split("\n"))

@@ -10,7 +10,9 @@ from api.pages import NOTHING_RUNS, notice, page, public
 from api.student.answers import place_in_words
 from api.student.typesetting import Typesetter, forms_of_lines
 from courses import access
-from courses.services.students import citations
+from courses.services.students import citations, page_pictures
+from courses.services.students.surroundings import Piece, surroundings
+from ragcore import ParseError, Unavailable
 from ragcore.values.passages import SentenceForm
 
 
@@ -21,25 +23,44 @@ def source(request: HttpRequest, token: str) -> HttpResponse:
         found = citations.open_source(token, request.user)
     except citations.SourceGone as error:
         return _gone(request, str(error))
+    around = surroundings(found)
     context = {
         "source": found,
-        "passages": [_typeset(shown) for shown in citations.surroundings(found)],
+        "place": place_in_words(around.locator.as_dict()),
+        "pieces": [_typeset(piece, is_first=not number) for number, piece in enumerate(around.pieces)],
         "token": token,
         "may_download": access.may_download(found.version),
+        "has_picture": page_pictures.has_picture(found),
     }
     return page(request, "source", context)
 
 
-def _typeset(shown: citations.Shown) -> tuple[str, str]:
-    """A passage's place and its HTML. The place leaves out a heading that the text will show."""
-    passage = shown.passage
-    first, last = passage.locator.as_dict(), passage.sentences[-1].locator.as_dict()
-    if passage.sentences[0].form is SentenceForm.HEADING:
-        first.pop("heading", None)
-    for name in first.keys() & last.keys() & {"page", "slide"}:
-        if first[name] != last[name]:
-            first[name] = f"{first[name]}–{last[name]}"
-    return place_in_words(first), Typesetter(passage.text, forms_of_lines([passage]), shown.quote).html()
+def _typeset(piece: Piece, *, is_first: bool) -> dict[str, object]:
+    """The place leaves out a heading that the text shows, and a sheet's cell, which is true of one row alone."""
+    opening = piece.sentences[0]
+    place = opening.locator.as_dict()
+    if opening.form is SentenceForm.HEADING or not is_first:
+        place.pop("heading", None)
+    if isinstance(opening.locator.cell, str):
+        del place["cell"]
+    text = Typesetter(piece.text, forms_of_lines([piece.passage]), piece.quotes, piece.cited).html()
+    return {"place": place_in_words(place), "text": text, "is_cited": bool(piece.cited)}
+
+
+@require_safe
+@public
+def picture(request: HttpRequest, token: str) -> HttpResponse:
+    try:
+        found = citations.open_source(token, request.user)
+        if page_pictures.has_picture(found):
+            return HttpResponse(page_pictures.picture_of(found), content_type="image/webp")
+    except Unavailable as error:
+        return notice(request, _("Not available"), str(error), status=503)
+    except citations.SourceGone as error:
+        return _gone(request, str(error))
+    except (ParseError, FileNotFoundError):
+        pass
+    return _gone(request, _("There is no picture of this page."))
 
 
 @require_safe

@@ -45,7 +45,8 @@ def forms_of_lines(passages: Iterable[Passage]) -> dict[str, SentenceForm]:
 class Typesetter:
     text: str
     forms: Mapping[str, SentenceForm] = field(default_factory=dict)
-    quote: tuple[int, int] = (0, 0)  # the span to mark
+    quotes: Sequence[tuple[int, int]] = ()  # the spans to mark
+    anchor: tuple[int, int] | None = None  # the one of them that a link leads to
     links: Mapping[int, str] = field(default_factory=dict)  # where a citation such as [1] leads
     heading_tag: str = "h2"
     _anchored: bool = False
@@ -84,7 +85,7 @@ class Typesetter:
             return f'<div class="wide" tabindex="0"><table dir="auto">{"".join(map(self._row, lines))}</table></div>'
         if form is SentenceForm.HEADING:
             tag = self.heading_tag
-            headings = (Typesetter(self.text)._inline(line.start, line.end) for line in lines)
+            headings = (self._inline(line.start, line.end) for line in lines)
             return "".join(f'<{tag} class="heading" dir="auto">{heading}</{tag}>' for heading in headings)
         if form is SentenceForm.LIST_ITEM:  # an item keeps its own marker, since an answer may begin at step 3
             items = "".join(f'<li dir="auto">{self._inline(line.start, line.end)}</li>' for line in lines)
@@ -115,17 +116,19 @@ class Typesetter:
             address = self.links.get(int(match["number"]))
             return address and f'<a class="source" href="{escape(address)}" target="_blank">{match[0]}</a>'
         mathml = as_mathml(match["formula"])
-        is_quoted = self.quote[0] < match.end() and match.start() < self.quote[1]
-        return self._marked(mathml) if mathml and is_quoted else mathml
+        return mathml and self._marked(mathml, *match.span())
 
     def _plain(self, start: int, end: int) -> str:
-        first, last = (min(max(edge, start), end) for edge in self.quote)
-        before, quoted, after = (escape(self.text[a:b]) for a, b in ((start, first), (first, last), (last, end)))
-        return before + (quoted and self._marked(quoted)) + after
+        edges = sorted({start, end, *(edge for quote in self.quotes for edge in quote if start < edge < end)})
+        return "".join(self._marked(escape(self.text[a:b]), a, b) for a, b in itertools.pairwise(edges))
 
-    def _marked(self, html: str) -> str:
-        anchor, self._anchored = "" if self._anchored else ' id="quote"', True
-        return f"<mark{anchor}>{html}</mark>"
+    def _marked(self, html: str, start: int, end: int) -> str:
+        """Marked only if a quote reaches into this span."""
+        reaching = [quote for quote in self.quotes if quote[0] < end and start < quote[1]]
+        if self.anchor in reaching and not self._anchored:
+            self._anchored = True
+            return f'<mark id="quote">{html}</mark>'
+        return f"<mark>{html}</mark>" if reaching else html
 
 
 def _nearest(forms: Iterable[SentenceForm | None]) -> SentenceForm | None:

@@ -9,6 +9,8 @@ urlpatterns = [
     path("courses/<str:code>/", views.by_code, name="course"),
     path("student/ask", actions.Ask.as_view(), name="ask"),
     path("student/replies", actions.Replies.as_view(), name="replies"),
+    path("student/conversations", actions.Conversations.as_view(), name="conversations"),
+    path("student/conversations/<path:conversation>", actions.Conversation.as_view()),
     path("student/answers/<uuid:answer_id>/feedback", actions.Feedback.as_view(), name="feedback"),
     path("student/answers/<uuid:answer_id>/staff", actions.AskStaff.as_view(), name="ask_staff"),
 ]

@@ -2,6 +2,7 @@
 
 import secrets
 
+from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
@@ -15,11 +16,12 @@ from courses.models import Course
 from courses.services.course import sample
 from courses.services.course.courses import UnknownCourse, find_course
 from courses.services.students import links
-from courses.services.students.feedback import LONGEST_COMMENT
 from courses.services.students.links import Holder, Pass
 from ragcore.stages.admit import LONGEST
 
 VISITOR_COOKIE = "askcourse_visitor"
+PATIENCE_SECONDS = 90  # enough for the first question, which loads the models
+MOST_MODEL_CALLS = 4  # to rewrite, to expand, to judge and to write
 
 
 @require_safe
@@ -59,12 +61,14 @@ def _as_visitor(request: HttpRequest, course: Course) -> HttpResponse:
 
 
 def _conversation(request: HttpRequest, held: Pass, token: str) -> HttpResponse:
+    slowest = round(max((provider.timeout for provider in settings.ASKCOURSE_PROVIDERS.values()), default=0))
     context = {
         "course": held.course,
         "holder": held.holder,
         "token": token,
         "suggestions": sample.QUESTIONS if held.course.is_sample else (),
         "longest_question": LONGEST,
-        "longest_comment": LONGEST_COMMENT,
+        "patience_seconds": PATIENCE_SECONDS + MOST_MODEL_CALLS * slowest,
+        "retention_days": settings.ASKCOURSE_RETENTION_DAYS,
     }
     return page(request, "student/page", context, policy=OUR_SCRIPT_RUNS)

@@ -165,6 +165,7 @@ class KeptQuestion(Serializer):
     asked_at = DateTimeField()
     conversation = CharField(help_text="A pseudonym of the conversation's id.")
     question = CharField(help_text="A follow-up is kept as it was rewritten to stand alone.")
+    as_typed = CharField(help_text="The student's own wording, if it was asked on the student page.")
     status = ChoiceField(_STATUSES)
     confidence = FloatField()
     answer = CharField()

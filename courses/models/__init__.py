@@ -6,7 +6,7 @@ from courses.models.jobs import Worker
 from courses.models.limits import MonthlySpending, QuestionCount
 from courses.models.lti import LtiAccount, LtiCourseLink, LtiKey, LtiNonce, LtiPlatform
 from courses.models.materials import Archive, Material, MaterialVersion
-from courses.models.outcomes import ComponentFailure, DailyTotals, OutcomeDetail, RoutingOutcome
+from courses.models.outcomes import ComponentFailure, DailyTotals, OutcomeDetail, RoutingOutcome, Turn
 from courses.models.quality import Calibration, CalibrationPolicy, Evaluation, LabelledQuestion, SplitTest
 
 __all__ = [
@@ -41,5 +41,6 @@ __all__ = [
     "RoutingOutcome",
     "SplitTest",
     "StaffQuestion",
+    "Turn",
     "Worker",
 ]

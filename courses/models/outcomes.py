@@ -114,6 +114,18 @@ class OutcomeDetail(models.Model):
         return self.answer
 
 
+class Turn(models.Model):
+    """A question and its answer as the student page showed them, so that it can show them again."""
+
+    outcome = models.OneToOneField(RoutingOutcome, primary_key=True, on_delete=models.CASCADE, related_name="turn")
+    conversation = models.CharField(max_length=255)  # the page's own id, with which it can go on
+    question = models.TextField()  # as typed; the outcome has a follow-up as it was rewritten
+    answer = models.JSONField()
+
+    def __str__(self) -> str:
+        return self.question
+
+
 class DailyTotals(models.Model):
     """One past day of students' outcomes, added up. It is derived: any row may be deleted, and is made again."""
 

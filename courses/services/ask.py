@@ -111,9 +111,10 @@ def _answering(
 
 
 def _announced(course: Course, answer: Answer, origin: str, *, explain: bool = False) -> dict[str, Any]:
+    link = linker(origin, answer.reply.citations)
     if registry().has_listeners:
-        registry().announce_outcome(course.code, answer.as_dict(link=linker(origin)))
-    return answer.as_dict(explain=explain, link=linker(origin))
+        registry().announce_outcome(course.code, answer.as_dict(link=link))
+    return answer.as_dict(explain=explain, link=link)
 
 
 def search(

@@ -1,11 +1,12 @@
 """Answers with the material's own sentences: those likeliest to hold the answer, for their length."""
 
+import itertools
 from collections.abc import Sequence
 
 from pydantic import Field
 
 import ragcore
-from ragcore import Excerpt, GenerateRequest, Generation, Generator, Quote
+from ragcore import Excerpt, GenerateRequest, Generation, Generator, Quote, SentenceForm
 
 ENOUGH = 0.98  # of the context's weight
 ENOUGH_ALONE = 0.95  # for the first thought, since whatever follows a plain answer blurs it
@@ -24,8 +25,8 @@ class ExtractiveGenerator(Generator):
     def generate(self, request: GenerateRequest) -> Generation:
         quotes, paragraphs = [], []
         for excerpt, indexes in zip(request.context, self._choose(request.context), strict=True):
-            if runs := excerpt.candidate.passage.runs(indexes):
-                quotes += [Quote(excerpt, text, locator) for text, locator in runs]
+            if indexes:
+                quotes += _quotes(excerpt, indexes)
                 paragraphs.append(Excerpt(excerpt.candidate, dict.fromkeys(indexes, 0.0)).text)
         return Generation("\n\n".join(paragraphs), quotes)
 
@@ -50,6 +51,16 @@ class ExtractiveGenerator(Generator):
             chosen[number] |= new
             weight, length = weight + _weight(context[number], new), length + size
         return [_bridged(excerpt, indexes) for excerpt, indexes in zip(context, chosen, strict=True)]
+
+
+def _quotes(excerpt: Excerpt, indexes: set[int]) -> list[Quote]:
+    """None runs on into another section, since its locator can name only one."""
+    passage, section, sections = excerpt.candidate.passage, 0, []
+    for before, sentence in itertools.pairwise([passage.sentences[0], *passage.sentences]):
+        section += sentence.form is SentenceForm.HEADING and before.form is not SentenceForm.HEADING
+        sections.append(section)
+    groups = itertools.groupby(sorted(indexes), key=sections.__getitem__)
+    return [Quote(excerpt, text, locator) for _, group in groups for text, locator in passage.runs(group)]
 
 
 def _weight(excerpt: Excerpt, indexes: set[int]) -> float:

@@ -1,19 +1,36 @@
-// Requests to our server, which carry the page's pass instead of a cookie.
-const { pass, offline, failed } = document.getElementById("page").dataset;
+// Requests to our server, which carry the page's pass instead of a cookie. None waits for ever.
+const { pass, offline, failed, late } = document.getElementById("page").dataset;
+const USUAL_SECONDS = 30;
 
-class Problem extends Error {}
+export class Problem extends Error {}
 
 export const messageOf = (error) => (error instanceof Problem ? error.message : offline);
 
-export async function call(address, body) {
-  const response = await fetch(address, {
-    method: body ? "POST" : "GET",
-    headers: { Authorization: `Bearer ${pass}`, "Content-Type": "application/json" },
-    body: body && JSON.stringify(body),
-  });
+// Gives `work` a signal that aborts it when the time is up. Aborting the controller stops it sooner.
+export async function inTime(work, seconds = USUAL_SECONDS, controller = new AbortController()) {
+  const timer = setTimeout(() => controller.abort(new Problem(late)), seconds * 1000);
+  try {
+    return await work(controller.signal);
+  } catch (error) {
+    throw controller.signal.aborted ? controller.signal.reason : error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export async function send(address, method, body, signal) {
+  const headers = { Authorization: `Bearer ${pass}`, "Content-Type": "application/json" };
+  const response = await fetch(address, { method, headers, signal, body: body && JSON.stringify(body) });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({})); // a proxy's error is no JSON
   throw new Problem(problem.detail || failed);
+}
+
+export function call(address, method = "GET", body = undefined) {
+  return inTime(async (signal) => {
+    const response = await send(address, method, body, signal);
+    return response.status === 204 ? null : response.json();
+  });
 }
 
 // Server-sent events as [name, content], up to the answer. EventSource can neither post nor send a header.

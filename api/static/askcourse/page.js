@@ -1,26 +1,27 @@
-// The conversation. Only HTML that our server has escaped is ever inserted; everything else is set as text.
-import { call, events, messageOf } from "./page-server.js";
+// The conversation.
+import { Problem, call, events, inTime, messageOf, send } from "./page-server.js";
+import { announce, byId, copyOf, warn } from "./page-parts.js";
+import { placeRepliesAnew, showFeedback } from "./page-feedback.js";
+import { addressOf, listConversations, showHistory } from "./page-history.js";
 import { showSource } from "./page-reader.js";
 
-const REPLY_POLL_MS = 20_000;
-const byId = (id) => document.getElementById(id);
-const copyOf = (id) => byId(id).content.firstElementChild.cloneNode(true);
-const [page, composer, field, turns, scroller] = ["page", "composer", "question", "turns", "scroller"].map(byId);
+const SLOW_MS = 10_000;
+const [composer, field, turns, scroller] = ["composer", "question", "turns", "scroller"].map(byId);
 
 const newConversation = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 let conversation = newConversation();
 let busy = false;
-let awaitingStaff = false;
-const shownReplies = new Map();
 
-function announce(text) {
-  byId("announcer").textContent = text;
+// The browser keeps this through a reload and Back, and adds no step to the history of an LMS that frames us.
+function remember(unanswered = "") {
+  history.replaceState({ conversation, unanswered }, "");
 }
 
 function layOut() {
   const begun = turns.childElementCount > 0;
   byId("welcome").hidden = begun;
-  byId("restart").hidden = !begun || busy;
+  byId("restart").hidden = !begun;
+  byId("restart").disabled = byId("show-history").disabled = busy;
   composer.querySelector("button").setAttribute("aria-disabled", busy);
   const asked = [...turns.querySelectorAll(".question")].map((question) => question.textContent);
   for (const item of document.querySelectorAll("#suggestions li")) item.hidden = busy || asked.includes(item.textContent);
@@ -36,110 +37,110 @@ function fitField() {
   field.style.height = `${field.scrollHeight}px`;
 }
 
+// Counted as the server counts.
+function lengthFault() {
+  const over = [...field.value.trim().replace(/\s+/g, " ")].length - field.dataset.longest;
+  return over > 0 ? field.dataset.tooLong.replace("{over}", over) : "";
+}
+
 // scrollIntoView would move the LMS's page around our frame too.
 function reveal(turn) {
   scroller.scrollTop = turn.offsetTop - 16;
 }
 
-async function ask(question) {
+function addTurn(question) {
   const turn = copyOf("turn");
-  const [answer, draft] = [turn.querySelector(".answer"), turn.querySelector(".draft")];
   turn.querySelector(".question").textContent = question;
-  turns.append(turn);
-  byId("problem").textContent = "";
+  return turns.appendChild(turn);
+}
+
+function showAnswer(turn, { id, html }) {
+  turn.dataset.answer = id;
+  turn.querySelector(".answer").innerHTML = html;
+  turn.querySelector(".answer").removeAttribute("aria-busy");
+}
+
+async function receive(turn, question, signal) {
+  for await (const [name, content] of events(await send(composer.action, "POST", { question, conversation }, signal))) {
+    if (name === "sentence") turn.querySelector(".draft").append(content.text, " ");
+    if (name === "answer") showAnswer(turn, content);
+  }
+}
+
+async function ask(question) {
   busy = true;
+  await resumed;
+  const [turn, controller] = [addTurn(question), new AbortController()];
+  const slow = turn.querySelector(".slow");
+  const timer = setTimeout(() => {
+    slow.hidden = false;
+    announce(slow.firstElementChild.textContent);
+  }, SLOW_MS);
+  slow.querySelector("button").addEventListener("click", () => {
+    controller.abort(new Problem(slow.dataset.stopped));
+    field.focus();
+  });
+  warn("");
+  remember(question);
   layOut();
   reveal(turn);
-  announce(draft.dataset.waiting);
+  announce(turn.querySelector(".draft").dataset.waiting);
   try {
-    for await (const [name, content] of events(await call(composer.action, { question, conversation }))) {
-      if (name === "sentence") draft.append(content.text, " ");
-      if (name === "answer") [turn.dataset.answer, answer.innerHTML] = [content.id, content.html];
-    }
-    answer.removeAttribute("aria-busy");
-    announce(answer.querySelector(".said").innerText);
+    await inTime((signal) => receive(turn, question, signal), composer.dataset.seconds, controller);
+    warn(lengthFault());
+    announce(turn.querySelector(".said").innerText);
   } catch (error) {
     turn.remove();
     announce("");
-    byId("problem").textContent = messageOf(error);
+    warn(messageOf(error));
     setQuestion([question, field.value].filter(Boolean).join("\n"));
   }
+  clearTimeout(timer);
   busy = false;
+  remember();
   layOut();
   if (turn.isConnected) reveal(turn);
 }
 
-async function act(turn, address, body, done = "") {
-  const result = turn.querySelector(".result");
-  result.textContent = "";
-  try {
-    await call(address, body);
-    result.textContent = done;
-    return true;
-  } catch (error) {
-    result.textContent = messageOf(error);
-    return false;
+function show(id, kept = []) {
+  conversation = id;
+  turns.replaceChildren();
+  for (const one of kept) {
+    const turn = addTurn(one.question);
+    showAnswer(turn, one);
+    showFeedback(turn, one);
   }
+  remember();
+  layOut();
+  const revealLast = () => kept.length && turns.lastElementChild && reveal(turns.lastElementChild);
+  revealLast();
+  placeRepliesAnew().then(revealLast);
 }
 
-function sendFeedback(turn, body) {
-  return act(turn, turn.querySelector(".votes").dataset.address, body, page.dataset.thanks);
+const open = async (id) => show(id, await call(addressOf(id)));
+
+// Reloading an LMS's page launches ours afresh, with no state. A conversation that is still going on is taken up.
+async function resume() {
+  const { conversation: remembered, unanswered } = history.state ?? {};
+  const id = remembered ?? (await listConversations()).find((one) => one.ongoing)?.id;
+  await (id ? open(id) : show(conversation));
+  if (unanswered && unanswered !== turns.lastElementChild?.querySelector(".question").textContent) setQuestion(unanswered);
 }
 
-async function vote(turn, button) {
-  const correct = button.value === "true";
-  if (!(await sendFeedback(turn, { correct }))) return;
-  for (const other of turn.querySelectorAll(".vote")) other.setAttribute("aria-pressed", other === button);
-  if (!correct) turn.querySelector(".ask-staff")?.removeAttribute("hidden");
-  if (turn.querySelector(".details")) return;
-  const details = copyOf("details");
-  turn.querySelector(".actions").after(details);
-  scroller.scrollTop += Math.max(0, details.getBoundingClientRect().bottom + 16 - scroller.getBoundingClientRect().bottom);
-}
-
-async function askStaff(turn, button) {
-  if (!(await act(turn, button.dataset.address, {}))) return;
-  awaitingStaff = true;
-  await showReplies();
-  button.remove();
-  turn.querySelector(".handover").focus();
-}
-
-async function showReplies() {
-  const replies = await call(page.dataset.replies).then((response) => response.json()).catch(() => null);
-  if (!replies) return; // the next poll tries again
-  awaitingStaff = replies.some((reply) => reply.waiting);
-  for (const { id, html } of replies) {
-    if (shownReplies.get(id) === html) continue;
-    const place = document.querySelector(`[data-answer="${id}"] .handover`) ?? addEarlier(id);
-    place.innerHTML = html;
-    if (shownReplies.has(id)) announce(place.innerText);
-    shownReplies.set(id, html);
-  }
-}
-
-function addEarlier(id) {
-  const [entry, place] = [document.createElement("article"), document.createElement("div")];
-  entry.dataset.answer = id;
-  place.className = "handover";
-  entry.append(place);
-  byId("earlier").append(entry);
-  byId("earlier").hidden = false;
-  return place;
-}
-
-function poll() {
-  if (awaitingStaff && !document.hidden) showReplies();
-}
+const resumed = resume().catch((error) => warn(`${byId("page").dataset.unresumed} ${messageOf(error)}`));
 
 composer.addEventListener("submit", (event) => {
   event.preventDefault();
   const question = field.value.trim();
-  if (busy || !question) return;
+  const fault = (busy && field.dataset.busy) || (!question && field.dataset.blank) || lengthFault();
+  if (fault) return warn(fault);
   setQuestion("");
   ask(question);
 });
-field.addEventListener("input", fitField);
+field.addEventListener("input", () => {
+  fitField();
+  warn(lengthFault());
+});
 field.addEventListener("keydown", (event) => {
   // While Korean or Japanese is being typed, Enter only confirms a word. Safari marks that by the key code alone.
   if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
@@ -147,38 +148,22 @@ field.addEventListener("keydown", (event) => {
   composer.requestSubmit();
 });
 byId("suggestions")?.addEventListener("click", ({ target }) => {
-  if (!target.matches("button")) return;
+  if (!target.matches("button") || busy) return;
   scroller.focus({ preventScroll: true }); // the button is about to go
   ask(target.textContent);
 });
 byId("restart").addEventListener("click", () => {
-  conversation = newConversation();
-  for (const turn of [...turns.children]) {
-    shownReplies.delete(turn.dataset.answer);
-    turn.remove();
-  }
-  layOut();
+  show(newConversation());
   field.focus();
-  showReplies();
 });
+byId("show-history").addEventListener("click", () =>
+  showHistory({ onOpen: open, onDelete: (id) => (id === conversation ? show(newConversation()) : placeRepliesAnew()) }),
+);
 turns.addEventListener("click", (event) => {
-  const [turn, control] = [event.target.closest(".turn"), event.target.closest("a, button")];
-  if (control?.matches(".vote")) vote(turn, control);
-  if (control?.matches(".ask-staff")) askStaff(turn, control);
-  if (control?.matches(".source") && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
-    event.preventDefault();
-    showSource(control.pathname);
-  }
-});
-turns.addEventListener("change", ({ target }) => {
-  if (target.name === "rating") sendFeedback(target.closest(".turn"), { rating: Number(target.value) });
-});
-turns.addEventListener("submit", (event) => {
+  const link = event.target.closest("a.source");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  sendFeedback(event.target.closest(".turn"), { comment: event.target.elements.comment.value });
+  showSource(link.pathname);
 });
-document.addEventListener("visibilitychange", poll);
-setInterval(poll, REPLY_POLL_MS);
-showReplies();
 // Not on a phone, where it would raise the keyboard, nor in a frame, where it would take the focus from the LMS.
 if (window.top === window && matchMedia("(pointer: fine)").matches) field.focus();

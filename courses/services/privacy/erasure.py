@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from courses.models import ApprovedAnswer, Course, LabelledQuestion, OutcomeDetail, RoutingOutcome, StaffQuestion
+from courses.models import ApprovedAnswer, Course, LabelledQuestion, OutcomeDetail, RoutingOutcome, StaffQuestion, Turn
 from courses.services.course import plugins
 from courses.services.students import rate_limits
 from courses.storage.outcomes import pseudonym
@@ -41,6 +41,12 @@ def erase_student(course: Course, user: str) -> int:
     return erased
 
 
+def erase_questions(course: Course, outcomes: Outcomes) -> None:
+    """At a student's own word, which must not empty the cache of the whole class."""
+    course.cache_entries.filter(question__in=outcomes.values("question"), is_claim=False).delete()
+    _erase(course, outcomes)
+
+
 def erase_expired() -> int:
     now, kept = timezone.now(), timedelta(days=settings.ASKCOURSE_RETENTION_DAYS)
     erased = 0
@@ -65,6 +71,7 @@ def _erase(course: Course, outcomes: Outcomes) -> int:
     while batch := list(outcomes.values_list("pk", flat=True)[:BATCH]):
         with transaction.atomic():
             StaffQuestion.objects.filter(outcome__in=batch).delete()
+            Turn.objects.filter(outcome__in=batch).delete()
             OutcomeDetail.objects.filter(outcome__in=batch).delete()
             blank = {"question": "", "student": "", "conversation": "", "settled": True}
             erased += RoutingOutcome.objects.filter(pk__in=batch).update(**blank)

@@ -19,7 +19,7 @@ def export_student(course: Course, user: str) -> dict[str, Any]:
             "adopted": normalised(outcome.question) in adopted,
             "evaluated_answers": evaluated.get(outcome.pk, []),
         }
-        for outcome in outcomes.select_related("detail", "staff_question").order_by("pk")
+        for outcome in outcomes.select_related("detail", "staff_question", "turn").order_by("pk")
     ]
     return {"course": course.code, "user": user, "pseudonym": pseudonym(course, user), "questions": questions}
 
@@ -31,6 +31,7 @@ def _question(outcome: RoutingOutcome) -> dict[str, Any]:
         "asked_at": outcome.created_at,
         "conversation": outcome.conversation,
         "question": outcome.question,
+        "as_typed": outcome.turn.question if hasattr(outcome, "turn") else "",
         "status": outcome.status,
         "confidence": outcome.confidence,
         "answer": detail.answer if detail else "",

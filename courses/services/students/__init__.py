@@ -1,1 +1,1 @@
-"""What a student holds or sends: links, citations, feedback and rate limits."""
+"""What a student holds or sends: links, conversations, citations, feedback and rate limits."""

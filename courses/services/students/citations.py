@@ -1,10 +1,10 @@
 """Signed, expiring links to a quotation. A link gives no rights: visibility is checked when it is opened."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.core import signing
@@ -19,9 +19,9 @@ from ragcore import AskcourseError
 from ragcore.values.answer import Link, Reference
 
 PATH = "sources"
-SURROUNDING_PASSAGES = 10
 _OPENING = 12  # characters by which a quote is looked for; its length and checksum then confirm it
 _MOST_QUOTED = 50
+_MOST_OTHERS = 10
 _SALT = "askcourse.citation"
 
 
@@ -29,10 +29,27 @@ class SourceGone(AskcourseError):
     """The link is wrong or too old, or its material may no longer be shown."""
 
 
-@dataclass(frozen=True)
-class Shown:
-    passage: ragcore.Passage
-    quote: tuple[int, int]  # where the quote starts and ends in it; an empty span if it is elsewhere
+class Mark(NamedTuple):
+    """A quote and its place, in few enough characters for an address."""
+
+    opening: str
+    length: int
+    checksum: int
+    place: int | None = None  # a checksum of its locator; the links of release 0.1.0 have none
+
+    @classmethod
+    def of(cls, reference: Reference) -> "Mark":
+        text = reference.text
+        return cls(text[:_OPENING], len(text), _checksum(text), _checksum(str(reference.locator)))
+
+    def is_at(self, locator: ragcore.Locator) -> bool:
+        return self.place in (None, _checksum(str(locator)))
+
+    def spans_in(self, text: str) -> Iterator[tuple[int, int]]:
+        start = -1
+        while (start := text.find(self.opening, start + 1)) >= 0:
+            if _checksum(text[start : start + self.length]) == self.checksum:
+                yield start, start + self.length
 
 
 @dataclass(frozen=True)
@@ -40,20 +57,27 @@ class Source:
     material: Material
     version: MaterialVersion
     page: int | None
-    opening: str
-    length: int
-    checksum: int
+    mark: Mark
+    others: Sequence[Mark]  # the answer's other quotes from this material
 
 
-def linker(origin: str = "") -> Link:
-    start = site_origin(origin)
-
+def linker(origin: str = "", cited: Sequence[Reference] = ()) -> Link:
     def link(reference: Reference) -> str:
-        text = reference.text
-        facts = [reference.source, reference.locator.page, text[:_OPENING], len(text), _checksum(text)]
-        return f"{start}/{PATH}/{signing.dumps(facts, salt=_SALT)}/#quote"
+        others = [Mark.of(other) for other in cited if other.source == reference.source and other != reference]
+        return _signed([reference.source, reference.locator.page, *Mark.of(reference), *others[:_MOST_OTHERS]], origin)
 
     return link
+
+
+def renewed(references: Sequence[dict[str, Any]], visible: Collection[int], origin: str) -> list[dict[str, Any]]:
+    """Those of a kept answer's references whose versions are visible, with links that last from now."""
+    facts = (signing.loads(reference["url"].split("/")[-2], salt=_SALT) for reference in references)
+    pairs = zip(references, facts, strict=True)
+    return [reference | {"url": _signed(own, origin)} for reference, own in pairs if own[0] in visible]
+
+
+def _signed(facts: Sequence[object], origin: str) -> str:
+    return f"{site_origin(origin)}/{PATH}/{signing.dumps(facts, salt=_SALT)}/#quote"
 
 
 def _checksum(text: str) -> int:
@@ -62,7 +86,8 @@ def _checksum(text: str) -> int:
 
 def open_source(token: str, user: access.User) -> Source:
     try:
-        version_id, *quote = signing.loads(token, salt=_SALT, max_age=timedelta(hours=settings.ASKCOURSE_LINK_HOURS))
+        age = timedelta(hours=settings.ASKCOURSE_LINK_HOURS)
+        version_id, page, *quotes = signing.loads(token, salt=_SALT, max_age=age)
     except signing.SignatureExpired:
         raise SourceGone(_("This link has expired. Ask the question again for a new one.")) from None
     except signing.BadSignature:
@@ -73,7 +98,7 @@ def open_source(token: str, user: access.User) -> Source:
             visible.filter(current=version_id).select_related("course", "current").defer("current__document").first()
         )
         if material and material.current:
-            return Source(material, material.current, *quote)
+            return Source(material, material.current, page, Mark(*quotes[:4]), [Mark(*one) for one in quotes[4:]])
     raise SourceGone(_("This material has been changed or is no longer available. Ask the question again."))
 
 
@@ -82,21 +107,6 @@ def indexed_passages() -> QuerySet[Passage]:
     return Passage.objects.filter(
         version__material__current=F("version"), chunking=F("version__material__course__active_build__chunking")
     )
-
-
-def surroundings(source: Source) -> Sequence[Shown]:
-    """The passages around the quote; or, if it cannot be found, around the start of its page."""
-    passages = indexed_passages().filter(version=source.version).order_by("number")
-    matches = [
-        (passage, start)
-        for passage in passages.filter(text__contains=source.opening)
-        if (start := _find(source, passage.text)) >= 0
-    ]
-    quoted, start = next((m for m in matches if _on_page(m[0], source.page)), matches[0] if matches else (None, 0))
-    centre = quoted or next((passage for passage in passages.iterator() if _on_page(passage, source.page)), None)
-    middle = centre.number if centre else 0
-    around = passages.filter(number__range=(middle - SURROUNDING_PASSAGES, middle + SURROUNDING_PASSAGES))
-    return [Shown(near.as_value(), (start, start + source.length) if near == quoted else (0, 0)) for near in around]
 
 
 def quoted_passages(course: Course, cited: Sequence[Mapping[str, Any]]) -> list[ragcore.Passage]:
@@ -108,14 +118,3 @@ def quoted_passages(course: Course, cited: Sequence[Mapping[str, Any]]) -> list[
         holds_one |= Q(version__material__name=citation["material"], text__contains=citation["quote"])
     passages = indexed_passages().filter(holds_one, version__material__course=course).order_by("pk")
     return [passage.as_value() for passage in passages[:_MOST_QUOTED]]
-
-
-def _on_page(passage: Passage, page: int | None) -> bool:
-    return any(sentence.locator.page == page for sentence in passage.as_value().sentences)
-
-
-def _find(source: Source, text: str) -> int:
-    start = text.find(source.opening)
-    while start >= 0 and _checksum(text[start : start + source.length]) != source.checksum:
-        start = text.find(source.opening, start + 1)
-    return start

@@ -1,5 +1,6 @@
 """The program that IsolatedReader runs. Its arguments are the descriptors of its request and reply pipes."""
 
+import base64
 import gc
 import json
 import os
@@ -81,6 +82,10 @@ def _answer(request: Message, parsers: list[Parser]) -> bytes:
             from ragcore.ingest.archives.unpacking import unpack  # loads lxml, which most files do without
 
             return encode({"result": unpack(source, Path(request["into"]))})
+        if "page" in request:
+            from ragcore.ingest.reading.page_picture import draw_page
+
+            return encode({"result": base64.b64encode(draw_page(source, request["page"])).decode()})
         return encode({"result": document_to_json(read_document(source, parsers))})
     except (ParseError, MemoryError) as error:
         if not _came_from_memory(error):

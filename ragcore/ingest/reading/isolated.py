@@ -1,6 +1,7 @@
 """Reads files in a child process, so that a bad file costs only itself."""
 
 import atexit
+import base64
 import logging
 import os
 import threading
@@ -70,6 +71,10 @@ class IsolatedReader:
     def unpack(self, source: SourceFile, into: Path) -> Unpacked | None:
         result = self._run({"source": source, "into": into}, source.limits)
         return None if result is None else unpacked_from_json(result)
+
+    def draw_page(self, source: SourceFile, page: int) -> bytes:
+        """A page of a PDF, as WebP."""
+        return base64.b64decode(self._run({"source": source, "page": page}, source.limits))
 
     def close(self) -> None:
         child, self._child = self._child, None

@@ -32,7 +32,7 @@ def test_an_instructor_sets_up_the_course_and_a_learner_asks_reads_and_rates(tab
 
     turn.get_by_role("link", name="Syllabus").click()
     expect(frame.locator("dialog mark")).to_contain_text("14 October")
-    expect(frame.locator("dialog")).to_contain_text("Wear goggles")
+    expect(frame.locator("#reader")).to_contain_text("Wear goggles")
     assert not accessibility_faults(frame)
     tab.keyboard.press("Escape")
     expect(turn.get_by_role("link", name="Syllabus")).to_be_focused()

@@ -6,6 +6,8 @@ from django.test import Client
 from courses.services.students.links import student_link
 from tests.api.browsing import browser, tab  # noqa: F401
 
+ANY_EVIDENCE = ["verdict.caveat=0.01"]  # for tests of what follows the verdict
+
 
 class Student:
     """Does what the page's script does."""
@@ -24,8 +26,11 @@ class Student:
     def ask(self, question, **more):
         return self.events(question, **more)[-1][1]
 
+    def get(self, path):
+        return self.client.get(f"/student/{path}").json()
+
     def replies(self):
-        return self.client.get("/student/replies").json()
+        return self.get("replies")
 
 
 @pytest.fixture

@@ -74,7 +74,6 @@ def test_a_caveat_a_staff_answer_and_numbered_citations_are_shown(db):
     assert [link.attributes["href"] for link in shown.css(".text a")] == ["/sources/2/", "/sources/3/"]
     assert [link.text().split()[0] for link in shown.css(".sources a")] == ["[1]", "[2]", "[3]"]
     assert shown.css_first(".note").text() == reply.MAY_BE_INCOMPLETE and "From the course staff" in shown.text()
-    assert "hidden" not in shown.css_first(".ask-staff").attributes
 
 
 def test_the_citation_of_a_deck_with_a_hidden_slide_opens_the_parsed_view_and_never_the_file(make_course, student):

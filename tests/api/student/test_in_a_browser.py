@@ -11,6 +11,7 @@ from courses.services.review import staff_questions
 from courses.services.students.links import student_link
 from ragcore import Unavailable
 from tests.api.browsing import accessibility_faults, ask
+from tests.api.student.conftest import ANY_EVIDENCE
 
 MARKUP = "<script>window.ran=1</script> <img src=/loaded> {{ 7*7 }} ![x](/loaded)"
 
@@ -44,6 +45,48 @@ def test_the_sample_questions_work_on_a_dark_phone_and_the_staffs_reply_arrives(
     tab.reload()
     expect(tab.locator("#earlier")).to_contain_text(sample.QUESTIONS[-1])
     assert not accessibility_faults(tab)
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_a_conversation_outlasts_reload_and_back_is_listed_and_can_be_deleted(tab, visit, make_course, width):
+    tab.set_viewport_size({"width": width, "height": 720})
+    course = make_course({"rooms.md": "# Rooms\n\nThe exam is in room Z91."}, configure=ANY_EVIDENCE)
+    visit(course)
+    turn = ask(tab, "Which room is the exam in?")
+    turn.get_by_role("button", name="This was wrong").click()
+    turn.locator(".stars label").nth(1).click()
+    turn.get_by_label("A comment").fill("It has moved.")
+    turn.get_by_role("button", name="Ask the staff").click()
+    expect(turn).to_contain_text("Their reply will appear")
+    assert StaffQuestion.objects.get().outcome.detail.comment == "It has moved."
+    tab.context.set_offline(True)
+    turn.locator(".stars label").nth(4).click()
+    expect(turn.get_by_role("status")).to_contain_text("Not sent.")
+    expect(turn.get_by_label("2 out of 5")).to_be_checked()
+    tab.context.set_offline(False)
+
+    def back_from_the_source():
+        tab.goto(turn.locator("a.source").get_attribute("href"))
+        tab.go_back()
+
+    for come_back in (tab.reload, back_from_the_source, lambda: visit(course)):
+        come_back()
+        expect(turn).to_contain_text("Their reply will appear")
+        expect(turn.get_by_role("button", name="This was wrong")).to_have_attribute("aria-pressed", "true")
+        expect(turn.get_by_label("2 out of 5")).to_be_checked()
+
+    tab.get_by_role("button", name="New conversation").click()
+    tab.reload()
+    expect(tab.locator("#earlier")).to_be_visible()
+    tab.get_by_role("button", name="Your conversations").click()
+    tab.get_by_role("button", name="Which room").click()
+    expect(turn).to_contain_text("Z91")
+    tab.get_by_role("button", name="Your conversations").click()
+    tab.get_by_role("button", name="Delete", exact=True).click()
+    assert not accessibility_faults(tab) and tab.evaluate("document.body.scrollWidth <= innerWidth")
+    tab.get_by_role("button", name="Delete for good").click()
+    expect(tab.get_by_text("There are none yet")).to_be_visible()
+    assert not tab.locator(".turn").count() and not StaffQuestion.objects.exists()
 
 
 def test_markup_in_a_question_title_material_or_reply_is_shown_as_typed(tab, visit, make_course):
@@ -99,6 +142,7 @@ def test_an_error_is_shown_in_its_own_words_and_the_question_is_kept(tab, visit,
         yield "sentence", {"text": "Half of it."}
         raise Unavailable("Too many people are asking.")
 
+    tab.clock.install()
     visit(Course.objects.create(code="CS101"))
     field = tab.get_by_label("Your question", exact=True)
 
@@ -110,12 +154,24 @@ def test_an_error_is_shown_in_its_own_words_and_the_question_is_kept(tab, visit,
         assert not tab.locator(".turn").count()
 
     fails("x", "too short")
+    fails("   ", "Type a question first")
+    fails("x" * 2003, "over the limit: 3")
     tab.context.set_offline(True)
     fails("When is the exam?", "could not be reached")
     tab.context.set_offline(False)
     with monkeypatch.context() as patch:
         patch.setattr(actions, "ask_stream", breaks_off)
         fails("Where is the exam?", "Too many people are asking.")
+    tab.route("**/student/ask", lambda route: None)  # it is never answered
+    for seconds, message in [(11, "Stopped."), (100, "took too long")]:
+        field.press("Enter")
+        expect(tab.locator(".turn")).to_be_visible()
+        tab.clock.fast_forward(seconds * 1000)
+        if message == "Stopped.":
+            tab.get_by_role("button", name="Stop waiting").click()
+        expect(tab.get_by_role("alert")).to_contain_text(message)
+        expect(field).to_have_value("Where is the exam?")
+    tab.unroute("**/student/ask")
 
     question = ask(tab, "متى الامتحان؟").locator(".question")
     assert question.evaluate("node => getComputedStyle(node).direction") == "rtl"

@@ -58,7 +58,7 @@ def test_a_formula_carries_no_markup_address_or_invented_number():
 def test_a_quote_is_marked_across_shapes_and_anchored_once():
     text, forms = "Before. Run it:\nx = 1\nA | B\nAfter.", {"x = 1": SentenceForm.CODE, "A | B": SentenceForm.TABLE_ROW}
 
-    body = shown(text, forms=forms, quote=(text.index("Run"), text.index("\nAfter")))
+    body = shown(text, forms=forms, quotes=[span := (text.index("Run"), text.index("\nAfter"))], anchor=span)
 
     assert [mark.text() for mark in body.css("mark")] == ["Run it:", "x = 1", "A", "B"]
     assert len(body.css("#quote")) == 1
@@ -70,7 +70,7 @@ PIECES = ["<b>", "<", ">", "&lt;", '"', "$", "$$", "`", "```", "\n", " ", "- ", 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), st.integers(0, 20), st.integers(0, 20))
 def test_no_text_makes_markup_of_its_own(text, start, length):
-    body = shown(text, quote=(start, start + length))
+    body = shown(text, quotes=[(start, start + length)])
 
     assert all(node.tag in OUR_TAGS or node.tag.startswith("m") for node in body.css("*"))
     if not {"$", "`"} & set(text):
