@@ -10,6 +10,7 @@ from platformdirs import user_data_path
 import templates
 from api.server import environment as env
 from api.server.environment import count, read
+from api.server.secret_key import stored_secret
 
 _MEGABYTE = 1024 * 1024
 
@@ -49,7 +50,6 @@ ASKCOURSE_TRUST_PROXY = read("ASKCOURSE_TRUST_PROXY", env.flag, False)
 ASKCOURSE_METRICS_KEY = read("ASKCOURSE_METRICS_KEY", env.secret, "")
 
 env.prepare_home(ASKCOURSE_HOME)
-SECRET_KEY = read("ASKCOURSE_SECRET_KEY", env.secret, "") or env.stored_secret(ASKCOURSE_HOME)
 DEBUG = False
 
 _HOSTS: list[str] = read("ASKCOURSE_HOSTS", env.items, [])
@@ -79,6 +79,7 @@ _SQLITE: dict[str, Any] = {
 DATABASES: dict[str, dict[str, Any]] = {
     "default": read("DATABASE_URL", env.postgresql, _SQLITE) | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 }
+SECRET_KEY = read("ASKCOURSE_SECRET_KEY", env.secret, "") or stored_secret(ASKCOURSE_HOME, DATABASES["default"])
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
@@ -98,6 +99,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "api.middleware.proxy.ForwardedAddress",
     "api.middleware.requests.RecordRequests",
+    "api.middleware.bodies.WholeBodies",
     "corsheaders.middleware.CorsMiddleware",
     "api.middleware.overload.ShedQuestions",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -6,12 +6,12 @@ from datetime import datetime, tzinfo
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from courses.models import ApiKey, Course, Material, MaterialVersion, Membership
-from courses.models.materials import Timed
 
+Override = Material.Override
 User = AbstractBaseUser | AnonymousUser
 
 
@@ -35,27 +35,52 @@ STUDENT = Caller()
 def visible_materials(caller: Caller) -> QuerySet[Material]:
     """Of every course: the materials whose current version may be cited to this caller."""
     ready = Material.objects.filter(current__state=MaterialVersion.State.READY)
-    return ready if caller.staff else ready.filter(timely(caller), staff_only=False)
+    return ready if caller.staff else ready.filter(_open_to_students(caller.at))
+
+
+def _open_to_students(at: datetime | None) -> Q:
+    """`why_hidden` gives the same rule in words."""
+    moment, released, hidden = at or timezone.now(), Q(override=Override.RELEASED), Q(override=Override.HIDDEN)
+    if at:  # and only then, since the clock of the machine that made an override may be ahead of ours
+        released, hidden = released & Q(override_at__lte=at), hidden & ~Q(override_at__gt=at)
+    rule = ~hidden
+    for whose in ("", "source_"):
+        release, withdrawal = f"{whose}release_at", f"{whose}withdraw_at"
+        lifted = released & Q((f"{withdrawal}__lte", F("override_at")))
+        rule &= Q((f"{whose}staff_only", False))
+        rule &= Q((release, None)) | Q((f"{release}__lte", moment)) | released
+        rule &= Q((withdrawal, None)) | Q((f"{withdrawal}__gt", moment)) | lifted
+    return rule
 
 
 def timely(caller: Caller) -> Q:
-    """Selects the materials or approved answers that are released, and not withdrawn, for a student."""
+    """Selects the approved answers that are released, and not withdrawn, for a student."""
     moment = caller.at or timezone.now()
     return (Q(release_at=None) | Q(release_at__lte=moment)) & (Q(withdraw_at=None) | Q(withdraw_at__gt=moment))
 
 
 def why_hidden(material: Material) -> str:
     """Why students may not see a material now, in words for staff; empty if they may."""
-    return "Staff only" if material.staff_only else why_untimely(material, material.course.zone)
+    zone = material.course.zone
+    if material.is_staff_only:
+        return "Staff only"
+    if material.override == Override.HIDDEN:
+        when = material.override_at
+        return f"Withdrawn by hand on {when_in(when, zone)}" if when else "Held back from an earlier term"
+    return why_untimely(None if material.override else material.opens_at, material.closes_at, zone)
 
 
-def why_untimely(timed: Timed, zone: tzinfo) -> str:
+def why_untimely(release_at: datetime | None, withdraw_at: datetime | None, zone: tzinfo) -> str:
     now = timezone.now()
-    if timed.withdraw_at and timed.withdraw_at <= now:
-        return f"Withdrawn on {timed.withdraw_at.astimezone(zone):%Y-%m-%d %H:%M %Z}"
-    if timed.release_at and timed.release_at > now:
-        return f"Not released until {timed.release_at.astimezone(zone):%Y-%m-%d %H:%M %Z}"
+    if withdraw_at and withdraw_at <= now:
+        return f"Withdrawn on {when_in(withdraw_at, zone)}"
+    if release_at and release_at > now:
+        return f"Not released until {when_in(release_at, zone)}"
     return ""
+
+
+def when_in(moment: datetime, zone: tzinfo) -> str:
+    return f"{moment.astimezone(zone):%Y-%m-%d %H:%M %Z}"
 
 
 def may_download(version: MaterialVersion) -> bool:

@@ -115,6 +115,10 @@ def parser_options(course: Course) -> dict[str, dict[str, Any]]:
     return {choice.name: dict(choice.options) for choice in configuration_of(course).components[Kind.PARSER]}
 
 
+def parser_versions() -> dict[str, int]:
+    return {entry.name: getattr(entry.component, "version", 1) for entry in registry().components(Kind.PARSER)}
+
+
 def reader_for(course: Course) -> IsolatedReader:
     """Its child process starts only when a file is first read."""
     setup = Setup(course.language or DEFAULT_LANGUAGE, settings.ASKCOURSE_MODELS, settings.ASKCOURSE_DEVICE)

@@ -2,6 +2,7 @@
 
 from courses.models import Calibration, Course, Evaluation
 from courses.services.index import build_runner
+from courses.services.materials import versions
 from courses.services.metrics import totals
 from courses.services.privacy import erasure
 from courses.services.quality import calibration_run, calibrations, evaluation_run
@@ -34,3 +35,4 @@ def store_totals() -> None:
 
 def erase_expired() -> None:
     erasure.erase_expired()
+    versions.delete_expired()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pytest
 from django.core.management import CommandError, call_command
 
+from courses import components
 from courses.components import reader_for
 from courses.models import Course, Membership
 from courses.services.accounts import keys
@@ -15,7 +16,10 @@ from courses.services.index import build_runner
 from courses.services.materials import ingest, materials
 from courses.storage.snapshots import open_snapshots
 from plugins.inference.onnx_models import OnnxModel
+from ragcore.extension.registry import Registry
 from ragcore.ingest.reading import IsolatedReader
+from tests.faults import light_plugin
+from tests.faults.site import LIGHT
 from tests.postgres import postgres  # noqa: F401
 
 
@@ -34,6 +38,15 @@ def home(db, settings, tmp_path, monkeypatch, shared_reader):
     monkeypatch.setattr(IsolatedReader, "__enter__", lambda self: shared_reader)
     yield settings.ASKCOURSE_HOME
     open_snapshots.clear()
+
+
+@pytest.fixture
+def light(settings, monkeypatch):
+    """Components that need no model, in this process."""
+    registry = Registry.discover()
+    registry.add(light_plugin, "light")
+    monkeypatch.setattr(components, "registry", lambda: registry)
+    settings.ASKCOURSE_DEFAULTS = LIGHT
 
 
 @pytest.fixture

@@ -4,9 +4,7 @@ import importlib.util
 import math
 import os
 import re
-import secrets
 import shlex
-import tempfile
 import zoneinfo
 from collections.abc import Callable
 from contextlib import suppress
@@ -168,23 +166,8 @@ def prepare_home(home: Path) -> None:
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise _unusable(home, error) from None
+        raise unusable(home, error) from None
 
 
-def stored_secret(home: Path) -> str:
-    """The secret key, made at first use. Processes that start together all end up with the same one."""
-    path = home / "secret-key"
-    try:
-        if not path.exists():
-            with tempfile.NamedTemporaryFile("w", dir=home) as draft, suppress(FileExistsError):
-                draft.write(secrets.token_urlsafe(50))
-                draft.flush()
-                os.fsync(draft.fileno())
-                os.link(draft.name, path)
-        return path.read_text().strip()
-    except OSError as error:
-        raise _unusable(home, error) from None
-
-
-def _unusable(home: Path, error: OSError) -> ImproperlyConfigured:
+def unusable(home: Path, error: OSError) -> ImproperlyConfigured:
     return ImproperlyConfigured(f"The data folder {home} cannot be used ({error.strerror}). Set ASKCOURSE_HOME.")

@@ -65,6 +65,8 @@ def _by_field(detail: Any, *path: object) -> Iterator[tuple[str, list[str]]]:
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     """For a wrong host name, Django's own page gives no cause, and its log names a setting that is not ours."""
+    if isinstance(exception, InvalidInput):
+        return problem(400, str(exception))
     if not isinstance(exception, DisallowedHost):
         return defaults.bad_request(request, exception)
     detail = "This server does not answer to that host name. Its operator can set ASKCOURSE_URL or ASKCOURSE_HOSTS."

@@ -28,7 +28,7 @@ def restore(path: Path) -> Manifest:
     with ZipFile(path) as archive:
         for name, checksum in manifest.uploads.items():
             _put_upload(archive, name, checksum)
-        _drop_tables()
+        drop_tables()
         MigrationExecutor(connection).migrate(manifest.migrations)
         if manifest.secret_key != settings.SECRET_KEY:
             with container.private_draft(settings.ASKCOURSE_HOME / "secret-key") as file:
@@ -87,7 +87,7 @@ def _put_upload(archive: ZipFile, name: str, checksum: str) -> None:
         default_storage.save(name, file)
 
 
-def _drop_tables() -> None:
+def drop_tables() -> None:
     """A site that was started once has today's tables, and the backup may need earlier ones."""
     ours = tuple(f"{app.label}_" for app in apps.get_app_configs())
     with connection.schema_editor() as editor:

@@ -1,5 +1,6 @@
 """What our commands have in common: one line for a user's mistake, and a database that is ready."""
 
+import getpass
 import json
 import pkgutil
 from collections.abc import Iterator
@@ -13,6 +14,13 @@ from filelock import FileLock
 
 from courses import migrations
 from ragcore import AskcourseError
+
+
+def who_runs() -> str:
+    """For a material's history."""
+    with suppress(KeyError, OSError):  # a container's user may have no name
+        return f"{getpass.getuser()}, on the command line"
+    return "The command line"
 
 
 class Command(BaseCommand):

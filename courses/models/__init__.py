@@ -1,11 +1,11 @@
-from courses.models.accounts import ApiKey, LoginAttempt, Membership
+from courses.models.accounts import ApiKey, LoginAttempt, Membership, Submission
 from courses.models.answers import ApprovedAnswer, ApprovedSource, CacheEntry, StaffQuestion
 from courses.models.course import Course
 from courses.models.index import Embedding, IndexBuild, Passage, RetrieverIndex
 from courses.models.jobs import Worker
 from courses.models.limits import MonthlySpending, QuestionCount
 from courses.models.lti import LtiAccount, LtiCourseLink, LtiKey, LtiNonce, LtiPlatform
-from courses.models.materials import Archive, Material, MaterialVersion
+from courses.models.materials import Archive, Material, MaterialEvent, MaterialVersion
 from courses.models.outcomes import ComponentFailure, DailyTotals, OutcomeDetail, RoutingOutcome, Turn
 from courses.models.quality import Calibration, CalibrationPolicy, Evaluation, LabelledQuestion, SplitTest
 
@@ -31,6 +31,7 @@ __all__ = [
     "LtiNonce",
     "LtiPlatform",
     "Material",
+    "MaterialEvent",
     "MaterialVersion",
     "Membership",
     "MonthlySpending",
@@ -41,6 +42,7 @@ __all__ = [
     "RoutingOutcome",
     "SplitTest",
     "StaffQuestion",
+    "Submission",
     "Turn",
     "Worker",
 ]

@@ -1,5 +1,7 @@
 """Who may use the site: memberships, API keys and attempts to sign in."""
 
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -25,6 +27,13 @@ class Membership(models.Model):
     def __str__(self) -> str:
         return f"{self.user} ({self.role})"
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """Whoever holds an unused invitation can take the account, so a further course ends the invitation."""
+        if self._state.adding and self.user.last_login is None and not self.user.has_usable_password():
+            self.user.set_unusable_password()  # a new random value, and links depend on it
+            self.user.save(update_fields=["password"])
+        super().save(*args, **kwargs)
+
 
 class ApiKey(models.Model):
     """Only a hash of the key is kept."""
@@ -42,6 +51,16 @@ class ApiKey(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Submission(models.Model):
+    """A form that has had its effect, so that sending it again has none."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Submission of {self.created_at:%Y-%m-%d %H:%M} UTC"
 
 
 class LoginAttempt(models.Model):

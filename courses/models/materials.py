@@ -1,7 +1,11 @@
-"""Materials, their versions, and the archives that they came in."""
+"""Materials, their versions and history, and the archives that they came in."""
+
+from datetime import datetime
 
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
 
 
 class Timed(models.Model):
@@ -28,7 +32,16 @@ EXTERNAL_ID_LENGTH = 255
 
 
 class Material(Timed):
-    """A named file of a course, and who may see it. Its content is in its current version."""
+    """A named file of a course, and who may see it. Its content is in its current version.
+
+    Three things say who may see it, and none overwrites another: the staff's schedule (`staff_only`, `release_at`,
+    `withdraw_at`), a person's `override` of the dates, and the rule of its source. courses.access puts them together.
+    """
+
+    class Override(models.TextChoices):
+        NONE = "", "Follow the schedule"
+        RELEASED = "released", "Released now"
+        HIDDEN = "hidden", "Withdrawn now"
 
     course = models.ForeignKey("Course", on_delete=models.CASCADE, related_name="materials")
     name = models.CharField(max_length=NAME_LENGTH, help_text="Uploading a file of this name replaces the material.")
@@ -41,11 +54,31 @@ class Material(Timed):
         "include speaker notes", default=False, help_text="Let students see the notes under slides."
     )
     external_id = models.CharField("id in the LMS", max_length=EXTERNAL_ID_LENGTH, blank=True, default="")
-    origin = models.JSONField(default=dict, editable=False)  # the export that it came from: see services.origins
+    override = models.CharField(
+        "by hand",
+        max_length=8,
+        choices=Override,
+        blank=True,
+        default="",
+        help_text="Sets the dates aside, and keeps them. A withdrawal time that is still to come applies all the same.",
+    )
+    override_at = models.DateTimeField(null=True, editable=False)  # None if it is from an earlier term
+    # The source's rule, but for any part that staff have set aside. All of it is in `origin`.
+    source_staff_only = models.BooleanField(default=False, editable=False)
+    source_release_at = models.DateTimeField(null=True, editable=False)
+    source_withdraw_at = models.DateTimeField(null=True, editable=False)
+    origin = models.JSONField(default=dict, editable=False)  # as in services.materials.source_rules
     current = models.ForeignKey(
         "MaterialVersion", null=True, editable=False, on_delete=models.SET_NULL, related_name="+"
     )
+    # A new reading of the current file, which takes its place once it is indexed.
+    upcoming = models.ForeignKey(
+        "MaterialVersion", null=True, editable=False, on_delete=models.SET_NULL, related_name="+"
+    )
     created_at = models.DateTimeField(auto_now_add=True)
+    # When someone last gave it a file, and last did anything to it: an archive that has waited longer gives way.
+    file_given_at = models.DateTimeField(null=True, editable=False)
+    edited_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         constraints = [
@@ -57,6 +90,55 @@ class Material(Timed):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_staff_only(self) -> bool:
+        return self.staff_only or self.source_staff_only
+
+    @property
+    def opens_at(self) -> datetime | None:
+        """By the staff's schedule and the source's rule together, whatever the override."""
+        return max(filter(None, (self.release_at, self.source_release_at)), default=None)
+
+    @property
+    def closes_at(self) -> datetime | None:
+        """The same, but a release by hand outlasts the withdrawal times that had passed by then."""
+        lifted = self.override_at if self.override == self.Override.RELEASED else None
+        times = filter(None, (self.withdraw_at, self.source_withdraw_at))
+        return min((time for time in times if lifted is None or time > lifted), default=None)
+
+    @property
+    def is_withdrawn_before_release(self) -> bool:
+        return self.override != self.Override.RELEASED and super().is_withdrawn_before_release
+
+
+class MaterialEvent(models.Model):
+    """An entry of a material's history."""
+
+    material = models.ForeignKey("Material", on_delete=models.CASCADE, related_name="events")
+    by = models.CharField(max_length=200, blank=True)  # in words, since users and keys can be deleted
+    changes = models.JSONField()  # sentences
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return " ".join(self.changes)
+
+
+class VersionQuerySet(models.QuerySet):
+    def current(self, course_id: int) -> "VersionQuerySet":
+        return self.filter(material__course=course_id, material__current=F("pk"))
+
+    def newest(self, course_id: int) -> "VersionQuerySet":
+        """What a build works on: the current versions, each until its upcoming one has been read, and those."""
+        stays = Q(material__upcoming=None) | Q(material__upcoming__state=MaterialVersion.State.PENDING)
+        either = Q(material__upcoming=F("pk")) | (Q(material__current=F("pk")) & stays)
+        return self.filter(either, material__course=course_id)
+
+    def earlier(self) -> "VersionQuerySet":
+        return self.exclude(replaced_at=None).order_by("-replaced_at", "-pk")
 
 
 class MaterialVersion(models.Model):
@@ -80,7 +162,11 @@ class MaterialVersion(models.Model):
     warnings = models.JSONField(default=list)
     withheld = models.JSONField(default=list)
     created_at = models.DateTimeField(auto_now_add=True)
+    uploaded_at = models.DateTimeField(default=timezone.now)  # of its file, however often that has been read
+    replaced_at = models.DateTimeField(null=True, db_index=True)  # by another file; only its own file is then kept
     document = models.JSONField(null=True)  # as in ragcore.ingest.reading.stored; large, so defer it
+
+    objects = VersionQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.material.name
@@ -93,6 +179,7 @@ class Archive(models.Model):
     name = models.CharField(max_length=NAME_LENGTH)
     file = models.FileField(max_length=200, blank=True)
     settings = models.JSONField(default=dict)  # the MaterialSettings that came with it
+    removed = models.JSONField(default=list)  # [name, checksum] of each material that was removed while it waited
     receipts = models.JSONField(default=list)
     created_at = models.DateTimeField(auto_now_add=True)
     unpacked_at = models.DateTimeField(null=True)

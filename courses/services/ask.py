@@ -1,6 +1,6 @@
 """Asking and searching a course. Every way in comes through here."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -16,6 +16,7 @@ from courses.services.students.citations import linker
 from courses.services.students.rate_limits import Meter
 from courses.storage.snapshots import IndexReplaced
 from courses.storage.store import DatabaseStore
+from courses.storage.visible import visible_to
 from ragcore.extension.component import Kind
 from ragcore.pipeline import Filters
 from ragcore.values.answer import Answer
@@ -48,7 +49,8 @@ def ask(
 
     def attempt(course: Course) -> dict[str, Any]:
         with noting_failures(course, trace):
-            answer = _answering(course, question, caller, filters, conversation, use_cache, trace).finish()
+            answering, _ = _answering(course, question, caller, filters, conversation, use_cache, trace)
+            answer = answering.finish()
         return _announced(course, answer, origin, explain=explain)
 
     return _on_the_active_index(attempt, _admitted(code, among, caller, meter))
@@ -68,20 +70,24 @@ def ask_stream(
 ) -> Generator[Event, None, None]:
     """One or more "sentence" events, and then the "answer", which replaces them: a model can fail part-way.
 
+    Once a material has been hidden, no more sentences are sent; if the answer rests on it, it is worked out anew.
     Closing this stops the writing, and records the outcome with what it cost.
     """
-    trace = Trace()
+    trace, written = Trace(), False
 
     def attempt(course: Course) -> Generator[Event, None, None]:
-        written = False
+        nonlocal written
+        streams = not written
         with noting_failures(course, trace):
-            answering = _answering(course, question, caller, filters, conversation, use_cache, trace)
+            answering, store = _answering(course, question, caller, filters, conversation, use_cache, trace)
             try:
                 for sentence in answering:
-                    written = True
-                    yield "sentence", {"text": sentence}
+                    if streams := streams and not store.hidden_meanwhile():
+                        written = True
+                        yield "sentence", {"text": sentence}
             except GeneratorExit:
-                _announced(course, answering.stop(), origin)
+                with suppress(IndexReplaced):
+                    _announced(course, answering.stop(), origin)
                 raise
         answer = _announced(course, answering.finish(), origin)
         if not written:
@@ -90,8 +96,23 @@ def ask_stream(
 
     try:
         yield from attempt(_admitted(code, among, caller, meter))
-    except IndexReplaced:  # the index is opened before anything is written
+    except IndexReplaced:
         yield from attempt(find_course(code, among))
+
+
+def watch(course: Course) -> Callable[[Sequence[dict[str, Any]]], list[bool]]:
+    """For students' answers that wait to be sent together. Call the result with them, to learn which still hold."""
+    before = visible_to(STUDENT, course).materials
+
+    def still_hold(answers: Sequence[dict[str, Any]]) -> list[bool]:
+        now = visible_to(STUDENT, course).materials
+        names = {material.name for material in now.values()} - {
+            before[gone].name for gone in before.keys() - now.keys()
+        }
+        parts = ("citations", "context", "related")
+        return [all(shown["material"] in names for part in parts for shown in one.get(part, ())) for one in answers]
+
+    return still_hold
 
 
 def _admitted(code: str, among: QuerySet[Course] | None, caller: Caller, meter: Meter | None) -> Course:
@@ -103,11 +124,11 @@ def _admitted(code: str, among: QuerySet[Course] | None, caller: Caller, meter: 
 
 def _answering(
     course: Course, question: object, caller: Caller, filters: Filters, conversation: str, use_cache: bool, trace: Trace
-) -> Answering:
+) -> tuple[Answering, DatabaseStore]:
     course, arm = ab_tests.assign(course, caller)
     pipeline = pipeline_for(course)
     store = DatabaseStore(course, pipeline.components, caller, conversation, use_cache, arm)
-    return pipeline.stream(question, store, filters, trace)
+    return pipeline.stream(question, store, filters, trace), store
 
 
 def _announced(course: Course, answer: Answer, origin: str, *, explain: bool = False) -> dict[str, Any]:
@@ -133,7 +154,9 @@ def search(
         pipeline = pipeline_for(course)
         store = DatabaseStore(course, pipeline.components, caller)
         with noting_failures(course, trace):
-            return pipeline.search(question, store, filters, limit, trace).as_dict(link=linker(origin))
+            findings = pipeline.search(question, store, filters, limit, trace)
+        store.confirm(findings.passages)
+        return findings.as_dict(link=linker(origin))
 
     return _on_the_active_index(attempt, find_course(code, among))
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from courses.models import Embedding, IndexBuild, MaterialVersion
+from courses.models import Embedding, IndexBuild
 from courses.storage import vectors
-from courses.storage.snapshots import current_passages
+from courses.storage.snapshots import cited_versions, passages_of
 from ragcore import Embedder, Unavailable
 from ragcore.config.components import Components
 from ragcore.extension.component import Kind
@@ -42,7 +42,7 @@ def fingerprints_of(components: Components) -> dict[str, str]:
 
 def _reproduces_vectors(embedder: Embedder, build: IndexBuild) -> bool:
     embeddings = Embedding.objects.filter(course=build.course_id, model=vectors.model_key(build.model))
-    embedded = current_passages(build, [MaterialVersion.State.READY]).filter(digest__in=embeddings.values("digest"))
+    embedded = passages_of(cited_versions(build), build).filter(digest__in=embeddings.values("digest"))
     if not (passages := list(embedded.order_by("digest")[:PASSAGES_COMPARED])):
         return False
     stored = dict(embeddings.filter(digest__in=[p.digest for p in passages]).values_list("digest", "vector"))

@@ -1,11 +1,10 @@
 """Index snapshots on disk. The database holds all that is needed to make one again."""
 
 import shutil
-from collections.abc import Sequence
 from pathlib import Path
 
 from django.conf import settings
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
 import ragcore
 from courses.models import Course, Embedding, IndexBuild, MaterialVersion, Passage
@@ -21,26 +20,25 @@ class IndexReplaced(ragcore.Unavailable):
     """The course changed under a question. Asking again will work."""
 
     def __init__(self) -> None:
-        super().__init__("The course's index is being replaced. Please try again.")
+        super().__init__("The course's materials changed just now. Please try again.")
 
 
 def course_folder(course_id: int) -> Path:
     return settings.ASKCOURSE_HOME / "indexes" / str(course_id)
 
 
-def current_passages(build: IndexBuild, states: Sequence[str]) -> QuerySet[Passage]:
-    """The passages, as this build cuts them, of the course's current versions."""
-    return Passage.objects.filter(
-        version__material__course=build.course_id,
-        version__material__current=F("version"),
-        version__state__in=states,
-        chunking=build.chunking,
-    )
+def cited_versions(build: IndexBuild) -> QuerySet[MaterialVersion]:
+    return MaterialVersion.objects.current(build.course_id).filter(state=MaterialVersion.State.READY)
+
+
+def passages_of(versions: QuerySet[MaterialVersion], build: IndexBuild) -> QuerySet[Passage]:
+    """As this build cuts them."""
+    return Passage.objects.filter(version__in=versions.values("pk"), chunking=build.chunking)
 
 
 def active_snapshot(build: IndexBuild) -> Snapshot:
     def remake() -> ragcore.Corpus:
-        corpus = stored_corpus(build, [MaterialVersion.State.READY])
+        corpus = stored_corpus(build, cited_versions(build))
         if corpus is None or not Course.objects.filter(active_build=build).exists():
             raise IndexReplaced
         drop_old_snapshots(build.course_id)  # on a machine that runs no builds, nothing else would
@@ -65,10 +63,10 @@ def drop_snapshot(build: IndexBuild) -> None:
     shutil.rmtree(snapshot_folder(build), ignore_errors=True)
 
 
-def stored_corpus(build: IndexBuild, states: Sequence[str]) -> ragcore.Corpus | None:
+def stored_corpus(build: IndexBuild, versions: QuerySet[MaterialVersion]) -> ragcore.Corpus | None:
     """None if there is no passage."""
     columns = ("digest", "text", "layout", "trail", "kind", "version")
-    rows = list(current_passages(build, states).order_by("version__material__name", "number").values_list(*columns))
+    rows = list(passages_of(versions, build).order_by("version__material__name", "number").values_list(*columns))
     embeddings = Embedding.objects.filter(course=build.course_id, model=vectors.model_key(build.model))
     stored = dict(embeddings.values_list("digest", "vector"))
     if not rows:

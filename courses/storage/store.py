@@ -1,7 +1,8 @@
 """One course, as one caller may see it at one moment."""
 
 import functools
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,15 +15,17 @@ from courses.storage import history, outcomes, vectors
 from courses.storage.approved import live_approved
 from courses.storage.cache import DatabaseCache
 from courses.storage.index_embedder import embedder_of
-from courses.storage.snapshots import active_snapshot
+from courses.storage.snapshots import IndexReplaced, active_snapshot
 from courses.storage.visible import Visible, visible_to
 from courses.storage.wallet import DatabaseWallet
 from ragcore.config.components import Components
 from ragcore.extension.component import Kind
 from ragcore.index.atomic_folders import digest
 from ragcore.ports import OpenCourse
-from ragcore.values.answer import Answer
+from ragcore.values.answer import Answer, Reference
 from ragcore.values.approved import Approved
+
+AT_ONCE_SECONDS = 0.02  # a saved answer that is found so soon is not checked a second time
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,21 @@ class DatabaseStore:
     arm: str = ""  # of an A/B test
 
     @functools.cached_property
+    def _reading(self) -> tuple[Visible, float]:
+        return visible_to(self.caller, self.course), time.monotonic()
+
+    @property
     def _visible(self) -> Visible:
-        return visible_to(self.caller, self.course)
+        return self._reading[0]
+
+    def hidden_meanwhile(self) -> set[int]:
+        """The materials that were visible when the question began, and are not now."""
+        return self._materials.keys() - visible_to(self.caller, self.course).materials.keys()
+
+    def confirm(self, shown: Iterable[Reference]) -> None:
+        """The last check before anything is sent."""
+        if (sources := {reference.source for reference in shown}) and sources & self.hidden_meanwhile():
+            raise IndexReplaced
 
     @property
     def _materials(self) -> Mapping[int, ragcore.Material]:
@@ -71,6 +87,8 @@ class DatabaseStore:
             return None
         snapshot = active_snapshot(build)
         view = snapshot.view(self.course.code, self._materials)
+        if not view.size and not Course.objects.filter(active_build=build).exists():
+            raise IndexReplaced  # its versions are those of the next build
         return OpenCourse(view, snapshot, self._embedder(build)) if view.size else None
 
     def _embedder(self, build: IndexBuild) -> ragcore.Embedder:
@@ -83,6 +101,9 @@ class DatabaseStore:
         return history.similar_questions(self.course, self._model, vector, self._materials, self._student)
 
     def record(self, answer: Answer) -> None:
+        reply = answer.reply
+        if not answer.cache_hit or time.monotonic() - self._reading[1] > AT_ONCE_SECONDS:
+            self.confirm([*reply.citations, *reply.context, *reply.related, *reply.ranked])
         outcomes.record(
             answer,
             self.course,

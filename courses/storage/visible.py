@@ -4,6 +4,7 @@ import functools
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 from django.db.models import Exists, TextField
@@ -11,8 +12,10 @@ from django.db.models.functions import Cast
 
 import ragcore
 from courses import access
-from courses.models import ApprovedAnswer, Course
+from courses.models import ApprovedAnswer, Course, Material
 from ragcore.index.atomic_folders import digest
+
+_DECODED_LATER = ("metadata", "current__uploaded_at", "override_at", "release_at", "source_release_at")
 
 
 @dataclass(frozen=True)
@@ -24,16 +27,23 @@ class Visible:
 
 def visible_to(caller: access.Caller, course: Course) -> Visible:
     materials = access.visible_materials(caller).filter(course=course).order_by("pk")
-    names = ("current", "name", "title", "current__title")
-    dates = ("current__created_at", "release_at")
     any_approved = Exists(ApprovedAnswer.objects.filter(course=course))
-    return _decoded(tuple(materials.values_list(*names, Cast("metadata", TextField()), *dates, any_approved)))
+    texts = (Cast(column, TextField()) for column in _DECODED_LATER)
+    rows = materials.values_list("current", "name", "title", "current__title", "override", *texts, any_approved)
+    return _decoded(tuple(rows))
 
 
 @functools.lru_cache(maxsize=64)
 def _decoded(rows: tuple[tuple[Any, ...], ...]) -> Visible:
-    materials = {
-        version: ragcore.Material(version, name, title or own_title, json.loads(metadata), updated_at, released_at)
-        for version, name, title, own_title, metadata, updated_at, released_at, _ in rows
-    }
+    materials = {}
+    for version, name, title, own_title, override, metadata, *times, _ in rows:
+        updated_at, override_at, *scheduled = map(_moment, times)
+        by_hand = override == Material.Override.RELEASED
+        dates = updated_at, override_at if by_hand else max(filter(None, scheduled), default=None)
+        materials[version] = ragcore.Material(version, name, title or own_title, json.loads(metadata), *dates)
     return Visible(materials, digest([row[:-1] for row in rows]), not rows or rows[0][-1])
+
+
+def _moment(text: str | None) -> datetime | None:
+    """Django keeps both databases in UTC, though only PostgreSQL says so."""
+    return datetime.fromisoformat(text).replace(tzinfo=UTC) if text else None

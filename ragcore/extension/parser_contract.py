@@ -19,6 +19,7 @@ class Match(IntEnum):
 
 class Parser(Component, ABC):
     suffixes: ClassVar[tuple[str, ...]] = ()  # lower case, with the dot
+    version: ClassVar[int] = 1  # raise it when `parse` gives other text, and stored files are read again
 
     def match(self, source: SourceFile) -> Match:
         return Match.BY_NAME if source.suffix in self.suffixes else Match.NO

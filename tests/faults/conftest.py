@@ -3,10 +3,7 @@ import shutil
 
 import pytest
 
-from courses import components
-from ragcore.extension.registry import Registry
-from tests.faults import light_plugin
-from tests.faults.site import EXAM, KEY, LIGHT, Site, install_light_plugin
+from tests.faults.site import EXAM, KEY, Site, install_light_plugin
 
 BACKUP = "site.backup"
 _FILL = """
@@ -45,7 +42,8 @@ def original(migrated, tmp_path_factory):
     (folder / "exam.md").write_text(EXAM)
     (folder / "key.md").write_text(KEY)
     site = Site(folder / "home", install_light_plugin(folder), password=secrets.token_urlsafe())
-    shutil.copytree(migrated, site.home, ignore=shutil.ignore_patterns("secret-key"))
+    shutil.copytree(migrated, site.home)
+    (site.home / "secret-key").write_text(secrets.token_urlsafe(50))
     site.key = site.evaluate(_FILL.format(password=site.password, folder=str(folder), backup=str(folder / BACKUP)))
     return site
 
@@ -58,12 +56,3 @@ def original_backup(original):
 @pytest.fixture
 def site(original, tmp_path):
     return original.at(shutil.copytree(original.home, tmp_path / "home"))
-
-
-@pytest.fixture
-def light(settings, monkeypatch):
-    """The light components, in this process."""
-    registry = Registry.discover()
-    registry.add(light_plugin, "light")
-    monkeypatch.setattr(components, "registry", lambda: registry)
-    settings.ASKCOURSE_DEFAULTS = LIGHT

@@ -104,7 +104,7 @@ def test_a_worker_killed_at_any_step_loses_nothing(course, step, home):
     assert "Z91" not in answer(WHERE) and "north lot" in answer(PARK)
     a_workers_round(course)
     assert "A12" in answer(WHERE) and "nine" in answer("When does the lab open?")
-    assert list(MaterialVersion.objects.values_list("state", flat=True)) == ["ready"] * 4
+    assert list(MaterialVersion.objects.filter(replaced_at=None).values_list("state", flat=True)) == ["ready"] * 4
     assert Passage.objects.count() == Embedding.objects.count() == 4
     assert not list(home.glob("indexes/**/.draft-*"))
 
@@ -125,7 +125,7 @@ def test_a_file_that_never_reached_the_database_is_deleted_a_day_later(course, a
     with time_machine.travel(timezone.now() + timedelta(days=2)):
         add_files(course, {"lab.md": "The lab opens at ten."})
 
-    assert {path.read_text() for path in home.glob("uploads/*/*")} == {EXAM, PARKING, "The lab opens at ten."}
+    assert {path.read_text() for path in home.glob("uploads/*/*")} == {EXAM, PARKING, LAB, "The lab opens at ten."}
 
 
 @pytest.mark.parametrize(("owner", "name"), [(snapshots.Snapshot, "open"), (HnswRetriever, "build")])

@@ -61,7 +61,7 @@ def _save(course: models.Course, changes: dict[str, Any]) -> None:
         course.clean_fields(exclude=["folded_code", "configuration", "active_build"])
     except ModelError as error:
         raise serializers.ValidationError(error.message_dict) from None
-    save_course(course)
+    save_course(course, changes)
 
 
 class Courses(Route):

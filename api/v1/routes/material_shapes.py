@@ -12,7 +12,7 @@ from api.v1.serializers import Body, Flag, JsonObject, Text
 from courses import access, models
 from courses.models.materials import EXTERNAL_ID_LENGTH, NAME_LENGTH, TITLE_LENGTH
 from courses.services.course.typed_input import parse_time
-from courses.services.materials import upload_reports
+from courses.services.materials import lookalikes, upload_reports
 from courses.services.materials.materials import Change
 from ragcore import InvalidInput
 from ragcore.index.filters import compile_filter
@@ -21,6 +21,7 @@ from ragcore.text.cleaning import clean_text
 YEARS = range(1970, 3000)
 LONGEST_METADATA = 10_000
 _WHEN = "ISO 8601; with no offset it is in the course's time zone."
+_OVERRIDE = "`released` or `hidden` while the dates are set aside by hand, and else empty. No date lifts `hidden`."
 
 
 class Moment(Text):
@@ -77,6 +78,7 @@ class MaterialChanges(Body):
     staff_only = Flag(required=False)
     release_at = Moment(required=False, allow_null=True, help_text=f"{_WHEN} Null clears it.")
     withdraw_at = Moment(required=False, allow_null=True, help_text=f"{_WHEN} Null clears it.")
+    override = serializers.ChoiceField(models.Material.Override.values, required=False, help_text=_OVERRIDE)
     include_notes = Flag(required=False)
 
 
@@ -113,16 +115,17 @@ class Material(serializers.Serializer):
     name = serializers.CharField()
     title = serializers.CharField(help_text="If it is empty, citations show the file's own.")
     metadata = serializers.DictField()
-    staff_only = serializers.BooleanField()
-    release_at = serializers.DateTimeField(allow_null=True)
-    withdraw_at = serializers.DateTimeField(allow_null=True)
+    staff_only = serializers.BooleanField(source="is_staff_only")
+    release_at = serializers.DateTimeField(source="opens_at", allow_null=True)
+    withdraw_at = serializers.DateTimeField(source="closes_at", allow_null=True)
+    override = serializers.ChoiceField(models.Material.Override.values, help_text=_OVERRIDE)
     include_notes = serializers.BooleanField()
     hidden_reason = serializers.SerializerMethodField(help_text="Why students may not see it now; empty if they may.")
     state = serializers.ChoiceField(
         models.MaterialVersion.State.values, source="current.state", help_text="Poll until it is ready or failed."
     )
     error = serializers.CharField(source="current.error", help_text="Why it could not be read.")
-    warnings = serializers.ListField(child=serializers.CharField(), source="current.warnings")
+    warnings = serializers.SerializerMethodField()
     withheld = serializers.ListField(
         child=serializers.CharField(), source="current.withheld", help_text="What was left out, such as a hidden slide."
     )
@@ -130,6 +133,9 @@ class Material(serializers.Serializer):
 
     def get_hidden_reason(self, material: models.Material) -> str:
         return access.why_hidden(material)
+
+    def get_warnings(self, material: models.Material) -> list[str]:
+        return [*lookalikes.warnings(material), *(material.current.warnings if material.current else ())]
 
 
 class Stored(Material):
@@ -140,7 +146,7 @@ class Stored(Material):
 
 class ReportLine(serializers.Serializer):
     name = serializers.CharField()
-    result = serializers.CharField(help_text="taken, withheld, unchanged, waiting, skipped or failed.")
+    result = serializers.CharField(help_text="taken, replaced, withheld, unchanged, waiting, skipped or failed.")
     notes = serializers.ListField(child=serializers.CharField())
 
 

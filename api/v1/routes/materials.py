@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from django.core.exceptions import ValidationError as ModelError
 from django.core.files.uploadedfile import UploadedFile
-from django.db import transaction
 from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_view
 from rest_framework.exceptions import ValidationError
@@ -20,8 +18,9 @@ from api.v1.serializers import valid
 from courses import models
 from courses.components import limits
 from courses.services.index import build_queue
-from courses.services.materials import ingest, materials, upload_reports, upload_storage
+from courses.services.materials import edits, ingest, materials, upload_reports, upload_storage
 from courses.services.materials.materials import Change, MaterialSettings, clean_name
+from courses.services.materials.visibility import WithdrawnBeforeRelease
 from ragcore import InvalidInput, SourceFile
 from ragcore.ingest.archives import looks_like_archive
 
@@ -39,11 +38,15 @@ class _MaterialRoute(Route):
     def materials(self) -> QuerySet[models.Material]:
         return upload_reports.with_state(self.course.materials.exclude(current=None))
 
+    @property
+    def by(self) -> str:
+        return f"API key {self.key.name}"
+
     def upload(self, shape: type[Upload] = Upload) -> dict[str, Any]:
         return valid(shape, self.request.data, zone=self.course.zone)
 
     def store(self, file: UploadedFile, name: str = "", external_id: str = "", **given: Any) -> Response:
-        name, settings = clean_name(name or file.name or ""), MaterialSettings(**given)
+        name, settings = clean_name(name or file.name or ""), MaterialSettings(**given, by=self.by)
         with upload_storage.spooled(file) as path:
             is_archive = looks_like_archive(SourceFile(path, name, limits=limits()))
             if is_archive and (external_id or self.request.method == "PUT"):
@@ -109,20 +112,17 @@ class _OneMaterial(_MaterialRoute):
     )
     def patch(self, request: Request, **address: str) -> Response:
         changes = valid(MaterialChanges, request.data, zone=self.course.zone)
-        with transaction.atomic():  # or a change of title could undo someone's hiding it
-            material = found(self.meant.select_for_update(of=["self"]), "material")
-            for name, value in changes.items():
-                setattr(material, name, clean_name(value) if name == "title" else value)
-            try:
-                material.clean()
-            except ModelError as error:
-                raise ValidationError(error.message_dict) from None
-            materials.save_material(material)
+        if "title" in changes:
+            changes["title"] = clean_name(changes["title"])
+        try:
+            edits.edit(found(self.meant, "material"), changes, self.by, over_source=True)
+        except WithdrawnBeforeRelease:
+            raise ValidationError({"withdraw_at": ["The withdrawal time must be after the release time."]}) from None
         return self.get(request)
 
     @extend_schema(tags=_TAGS, responses={204: OpenApiResponse(description="It is no longer cited, from now.")})
     def delete(self, request: Request, **address: str) -> Response:
-        materials.remove_material(found(self.meant, "material"))
+        edits.remove(found(self.meant, "material"))
         return Response(status=204)
 
 
@@ -135,7 +135,7 @@ class MaterialById(_OneMaterial):
     @extend_schema(
         "replaceMaterial",
         summary="Replace a material's file",
-        description="It keeps its name. The old text is no longer cited, from now.",
+        description="It keeps its name. The old text is no longer cited, from now; staff can restore it for 30 days.",
         tags=_TAGS,
         request={_FORM: Upload},
         responses=Stored,

@@ -16,10 +16,11 @@ from api.v1.routes.base import Route, found
 from api.v1.serializers import LARGEST_BATCH, AskBody, BatchBody, FeedbackBody, SearchBody, valid
 from courses.access import Caller
 from courses.models import RoutingOutcome
-from courses.services.ask import ask, ask_stream, search
+from courses.services.ask import ask, ask_stream, search, watch
 from courses.services.course.courses import find_course
 from courses.services.students.feedback import give_feedback
 from courses.services.students.rate_limits import Meter, TooMany
+from courses.storage.snapshots import IndexReplaced
 from ragcore import InvalidInput
 
 _TAGS = ["Questions"]
@@ -73,17 +74,23 @@ class Batch(_Asking):
         examples=examples.BATCH,
     )
     def post(self, request: Request, code: str) -> HttpResponseBase:
-        find_course(code, self.courses)
+        still_hold = watch(find_course(code, self.courses))
         results, stopped = [], []
         for asked in valid(BatchBody, request.data)["questions"]:
             try:
                 results.append(ask(code, **self.arguments(asked)))
             except Exception as error:
-                results.append({"error": json.loads(handle_exception(error, {}).content)})
+                results.append(_failure(error))
                 stopped += [error] if isinstance(error, TooMany) else []
         if len(stopped) == len(results):
             raise min(stopped, key=lambda error: error.retry_after)
+        held = zip(results, still_hold(results), strict=True)
+        results = [result if holds else _failure(IndexReplaced()) for result, holds in held]
         return JsonResponse({"results": results})  # in ASCII: an error may quote a filter that UTF-8 cannot hold
+
+
+def _failure(error: Exception) -> dict[str, Any]:
+    return {"error": json.loads(handle_exception(error, {}).content)}
 
 
 class Search(Route):

@@ -27,6 +27,7 @@ from courses.admin.pages import (
     try_question,
     uploads,
 )
+from courses.admin.support.fields import ChangesOnlyForm
 from courses.admin.support.scoping import CourseScoped
 from courses.models import Course
 from courses.services.course import courses
@@ -61,7 +62,7 @@ def _time_zones() -> list[tuple[str, str]]:
     return [(name, name) for name in sorted(zoneinfo.available_timezones() - {"localtime", "Factory"})]
 
 
-class CourseForm(forms.ModelForm):
+class CourseForm(ChangesOnlyForm):
     class Meta:
         model = Course
         fields = ["code", "title", "language", "time_zone"]
@@ -94,7 +95,7 @@ class CourseAdmin(CourseScoped):
         return format_html_join(" · ", '<a href="{}">{}</a>', links)
 
     def save_model(self, request: HttpRequest, obj: Course, form: Any, change: bool) -> None:
-        courses.save_course(obj)
+        courses.save_course(obj, form.changed_data)
 
     def response_add(self, request: HttpRequest, obj: Course, post_url_continue: str | None = None) -> HttpResponse:
         response = super().response_add(request, obj, post_url_continue)

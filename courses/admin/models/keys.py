@@ -1,5 +1,6 @@
 """API keys, which operators make and revoke."""
 
+from datetime import timedelta
 from typing import Any
 
 from django import forms
@@ -7,11 +8,16 @@ from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
 
 from courses import access
 from courses.admin.support.scoping import ReadOnly, posted
+from courses.admin.support.submissions import once
 from courses.models import ApiKey, Course
 from courses.services.accounts import keys
+
+SHOWN_FOR = timedelta(minutes=1)  # after a double click, the browser shows only the second reply
 
 
 class KeyForm(forms.Form):
@@ -40,8 +46,15 @@ class ApiKeyAdmin(ReadOnly):
         if not self.has_add_permission(request):
             raise PermissionDenied
         form = KeyForm(posted(request))
-        secret = keys.create_key(**form.cleaned_data) if form.is_valid() else ""
-        return self.page(request, "key", "Add API key", form=form, secret=secret)
+        if not form.is_valid():
+            return self.page(request, "key", "Add API key", form=form)
+        with once(request) as sent:
+            if sent.is_first:
+                keys.create_key(**form.cleaned_data, seed=sent.seed)
+        if timezone.now() - sent.first_at > SHOWN_FOR:
+            messages.warning(request, "This key was made earlier, and cannot be shown again. No other was made.")
+            return redirect("admin:courses_apikey_changelist")
+        return self.page(request, "key", "Add API key", secret=keys.key_from(sent.seed))
 
     @admin.action(description="Revoke selected API keys", permissions=["add"])
     def revoke(self, request: HttpRequest, queryset: QuerySet[ApiKey]) -> None:

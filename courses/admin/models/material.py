@@ -1,48 +1,58 @@
 """Single materials, their passages, and the archives that they came in."""
 
+from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
 from django.core.paginator import Paginator
 from django.db.models import DateTimeField, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
-from django.views.decorators.http import require_POST
 
 from courses import access
-from courses.admin.pages import release
-from courses.admin.support.fields import MetadataField, MomentField
-from courses.admin.support.scoping import CourseScoped, OwnCourses, ReadOnly
+from courses.admin.pages import material_files, release
+from courses.admin.support.fields import ChangesOnlyForm, MetadataField, MomentField
+from courses.admin.support.scoping import CourseScoped, OwnCourses, ReadOnly, who
 from courses.models import Archive, Material, Passage
-from courses.services.materials import materials, releases, upload_reports
+from courses.services.materials import edits, releases, source_rules, upload_reports, visibility
 from courses.services.students.citations import indexed_passages
-from ragcore import InvalidInput
 
 PASSAGES_A_PAGE = 100
+EVENTS_A_PAGE = 100
 
 
-class MaterialForm(forms.ModelForm):
+class MaterialForm(ChangesOnlyForm):
     metadata = MetadataField()
+    follows_source = forms.BooleanField(
+        label="Follow the export's rule",
+        required=False,
+        help_text="The stricter of that rule and your settings holds. Clear this to set the rule aside, "
+        "until an export says something new.",
+    )
 
     class Meta:
         model = Material
-        fields = ["title", "staff_only", "release_at", "withdraw_at", "include_notes", "metadata"]
+        fields = ["title", "staff_only", "release_at", "withdraw_at", "override", "include_notes", "metadata"]
         field_classes = {"release_at": MomentField, "withdraw_at": MomentField}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["follows_source"] = source_rules.is_followed(self.instance)
 
 
 @admin.register(Material)
 class MaterialAdmin(CourseScoped):
     form = MaterialForm
     formfield_overrides = {DateTimeField: {"form_class": MomentField, "widget": MomentField.widget}}
-    fields = ["course", "name", "state", "notes", "text", *MaterialForm.Meta.fields]
-    readonly_fields = ["course", "name", "state", "notes", "text"]
+    readonly_fields = ["course", "name", "state", "notes", "text", "source_rule"]
     list_display = ["name", "course", "state", "notes", "text"]
-    list_filter = [("course", OwnCourses), "staff_only", "current__state"]
+    list_filter = [("course", OwnCourses), "staff_only", "override", "current__state"]
     search_fields = ["name", "title"]
     ordering = ["course", "name"]
     actions = ["release_now", "withdraw_now", "make_staff_only", "read_again"]
@@ -61,14 +71,34 @@ class MaterialAdmin(CourseScoped):
         messages.info(request, "Choose the course to upload to." if courses else "Add a course first.")
         return redirect("admin:index")
 
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        own = list(MaterialForm.Meta.fields)
+        if obj and source_rules.origin_of(obj).rule != visibility.OPEN:
+            own[own.index("include_notes") : 0] = ["source_rule", "follows_source"]
+        return ["course", "name", "state", "notes", "text", *own]
+
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
         material = self.get_object(request, object_id)
-        context = {"restorable": material and materials.restorable_version(material)}
         with timezone.override(material.course.zone if material else None):
-            response = super().change_view(request, object_id, form_url, context)
+            response = super().change_view(request, object_id, form_url, material and material_files.context(material))
             return response.render() if isinstance(response, TemplateResponse) else response
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        material = self.get_or_404(request, object_id)
+        page = Paginator(material.events.all(), EVENTS_A_PAGE).get_page(request.GET.get("page"))
+        with timezone.override(material.course.zone):
+            return self.page(
+                request, "history", f"History of {material.name}", course=material.course, page=page
+            ).render()
+
+    @admin.display(description="The export's rule")
+    def source_rule(self, material: Material) -> str:
+        rule, zone = source_rules.origin_of(material).rule, material.course.zone
+        dated = (("Not before", rule["release_at"]), ("Not from", rule["withdraw_at"]))
+        times = [f"{words} {access.when_in(at, zone)}." for words, at in dated if isinstance(at, datetime)]
+        return " ".join([*(["Hidden from students."] if rule["staff_only"] else []), *times])
 
     @admin.display(ordering="current__state")
     def state(self, material: Material) -> str:
@@ -83,7 +113,7 @@ class MaterialAdmin(CourseScoped):
         )
 
     def _step(self, request: HttpRequest, queryset: QuerySet[Material], step: releases.Step) -> None:
-        release.report(request, step, releases.apply(queryset, step))
+        release.report(request, releases.apply(queryset, step, by=who(request)))
 
     @admin.action(description="Release selected materials now", permissions=["change"])
     def release_now(self, request: HttpRequest, queryset: QuerySet[Material]) -> None:
@@ -99,24 +129,28 @@ class MaterialAdmin(CourseScoped):
 
     @admin.action(description="Read selected materials again", permissions=["change"])
     def read_again(self, request: HttpRequest, queryset: QuerySet[Material]) -> None:
-        materials.reread(queryset)
-        messages.success(request, "They will be read again, and are not cited until that is done.")
+        edits.reread(queryset)
+        messages.success(request, "They will be read again, and their present text answers meanwhile.")
 
     def save_model(self, request: HttpRequest, obj: Material, form: Any, change: bool) -> None:
-        materials.save_material(obj)
+        edits.edit(obj, form.cleaned_data, who(request))
 
     def delete_model(self, request: HttpRequest, obj: Material) -> None:
-        materials.remove_material(obj)
+        edits.remove(obj)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Material]) -> None:
         for material in queryset:
-            materials.remove_material(material)
+            edits.remove(material)
 
     def get_urls(self) -> list[URLPattern]:
         guard = self.admin_site.admin_view
         return [
             path("<object_id>/text/", guard(self.text_view), name="courses_material_text"),
-            path("<object_id>/restore/", guard(require_POST(self.restore_view)), name="courses_material_restore"),
+            path("<object_id>/restore/", self._of_own(material_files.restore_view), name="courses_material_restore"),
+            path("<object_id>/replace/", self._of_own(material_files.replace_view), name="courses_material_replace"),
+            path(
+                "<object_id>/file/<int:pk>/", self._of_own(material_files.download_view), name="courses_material_file"
+            ),
             *super().get_urls(),
         ]
 
@@ -127,13 +161,11 @@ class MaterialAdmin(CourseScoped):
         context = {"course": material.course, "line": upload_reports.material_line(material), "passages": page}
         return self.page(request, "text", f"What was read from {material.name}", **context)
 
-    def restore_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        material = self.get_or_404(request, object_id)
-        try:
-            materials.restore(material)
-        except InvalidInput as error:
-            messages.error(request, str(error))
-        return redirect("admin:courses_course_materials", material.course_id)
+    def _of_own(self, view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponse]:
+        def scoped(request: HttpRequest, object_id: str, **more: object) -> Any:
+            return view(request, self.get_or_404(request, object_id), **more)
+
+        return self.admin_site.admin_view(scoped)
 
 
 @admin.register(Passage)

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
-from courses.admin.support.fields import LinesField, MomentField
+from courses.admin.support.fields import ChangesOnlyForm, LinesField, MomentField
 from courses.admin.support.scoping import course_page, ids, posted, search_words
 from courses.models import (
     ApprovedAnswer,
@@ -30,7 +30,7 @@ ANSWERS_A_PAGE = 50
 MOST_WORDINGS_OFFERED = 12
 
 
-class AnswerForm(forms.ModelForm):
+class AnswerForm(ChangesOnlyForm):
     questions = LinesField(
         label="Question",
         help_text="One wording on each line. Small differences such as capitals or “please” do not matter.",
@@ -63,6 +63,8 @@ class SourceForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.fields["material"].queryset = materials  # type: ignore[attr-defined]
         self.fields["material"].widget.attrs["aria-label"] = "Material"
+        for field in self.fields.values():
+            field.show_hidden_initial = True
         self.source: ApprovedSource | None = None
 
     def clean(self) -> None:
@@ -138,7 +140,10 @@ def _edit(
     form = AnswerForm(data, instance=answer)
     sources = SourceForms(data, initial=offered, form_kwargs={"materials": materials.order_by("name")})
     if form.is_valid() and sources.is_valid():
-        approved.save_approved(form.save(commit=False), [row.source for row in sources if row.source])
+        given = [row.source for row in sources if row.source]
+        if answer.pk and not sources.has_changed():  # a colleague may have changed them since the form was opened
+            given = [source for source in answer.sources.all() if source.found and source.material_id]
+        approved.save_approved(form.save(commit=False), given)
         messages.success(request, "The answer is approved.")
         return redirect("admin:courses_course_approved", course.pk)
     title = "approved answer" if answer.pk else "approve an answer"

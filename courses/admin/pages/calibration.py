@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from courses.admin.support.fields import ChangesOnlyForm
 from courses.admin.support.runs import chosen_run, progress_of
 from courses.admin.support.scoping import course_page
 from courses.models import Calibration, CalibrationPolicy, Course
@@ -19,7 +20,7 @@ from ragcore.evaluation.label_files import MOST_BYTES
 RUNS_SHOWN = 10
 
 
-class PolicyForm(forms.ModelForm):
+class PolicyForm(ChangesOnlyForm):
     class Meta:
         model = CalibrationPolicy
         fields = ["error_percent", "confidence_percent", "automatic"]

@@ -3,13 +3,16 @@
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.forms import UsernameField
+from django.contrib.auth.models import User
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from courses import access
 from courses.admin.support.scoping import course_page, ids, posted, require_instructor
+from courses.admin.support.submissions import once
 from courses.models import Course, Membership
 from courses.services.accounts import colleagues
 from ragcore import InvalidInput
@@ -40,14 +43,25 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
         invited = get_object_or_404(members, pk__in=ids([request.POST["link"]])).user
         if not colleagues.may_issue_link(request.user, invited):
             raise PermissionDenied
+        with once(request) as sent:
+            if sent.is_first:
+                colleagues.end_invitation(invited)
     elif form.is_valid():
         try:
-            user = colleagues.add_colleague(course, **form.cleaned_data).user
+            with once(request) as sent:
+                if sent.is_first:
+                    colleagues.add_colleague(course, **form.cleaned_data)
         except InvalidInput as error:
             form.add_error("username", str(error))
         else:
+            user = _named(members, form.cleaned_data["username"])
             messages.success(request, f"{user.username} is now on the staff.")
-            form, invited = ColleagueForm(), None if form.cleaned_data["has_account"] else user
+            needs_link = colleagues.is_invited(user) and colleagues.may_issue_link(request.user, user)
+            if colleagues.is_invited(user) and not needs_link:
+                messages.warning(
+                    request, "They had not used their invitation, which has ended. An operator can renew it."
+                )
+            form, invited = ColleagueForm(), user if needs_link else None
     return course_page(
         request,
         course,
@@ -57,8 +71,15 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
         members=[(member, colleagues.is_invited(member.user)) for member in members],
         instructs=access.instructed_courses(request.user).filter(pk=course.pk).exists(),
         invited=invited,
-        link=invited and colleagues.password_link(invited, request.build_absolute_uri("/")),
+        link=invited and colleagues.password_link(invited, request.build_absolute_uri("/"), sent.first_at),
     )
+
+
+def _named(members: QuerySet[Membership], username: str) -> User:
+    named = members.filter(user__username__iexact=username)
+    if not (member := named.filter(user__username=username).first() or named.first()):
+        raise Http404  # removed since the form was first sent
+    return member.user
 
 
 def _remove(request: HttpRequest, member: Membership) -> HttpResponse:

@@ -1,6 +1,5 @@
 """Release times of many materials at once, and copying a course to a new term."""
 
-from collections.abc import Sequence
 from datetime import timedelta
 
 from django import forms
@@ -11,13 +10,16 @@ from django.shortcuts import redirect
 
 from courses import access
 from courses.admin.support.fields import DayField, MomentField
-from courses.admin.support.scoping import course_page, ids, posted, require_instructor, search_words
-from courses.models import Course, Material
+from courses.admin.support.scoping import course_page, ids, posted, require_instructor, search_words, who
+from courses.admin.support.submissions import once
+from courses.models import Course
 from courses.services.course import new_term
+from courses.services.course.courses import find_course
 from courses.services.materials import releases
 from ragcore import InvalidInput
 
 MATERIALS_A_PAGE = 200
+NAMES_SHOWN = 5
 
 
 class StepForm(forms.Form):
@@ -25,12 +27,18 @@ class StepForm(forms.Form):
     moment = MomentField(label="Date and time", required=False)
 
 
-def report(request: HttpRequest, step: str, changed: Sequence[Material]) -> None:
-    messages.success(request, f"Changed {len(changed)} material{'' if len(changed) == 1 else 's'}.")
-    hidden = [material.name for material in changed if material.staff_only]
-    if hidden and step in (releases.Step.RELEASE_NOW, releases.Step.RELEASE_AT):
-        more = f" and {len(hidden) - 5} more" if len(hidden) > 5 else ""
-        messages.warning(request, f"Still staff only, so students will not get them: {', '.join(hidden[:5])}{more}.")
+def report(request: HttpRequest, result: releases.Result) -> None:
+    count = len(result.materials)
+    messages.success(request, f"Applied to {count} material{'' if count == 1 else 's'}.")
+    for words, names in (
+        ("Still staff only, so students will not get them", result.still_staff_only),
+        ("Still withdrawn (to bring them back, tick them alone and choose “Release now”)", result.still_withdrawn),
+        ("No longer withdrawn", result.brought_back),
+        ("The export's rule is set aside for", result.over_source),
+    ):
+        if names:
+            more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
+            messages.warning(request, f"{words}: {', '.join(names[:NAMES_SHOWN])}{more}.")
 
 
 def release_view(request: HttpRequest, course: Course) -> HttpResponse:
@@ -42,7 +50,7 @@ def release_view(request: HttpRequest, course: Course) -> HttpResponse:
         try:
             if not chosen.exists():
                 raise InvalidInput("Tick the materials to change.")
-            report(request, form.cleaned_data["step"], releases.apply(chosen, **form.cleaned_data))
+            report(request, releases.apply(chosen, **form.cleaned_data, by=who(request)))
             return redirect(request.get_full_path())
         except InvalidInput as error:
             form.add_error(None, str(error))
@@ -72,12 +80,25 @@ class CopyForm(forms.ModelForm):
 def copy_view(request: HttpRequest, course: Course) -> HttpResponse:
     require_instructor(request, course)
     form = CopyForm(posted(request), initial={"title": course.title})
-    if form.is_valid():
+    if form.is_bound and "preview" not in request.POST:
         try:
-            new = new_term.copy_course(course, form.cleaned_data["code"], form.cleaned_data["title"], form.shift)
+            new = _copy_once(request, course, form)
         except InvalidInput as error:
             form.add_error(None, str(error))
         else:
             messages.success(request, f"{new.code} is a copy of {course.code}. Check its times, and upload new files.")
             return redirect("admin:courses_course_release", new.pk)
-    return course_page(request, course, "copy", "copy to a new term", form=form)
+    form.is_valid()
+    start = form.cleaned_data.get("old_start") if form.is_bound else None
+    shown = new_term.first_day(course, start)
+    return course_page(request, course, "copy", "copy to a new term", form=form, shown=shown, is_dated=bool(start))
+
+
+def _copy_once(request: HttpRequest, course: Course, form: CopyForm) -> Course:
+    with once(request) as sent:
+        if not sent.is_first:
+            return find_course(request.POST["code"], access.staffed_courses(request.user))
+        if not form.is_valid():
+            raise InvalidInput("Nothing was copied. Please correct what is marked below.")
+        given = form.cleaned_data
+        return new_term.copy_course(course, given["code"], given["title"], form.shift, who(request))

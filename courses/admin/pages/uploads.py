@@ -1,5 +1,7 @@
 """Uploading a course's files, and the list of what became of them."""
 
+from collections import Counter
+
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -8,10 +10,10 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from courses.admin.support.fields import FilesField, MetadataField, MomentField
-from courses.admin.support.scoping import course_page
+from courses.admin.support.scoping import course_page, who
 from courses.models import Course
 from courses.services.index import build_queue
-from courses.services.materials import ingest, upload_reports
+from courses.services.materials import ingest, upload_reports, versions
 from courses.services.materials.materials import Change, MaterialSettings
 from courses.worker import health
 
@@ -23,7 +25,7 @@ class UploadForm(forms.Form):
     files = FilesField(  # type: ignore[assignment]
         allow_empty_file=True,  # it fails on its own, and the others go in
         help_text="Choose as many as you like: documents, slides, sheets, a ZIP, or a Canvas or Moodle export. "
-        "A file replaces the material of the same name.",
+        f"A file replaces the material of the same name, whose old file is kept for {versions.KEPT.days} days.",
     )
     staff_only = forms.BooleanField(required=False, help_text="Never use these files to answer students.")
     release_at = MomentField(label="Release time", required=False, help_text="Keep them from students until then.")
@@ -32,7 +34,7 @@ class UploadForm(forms.Form):
     )
     metadata = MetadataField()
 
-    def settings(self) -> MaterialSettings:
+    def settings(self, by: str) -> MaterialSettings:
         """A box that is left empty keeps what a replaced material had."""
         given = self.cleaned_data
         return MaterialSettings(
@@ -40,6 +42,7 @@ class UploadForm(forms.Form):
             staff_only=given["staff_only"] or None,
             release_at=given["release_at"],
             include_notes=given["include_notes"] or None,
+            by=by,
         )
 
 
@@ -63,13 +66,16 @@ def upload_view(request: HttpRequest, course: Course) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if not form.is_valid():
         return course_page(request, course, "upload", "upload files", form=form)
-    receipts = ingest.take_uploads(course, form.cleaned_data["files"], form.settings())
+    receipts = ingest.take_uploads(course, form.cleaned_data["files"], form.settings(who(request)))
     refused = [receipt for receipt in receipts if receipt.action == upload_reports.FAILED]
     for receipt in refused:
         messages.error(request, f"The file {receipt.name} was not taken. {receipt.reason}")
     if stored := len(form.cleaned_data["files"]) - len(refused):
-        unchanged = sum(receipt.action == Change.UNCHANGED for receipt in receipts)
-        messages.success(request, f"Files received: {stored}" + (f" ({unchanged} unchanged)." if unchanged else "."))
+        counts = Counter(receipt.action for receipt in receipts)
+        known = ", ".join(
+            f"{counts[change]} {change}" for change in (Change.REPLACED, Change.UNCHANGED) if counts[change]
+        )
+        messages.success(request, f"Files received: {stored}" + (f" ({known})." if known else "."))
     # The list of materials reloads itself during a build, which would wipe a refusal before it was read.
     return redirect("admin:courses_course_upload" if refused else "admin:courses_course_materials", course.pk)
 

@@ -1,4 +1,4 @@
-"""Form fields that several pages share."""
+"""Forms and fields that several pages share."""
 
 from datetime import date
 from typing import Any
@@ -12,10 +12,34 @@ from courses.templatetags.askcourse import one_line
 from ragcore import InvalidInput
 
 
+class ChangesOnlyForm(forms.ModelForm):
+    """Writes only what its user changed, so that a form which was left open undoes nothing that others did."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for field in self.fields.values():
+            field.show_hidden_initial = True
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        is_new = self.instance._state.adding
+        return {name: value for name, value in self.cleaned_data.items() if is_new or name in self.changed_data}
+
+
+class HiddenMoment(forms.DateTimeInput):
+    """To the minute like the visible one, or seconds that it cannot show would count as a change."""
+
+    input_type = "hidden"
+
+    def __init__(self) -> None:
+        super().__init__(format="%Y-%m-%dT%H:%M")
+
+
 class MomentField(forms.DateTimeField):
     """Read and shown in the active time zone, which the view sets to the course's."""
 
     widget = forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
+    hidden_widget = HiddenMoment
 
     def validate(self, value: Any) -> None:
         super().validate(value)
@@ -65,7 +89,7 @@ class MetadataField(forms.CharField):
             raise forms.ValidationError(str(error)) from None
 
     def has_changed(self, initial: Any, data: Any) -> bool:
-        return (self.prepare_value(initial) or "").splitlines() != (data or "").splitlines()
+        return (self.prepare_value(initial) or "").strip().splitlines() != (data or "").strip().splitlines()
 
 
 class FilesInput(forms.FileInput):

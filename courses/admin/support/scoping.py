@@ -10,12 +10,15 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.template.response import TemplateResponse
 
 from courses import access
+from courses.admin.support.deletions import destroyed_with
+from courses.admin.support.fields import ChangesOnlyForm
 from courses.models import Course
 
 
 class CourseScoped(admin.ModelAdmin):
     course_path = "course"  # the lookup that leads from a row to its course's id
     list_title = ""
+    form = ChangesOnlyForm
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         rows = super().get_queryset(request)
@@ -48,7 +51,8 @@ class CourseScoped(admin.ModelAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[list[str], dict[str, int], set[str], list]:
         """Django would list every passage and vector, and ask for the right to delete each kind."""
         names = [str(row) for row in objs]
-        return names, {str(self.opts.verbose_name_plural): len(names)}, set(), []
+        along = destroyed_with(self.model._default_manager.filter(pk__in=[row.pk for row in objs]))
+        return names, {str(self.opts.verbose_name_plural): len(names), **along}, set(), []
 
     def get_or_404(self, request: HttpRequest, object_id: str) -> Any:
         if (row := self.get_object(request, object_id)) is None:
@@ -101,6 +105,11 @@ def course_page(request: HttpRequest, course: Course, template: str, title: str,
 def require_instructor(request: HttpRequest, course: Course) -> None:
     if not access.instructed_courses(request.user).filter(pk=course.pk).exists():
         raise PermissionDenied
+
+
+def who(request: HttpRequest) -> str:
+    """For a material's history."""
+    return request.user.get_username()
 
 
 def posted(request: HttpRequest) -> QueryDict | None:

@@ -22,10 +22,8 @@ class Command(base.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         course = find_course(options["course"])
-        if options["reset"]:
-            course.configuration = {}
         if options["changes"] or options["reset"]:
-            configure(course, options["changes"])
+            configure(course, options["changes"], reset=options["reset"])
             with progress_bar() as progress:
                 build_now(course, progress)
         if advice := calibrations.why_needed(course):

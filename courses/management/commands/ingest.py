@@ -1,4 +1,5 @@
 from argparse import BooleanOptionalAction
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,9 @@ from courses.services.course.courses import ensure_course
 from courses.services.course.typed_input import parse_pairs, parse_time
 from courses.services.index import build_queue
 from courses.services.index.build_runner import build_now
-from courses.services.materials import materials, upload_reports
+from courses.services.materials import materials, upload_reports, versions
 from courses.services.materials.ingest import take_paths
+from ragcore import Unavailable
 
 
 class Command(base.Command):
@@ -38,6 +40,9 @@ class Command(base.Command):
             course = ensure_course(options["course"], options["language"])
             settings = _settings(course, options)
         with progress_bar() as progress:
+            if course.archives.filter(unpacked_at=None).exists():  # they came first, and may be older exports
+                with suppress(Unavailable):  # the build below says why
+                    build_now(course, progress)
             try:
                 receipts = take_paths(course, paths, settings, progress)
                 if options["read_again"]:
@@ -74,11 +79,12 @@ def _settings(course: Course, options: dict[str, Any]) -> materials.MaterialSett
         release_at=release,
         withdraw_at=withdraw,
         include_notes=options["notes"],
+        by=base.who_runs(),
     )
 
 
 def _read_again(course: Course, receipt: upload_reports.Receipt) -> upload_reports.Receipt:
     if receipt.action not in (materials.Change.UNCHANGED, materials.Change.UPDATED):
         return receipt
-    materials.read_again(materials.find_material(course, receipt.name))
-    return upload_reports.Receipt(receipt.name, materials.Change.REPLACED, receipt.reason)
+    versions.read_again(materials.find_material(course, receipt.name))
+    return upload_reports.Receipt(receipt.name, materials.Change.ADDED, receipt.reason)

@@ -6,7 +6,8 @@ from courses.management import base
 from courses.management.progress import progress_bar
 from courses.services.course.courses import find_course
 from courses.services.index.build_runner import build_now
-from courses.services.materials.materials import find_material, remove_material
+from courses.services.materials import edits
+from courses.services.materials.materials import find_material
 
 
 class Command(base.Command):
@@ -19,7 +20,7 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         course = find_course(options["course"])
         material = find_material(course, options["name"])
-        remove_material(material, notify_worker=False)
+        edits.remove(material, notify_worker=False)
         self.stdout.write(f"Removed {material.name} from {course.code}.")
         with progress_bar() as progress:
             build_now(course, progress)

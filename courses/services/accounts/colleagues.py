@@ -1,7 +1,9 @@
 """Adding and removing a course's staff, with no mail server."""
 
+from datetime import datetime
+
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.db import transaction
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
@@ -39,14 +41,20 @@ def may_issue_link(issuer: access.User, user: User) -> bool:
     return is_invited(user) and not user.is_superuser and not others.exists()
 
 
-def password_link(user: User, origin: str) -> str:
-    """It works once. An earlier link to a new account stops working."""
+def end_invitation(user: User) -> None:
     if not user.has_usable_password():
-        user.set_unusable_password()  # a new random value, and tokens depend on it
+        user.set_unusable_password()  # a new random value, and links depend on it
         user.save(update_fields=["password"])
-    address = reverse(
-        "welcome", args=[urlsafe_base64_encode(b"%d" % user.pk), default_token_generator.make_token(user)]
-    )
+
+
+def password_link(user: User, origin: str, issued_at: datetime) -> str:
+    """It works once, and is the same for the same moment."""
+
+    class Tokens(PasswordResetTokenGenerator):
+        def _now(self) -> datetime:
+            return datetime.fromtimestamp(issued_at.timestamp())  # noqa: DTZ006 (Django's own is local time)
+
+    address = reverse("welcome", args=[urlsafe_base64_encode(b"%d" % user.pk), Tokens().make_token(user)])
     return site_origin(origin) + address
 
 

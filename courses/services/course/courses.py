@@ -2,9 +2,10 @@
 
 import multiprocessing
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
@@ -21,8 +22,6 @@ from ragcore import AskcourseError, ConfigurationError, InvalidInput, Unavailabl
 from ragcore.config.configuration import Configuration, Layer, with_settings
 from ragcore.extension.component import Kind
 from ragcore.text.cleaning import clean_text
-
-EDITABLE = ["code", "folded_code", "title", "language", "time_zone"]
 
 
 class UnknownCourse(InvalidInput):
@@ -60,26 +59,51 @@ def ensure_course(code: str, language: str | None = None) -> Course:
     return course
 
 
-def save_course(course: Course) -> None:
-    # Saving every field could point the course back at a build that has just been replaced.
-    course.save(update_fields=EDITABLE if course.pk else None)
+def save_course(course: Course, changed: Collection[str]) -> None:
+    # Saving every field could undo someone's change, or point the course back at a build that has been replaced.
+    folded = ["folded_code"] if "code" in changed else []
+    course.save(update_fields=[*changed, *folded] if course.pk else None)
     build_queue.request_if_needed(course)
 
 
-def configure(course: Course, settings: Iterable[str]) -> None:
+def configure(course: Course, settings: Iterable[str], *, reset: bool = False) -> None:
     """Apply KIND=NAME and KIND.OPTION=VALUE settings: all of them, or none. The index may then need a build."""
-    layer = with_settings(course.configuration, settings, components.registry(), components.site_layer())
+    layer = with_settings(
+        {} if reset else course.configuration, settings, components.registry(), components.site_layer()
+    )
     set_configuration(course, layer)
 
 
 def set_configuration(course: Course, layer: Layer) -> None:
-    """Replace the course's own settings, if every component that they change can start."""
+    """Change the course's own settings to these, if every component that they change can start.
+
+    What others have changed since the course was loaded stays: starting a component can take minutes.
+    """
     language = course.active_build.language if course.active_build else components.DEFAULT_LANGUAGE
     proposed = components.components_for(Course(configuration=layer), language)
     components.check_language_model(proposed.configuration, components.configuration_of(course))
     _try_out(proposed, [kind for kind in Kind if layer.get(kind) != course.configuration.get(kind)])
-    course.configuration = layer
-    course.save(update_fields=["configuration"])
+    with transaction.atomic():
+        stored = Course.objects.select_for_update().get(pk=course.pk)
+        stored.configuration = _merged(course.configuration, layer, stored.configuration)
+        components.configuration_of(stored)  # raises if the two changes do not go together
+        stored.save(update_fields=["configuration"])
+    course.configuration = stored.configuration
+
+
+def _merged(old: Mapping[str, Any], ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> dict[str, Any]:
+    """Option by option in a stage's group, and kind by kind among components."""
+
+    def merge(old: Mapping[str, Any], ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> dict[str, Any]:
+        changed = {key for key in {*old, *ours} if (key in old, old.get(key)) != (key in ours, ours.get(key))}
+        return {key: theirs[key] for key in theirs if key not in changed} | {k: ours[k] for k in ours if k in changed}
+
+    layer = merge(old, ours, theirs)
+    for group in {key for one in (old, ours, theirs) for key, value in one.items() if isinstance(value, Mapping)}:
+        layer[group] = merge(old.get(group, {}), ours.get(group, {}), theirs.get(group, {}))
+        if not layer[group]:
+            del layer[group]
+    return layer
 
 
 def check_site_defaults() -> None:

@@ -25,7 +25,8 @@ def recipe(course: Course) -> str:
     kinds = (Kind.PARSER, Kind.EMBEDDER, Kind.RETRIEVER)
     chosen = [asdict(choice) for kind in kinds for choice in configuration.components[kind]]
     labels = settings.ASKCOURSE_MODELS.get(components.EMBEDDER_ROLE, {})
-    return digest([chosen, labels, configuration.stages.chunking.model_dump(), CHUNKER_VERSION, course.language])
+    code = [CHUNKER_VERSION, components.parser_versions()]
+    return digest([chosen, labels, configuration.stages.chunking.model_dump(), code, course.language])
 
 
 def needs_build(course: Course) -> bool:
@@ -34,6 +35,7 @@ def needs_build(course: Course) -> bool:
     return (
         (active is not None and (active.recipe != recipe(course) or embedder_has_changed(course, active)))
         or course.materials.filter(current__state__in=unfinished).exists()
+        or course.materials.exclude(upcoming=None).exists()
         or course.archives.filter(unpacked_at=None).exists()
     )
 

@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from courses import components
 from courses.models import Course, Embedding, IndexBuild, MaterialVersion, Passage
 from courses.services.course import languages
 from courses.services.index import build_queue
-from courses.services.materials import ingest, materials, upload_storage
-from courses.services.materials.parsing import current_versions, read_pending
+from courses.services.materials import ingest, upload_storage, versions
+from courses.services.materials.parsing import read_pending
 from courses.storage import retriever_indexes, snapshots, vectors
 from courses.storage.index_embedder import embedder_of, fingerprints_of, identity_of
 from courses.worker import jobs
@@ -30,7 +30,6 @@ from ragcore.ingest.reading import document_from_json
 logger = logging.getLogger(__name__)
 
 State = MaterialVersion.State
-INDEXED = (State.READ, State.READY)
 EMBEDDING_BATCH = 128
 BUILDS_KEPT = 20
 _MADE_WITH = (
@@ -67,9 +66,13 @@ def make_index(build: IndexBuild, progress: Progress) -> None:
     upload_storage.discard_strays(course)
 
 
+def _indexed(build: IndexBuild) -> QuerySet[MaterialVersion]:
+    return MaterialVersion.objects.newest(build.course_id).filter(state__in=[State.READ, State.READY])
+
+
 def _choose_components(build: IndexBuild, progress: Progress) -> Components:
     course = build.course
-    written_in = dict(current_versions(course.pk, *INDEXED).values_list("material__name", "languages"))
+    written_in = dict(_indexed(build).values_list("material__name", "languages"))
     build.language = course.language or languages.course_language(written_in)
     progress("Preparing the models", 0, 1)
     preparation.prepare(components.components_for(course, build.language).models() if written_in else ())
@@ -96,7 +99,7 @@ def _name_of_vectors(course: Course, embedder_model: str) -> str:
 
 def _cut(build: IndexBuild, chosen: Components, progress: Progress) -> None:
     cut_already = Passage.objects.filter(version=OuterRef("pk"), chunking=build.chunking)
-    stale = list(current_versions(build.course_id, *INDEXED).exclude(Exists(cut_already)).values_list("pk", flat=True))
+    stale = list(_indexed(build).exclude(Exists(cut_already)).values_list("pk", flat=True))
     if not stale:
         return
     progress("Loading the model", 0, 1)
@@ -142,7 +145,7 @@ def _cut_version(version_id: int, chunker: Chunker, stamp: str) -> None:
 def _embed(build: IndexBuild, chosen: Components, progress: Progress) -> None:
     model = vectors.model_key(build.model)
     embedded = Embedding.objects.filter(course=build.course_id, model=model, digest=OuterRef("digest"))
-    missing = snapshots.current_passages(build, INDEXED).exclude(Exists(embedded))
+    missing = snapshots.passages_of(_indexed(build), build).exclude(Exists(embedded))
     waiting = list({passage.digest: passage.as_value() for passage in missing.iterator()}.items())
     for start in range(0, len(waiting), EMBEDDING_BATCH):
         progress("Embedding passages", start, len(waiting))
@@ -156,7 +159,7 @@ def _embed(build: IndexBuild, chosen: Components, progress: Progress) -> None:
 
 
 def _write_snapshot(build: IndexBuild, chosen: Components) -> None:
-    if (corpus := snapshots.stored_corpus(build, INDEXED)) is None:
+    if (corpus := snapshots.stored_corpus(build, _indexed(build))) is None:
         return
     build.passage_count = len(corpus)
     folder = snapshots.snapshot_folder(build)
@@ -179,16 +182,15 @@ def _switch(build: IndexBuild) -> None:
     with transaction.atomic():
         jobs.finish(build, **results)
         Course.objects.filter(pk=course.pk).update(active_build=build)
-        current_versions(course.pk, State.READ).update(state=State.READY)
-        replaced = MaterialVersion.objects.filter(material__course=course, material__current__state=State.READY)
-        materials.delete_versions(replaced.exclude(material__current=F("pk")))
+        versions.switch_to_upcoming(course.pk)
+        MaterialVersion.objects.current(course.pk).filter(state=State.READ).update(state=State.READY)
         _tidy(build)
 
 
 def _tidy(build: IndexBuild) -> None:
     course = build.course
     passages = Passage.objects.filter(version__material__course=course)
-    passages.exclude(chunking=build.chunking).delete()
+    passages.filter(~Q(chunking=build.chunking) | Q(version__replaced_at__isnull=False)).delete()
     course.embeddings.exclude(model=vectors.model_key(build.model), digest__in=passages.values("digest")).delete()
     course.clear_cache()
     course.builds.filter(pk__in=list(course.builds.values_list("pk", flat=True)[BUILDS_KEPT:])).exclude(

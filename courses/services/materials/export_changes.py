@@ -9,7 +9,7 @@ from django.db import transaction
 
 from courses.models import Course, Material
 from courses.models.materials import NAME_LENGTH
-from courses.services.materials import source_visibility
+from courses.services.materials import history, source_rules
 from courses.services.materials.materials import clean_name
 from ragcore.index.atomic_folders import file_checksum
 from ragcore.ingest.archives import Entry, Export
@@ -39,7 +39,7 @@ def follow_moves(course: Course, entries: Sequence[Entry]) -> dict[str, str]:
     moved = {}
     for export in {entry.export for entry in entries if entry.export}:
         gone = [
-            _File(material.name, source_visibility.origin_of(material).item, material.current.checksum)
+            _File(material.name, source_rules.origin_of(material).item, material.current.checksum)
             for material in _materials_of(course, export)
             if material.name not in names and material.current
         ]
@@ -72,7 +72,7 @@ def _pairs(gone: Iterable[_File], new: Iterable[_File]) -> Iterable[tuple[_File,
                 yield was[0], now[0]
 
 
-def withhold_lacking(course: Course, exports: Iterable[Export], taken: Collection[str]) -> list[str]:
+def withhold_lacking(course: Course, exports: Iterable[Export], taken: Collection[str], by: str) -> list[str]:
     """Make staff-only what these exports held before and no longer do. Returns the names."""
     identities = {identity for export in exports for identity in export.identities}
     if not identities:
@@ -81,12 +81,12 @@ def withhold_lacking(course: Course, exports: Iterable[Export], taken: Collectio
     with transaction.atomic():
         materials = list(course.materials.filter(pk__in=lacking).select_for_update().order_by("name"))
         for material in materials:
-            source_visibility.mark_lacking(material)
-        Material.objects.bulk_update(materials, ["staff_only", "origin"], batch_size=200)
+            with history.saving(material, by):
+                source_rules.mark_lacking(material)
     return [material.name for material in materials]
 
 
 def _materials_of(course: Course, identities: Iterable[str]) -> list[Material]:
     wanted = set(identities)
     materials = course.materials.select_related("current").defer("current__document")
-    return [material for material in materials if wanted.intersection(source_visibility.origin_of(material).export)]
+    return [material for material in materials if wanted.intersection(source_rules.origin_of(material).export)]

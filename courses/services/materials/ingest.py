@@ -15,6 +15,7 @@ from courses.services.index import build_queue
 from courses.services.materials import export_changes, upload_storage
 from courses.services.materials.file_listing import Gatherer, cannot_open
 from courses.services.materials.materials import Change, MaterialSettings, check_size, clean_name, put_material
+from courses.services.materials.queued_archives import Outdated
 from courses.services.materials.upload_reports import FAILED, LACKING, SKIPPED, Receipt
 from courses.worker.progress import Progress, quietly
 from ragcore import InvalidInput, SourceFile
@@ -51,9 +52,12 @@ def unpack_archives(course: Course, reader: IsolatedReader, progress: Progress) 
     """Take in the archives that were left for the worker, in the order in which they came."""
     for archive in course.archives.filter(unpacked_at=None).order_by("pk"):
         stored = str(archive.file)
-        with upload_storage.local_copy(stored) as path:
-            settings = _SETTINGS.validate_python(archive.settings)
-            receipts = _take(course, [(path, archive.name)], settings, reader, progress)
+        try:
+            with upload_storage.local_copy(stored) as path:
+                settings = _SETTINGS.validate_python(archive.settings)
+                receipts = _take(course, [(path, archive.name)], settings, reader, progress, archive)
+        except upload_storage.FileLost as error:
+            receipts = [Receipt(archive.name, FAILED, str(error))]
         done = {"receipts": [asdict(receipt) for receipt in receipts], "unpacked_at": timezone.now(), "file": ""}
         Archive.objects.filter(pk=archive.pk).update(**done)
         upload_storage.discard([stored])
@@ -65,8 +69,9 @@ def _take(
     settings: MaterialSettings,
     reader: IsolatedReader,
     progress: Progress,
+    archive: Archive | None = None,
 ) -> list[Receipt]:
-    intake, receipts = _Intake(course, settings), []
+    intake, receipts = _Intake(course, settings, archive), []
     with tempfile.TemporaryDirectory(prefix="askcourse-") as scratch:
         progress("Finding files", 0, len(named_paths))
         gatherer = Gatherer(reader, Path(scratch), course.language)
@@ -76,9 +81,8 @@ def _take(
         for number, entry in enumerate(entries):
             progress("Storing files", number, len(entries))
             receipts.append(intake.take(entry, moved.get(entry.name, "")))
-    lacking = export_changes.withhold_lacking(
-        course, [item for item in found if isinstance(item, Export)], intake.taken
-    )
+    exports = [item for item in found if isinstance(item, Export)]
+    lacking = export_changes.withhold_lacking(course, exports, intake.taken, settings.by)
     receipts += [Receipt(name, LACKING) for name in lacking]
     return receipts + [_passed_over(item) for item in found if isinstance(item, Skipped)]
 
@@ -90,8 +94,8 @@ def _passed_over(item: Skipped) -> Receipt:
 class _Intake:
     """The files of one upload. One that fails stops none of the others."""
 
-    def __init__(self, course: Course, settings: MaterialSettings) -> None:
-        self._course, self._settings = course, settings
+    def __init__(self, course: Course, settings: MaterialSettings, archive: Archive | None = None) -> None:
+        self._course, self._settings, self._archive = course, settings, archive
         self.taken: set[str] = set()
 
     def take(self, entry: Entry, former_name: str = "") -> Receipt:
@@ -99,7 +103,15 @@ class _Intake:
         try:
             if name in self.taken:
                 return self._duplicate(name, entry.path)
-            change = put_material(self._course, name, entry.path, _described(self._settings, entry), entry=entry)
+            settings = _described(self._settings, entry)
+            change = put_material(self._course, name, entry.path, settings, entry=entry, archive=self._archive)
+        except Outdated as error:
+            self.taken.add(name)
+            return Receipt(name, SKIPPED, str(error))
+        except upload_storage.StorageDown as error:
+            if self._archive:  # it stays in the queue
+                raise
+            return Receipt(name, FAILED, str(error))
         except InvalidInput as error:
             return Receipt(name, FAILED, str(error))
         except OSError as error:
@@ -119,7 +131,7 @@ class _Intake:
         try:
             check_size(path, limits().unpacked_bytes)
             stored = upload_storage.keep(self._course, path)
-        except InvalidInput as error:
+        except (InvalidInput, upload_storage.StorageDown) as error:
             return [Receipt(name, FAILED, str(error))]
         except OSError as error:
             return [_passed_over(cannot_open(name, error))]

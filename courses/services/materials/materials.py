@@ -1,7 +1,7 @@
-"""Adding, replacing, changing and removing materials. What is replaced or removed stops being cited at once."""
+"""Adding and replacing materials. What is replaced stops being cited at once."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path, PurePosixPath
@@ -9,12 +9,12 @@ from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from courses.components import limits
-from courses.models import Course, Material, MaterialVersion
+from courses.models import Archive, Course, Material, MaterialVersion
 from courses.models.materials import EXTERNAL_ID_LENGTH, NAME_LENGTH, TITLE_LENGTH
-from courses.services.index import build_queue
-from courses.services.materials import source_visibility, upload_storage
+from courses.services.materials import history, queued_archives, source_rules, upload_storage, versions, visibility
 from ragcore import InvalidInput
 from ragcore.index.atomic_folders import file_checksum
 from ragcore.ingest.archives import Entry
@@ -22,7 +22,6 @@ from ragcore.ingest.archives.sizes import describe_size
 from ragcore.text.cleaning import clean_text
 
 State = MaterialVersion.State
-EDITABLE = ["title", "metadata", "staff_only", "release_at", "withdraw_at", "include_notes"]
 UPLOAD_AGAIN = "upload the file again"  # a parser's warning that says so is taken at its word
 
 
@@ -36,6 +35,7 @@ class MaterialSettings:
     release_at: datetime | None = None
     withdraw_at: datetime | None = None
     include_notes: bool | None = None
+    by: str = ""  # who uploads, for the history
 
 
 class Change(StrEnum):
@@ -63,39 +63,82 @@ def put_material(
     *,
     external_id: str = "",
     entry: Entry | None = None,
+    archive: Archive | None = None,
 ) -> Change:
     """Store a file under a name. The caller then asks for a build, which reads it.
 
-    With an `external_id`, the material that has it is meant, whatever its name was. `entry` is what an export says.
+    With an `external_id`, the material that has it is meant, whatever its name was. `entry` is what an export says,
+    and `archive` the one that the file has waited in: if it has waited too long, this raises `Outdated`.
     """
     name, external_id = clean_name(name), clean_name(external_id)
     _check(name, path, external_id)
     checksum = file_checksum(path)
     meant = _meant(course, name, external_id)
     same = meant.filter(current__checksum=checksum).exclude(current__state=State.FAILED)
-    stored = "" if same.exists() else upload_storage.keep(course, path)
+    kept = same.values_list("current__file", flat=True).first()
+    stored = "" if kept and upload_storage.holds(kept) else upload_storage.keep(course, path)
     try:
         with transaction.atomic():
             material = meant.select_for_update().first() or Material(course=course, name=name)
-            before, created = _described(material), material.pk is None
-            if not stored and not same.exists():
+            if archive:
+                is_new_item = entry and entry.export and not material.pk
+                queued_archives.check_not_removed(archive, name, checksum if is_new_item else None)
+            is_outdated = archive and queued_archives.has_newer_file(material, archive)
+            if not stored and not is_outdated and not same.exists():
                 raise InvalidInput("The material was changed while it was being uploaded. Upload it again.")
-            read_otherwise = _is_read_otherwise(material, name, settings)
-            material.name, material.external_id = name, external_id or material.external_id
-            _apply(settings, material, entry)
-            material.save()
-            if stored:
-                _add_version(material, stored, checksum)
-            elif read_otherwise or (not external_id and _was_partly_read(material)):
-                read_again(material)
-            else:
-                return Change.UNCHANGED if _described(material) == before else Change.UPDATED
+            upload = _Upload(name, external_id, settings, entry, archive)
+            change = upload.store(material, "" if is_outdated else stored, checksum)
+        if is_outdated:
+            raise queued_archives.Outdated("A newer file of this name was uploaded after this archive, and stays.")
     except BaseException as error:
         upload_storage.discard([stored])
         if isinstance(error, IntegrityError):
             raise InvalidInput("Another upload of this material came at the same time. Upload it again.") from error
         raise
-    return Change.ADDED if created else Change.REPLACED
+    return change
+
+
+@dataclass(frozen=True)
+class _Upload:
+    name: str
+    external_id: str
+    settings: MaterialSettings
+    entry: Entry | None
+    archive: Archive | None
+
+    def store(self, material: Material, stored: str, checksum: str) -> Change:
+        """Into a new or locked material. With nothing `stored`, it keeps its file."""
+        before, created = _described(material), material.pk is None
+        had_notes, had_suffix = material.include_notes, _suffix(material.name)
+        with history.saving(material, self.settings.by) as notes:
+            self._describe(material)
+            if stored and not created:
+                notes.append("Its file was replaced.")
+        may_hide_more = (had_notes and not material.include_notes) or had_suffix != _suffix(self.name)
+        if stored:
+            versions.replace_file(material, stored, checksum)
+        elif (
+            may_hide_more
+            or had_notes != material.include_notes
+            or (not self.external_id and _was_partly_read(material))
+        ):
+            versions.read_again(material, cite_meanwhile=not may_hide_more)
+        else:
+            return Change.UNCHANGED if _described(material) == before else Change.UPDATED
+        return Change.ADDED if created else Change.REPLACED
+
+    def _describe(self, material: Material) -> None:
+        if material.name != self.name:
+            queued_archives.note_removal(material)
+        material.name, material.external_id = self.name, self.external_id or material.external_id
+        if self.archive and queued_archives.has_newer_settings(material, self.archive):
+            _apply(_only_stricter(self.settings, material), material, self.entry)
+            return
+        if not self.archive:
+            material.file_given_at = material.edited_at = timezone.now()
+        _apply(self.settings, material, self.entry)
+        if not (self.entry and self.entry.export):  # refusing an export's item would drop what the export says of it
+            visibility.check_dates(material, vars(self.settings), with_source=True)
 
 
 def _meant(course: Course, name: str, external_id: str) -> QuerySet[Material]:
@@ -110,11 +153,9 @@ def _meant(course: Course, name: str, external_id: str) -> QuerySet[Material]:
 
 
 def _described(material: Material) -> list[Any]:
-    return [getattr(material, name) for name in ("name", "external_id", *EDITABLE)]
-
-
-def _is_read_otherwise(material: Material, name: str, settings: MaterialSettings) -> bool:
-    return settings.include_notes not in (None, material.include_notes) or _suffix(name) != _suffix(material.name)
+    rules = [whose + name for whose in ("", "source_") for name in visibility.OPEN]
+    own = ("name", "external_id", "title", "metadata", "include_notes", "override")
+    return [getattr(material, name) for name in (*own, *rules)]
 
 
 def _suffix(name: str) -> str:
@@ -148,69 +189,23 @@ def _apply(settings: MaterialSettings, material: Material, entry: Entry | None) 
         material.title = clean_name(settings.title)[:TITLE_LENGTH]
     if settings.include_notes is not None:
         material.include_notes = settings.include_notes
-    source_visibility.set_visibility(
-        material, {name: getattr(settings, name) for name in source_visibility.OPEN}, entry
+    schedule = {name: value for name in visibility.OPEN if (value := getattr(settings, name)) is not None}
+    if entry and entry.export:  # what comes with an export can only add to its rule
+        source_rules.follow(material, source_rules.origin_in(entry), insist=schedule)
+    visibility.set_schedule(material, schedule, over_source=not (entry and entry.export))
+
+
+def _only_stricter(settings: MaterialSettings, material: Material) -> MaterialSettings:
+    """Of settings that are older than the material's own, those that hide more."""
+    given = {name: getattr(settings, name) for name in visibility.OPEN}
+    kept: dict[str, Any] = {
+        name: value if value and visibility.stricter(name, value, getattr(material, name)) == value else None
+        for name, value in given.items()
+    }
+    return replace(
+        settings,
+        title=None if material.title else settings.title,
+        metadata={**settings.metadata, **material.metadata},
+        include_notes=False if settings.include_notes is False else None,
+        **kept,
     )
-
-
-def _add_version(material: Material, stored: str, checksum: str) -> None:
-    """Of the earlier versions, one that was ready is kept until the new one is."""
-    with transaction.atomic():
-        material.current = MaterialVersion.objects.create(material=material, file=stored, checksum=checksum)
-        material.save(update_fields=["current"])
-        delete_versions(material.versions.exclude(pk=material.current.pk).exclude(state=State.READY))
-
-
-def delete_versions(versions: QuerySet[MaterialVersion]) -> None:
-    stored = list(versions.values_list("file", flat=True))
-    versions.delete()
-    upload_storage.discard(stored)
-
-
-def read_again(material: Material) -> None:
-    """Give the current file a new version, which the next build reads."""
-    with transaction.atomic():
-        current = Material.objects.select_for_update(of=["self"]).filter(pk=material.pk, current__isnull=False)
-        for stored, checksum in current.values_list("current__file", "current__checksum"):
-            _add_version(material, stored, checksum)
-
-
-def restorable_version(material: Material) -> MaterialVersion | None:
-    """The version that a failed upload replaced."""
-    if material.current is None or material.current.state != State.FAILED:
-        return None
-    return material.versions.filter(state=State.READY).defer("document").order_by("-pk").first()
-
-
-def restore(material: Material) -> None:
-    if (earlier := restorable_version(material)) is None:
-        raise InvalidInput(f"{material.name} has no earlier version to restore.")
-    _add_version(material, str(earlier.file), earlier.checksum)
-    build_queue.request_build(material.course)
-
-
-def save_material(material: Material) -> None:
-    """Store a material's changed title, metadata, visibility or notes flag."""
-    with transaction.atomic():
-        notes_changed = not Material.objects.filter(pk=material.pk, include_notes=material.include_notes).exists()
-        material.save(update_fields=EDITABLE)
-        if notes_changed:
-            reread([material])
-
-
-def reread(materials: Iterable[Material]) -> None:
-    courses = set()
-    for material in materials:
-        read_again(material)
-        courses.add(material.course)
-    for course in courses:
-        build_queue.request_build(course)
-
-
-def remove_material(material: Material, *, notify_worker: bool = True) -> None:
-    """The build that this asks for erases its text from the index files and its vectors from the database."""
-    with transaction.atomic():
-        delete_versions(material.versions.all())
-        material.delete()
-        material.course.clear_cache()
-        build_queue.request_build(material.course, notify_worker=notify_worker)

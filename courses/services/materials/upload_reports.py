@@ -1,19 +1,21 @@
-"""What became of each file of an upload: taken, withheld, skipped or failed, and why."""
+"""What became of each file of an upload: taken, replaced, withheld, skipped or failed, and why."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from courses import access
 from courses.models import Archive, Course, Material, MaterialVersion
-from courses.services.materials import source_visibility
+from courses.services.materials import lookalikes, source_rules, versions
 from courses.services.materials.materials import Change
 
 TAKEN, WITHHELD, UNCHANGED, WAITING, SKIPPED, FAILED = "taken", "withheld", "unchanged", "waiting", "skipped", "failed"
-_ORDER = (TAKEN, WITHHELD, UNCHANGED, WAITING, SKIPPED, FAILED)
+REPLACED = "replaced"
+_ORDER = (TAKEN, REPLACED, WITHHELD, UNCHANGED, WAITING, SKIPPED, FAILED)
 LACKING = "lacking"  # the action of a material that its export no longer holds
 NAMES_SHOWN = 3
 
@@ -37,7 +39,8 @@ class Line:
 
 
 def with_state(materials: QuerySet[Material]) -> QuerySet[Material]:
-    return materials.select_related("course", "current").defer("current__document")
+    replaced_at = Subquery(MaterialVersion.objects.filter(material=OuterRef("pk")).earlier().values("replaced_at")[:1])
+    return materials.select_related("course", "current").defer("current__document").annotate(replaced_at=replaced_at)
 
 
 def material_line(material: Material, receipt: Receipt | None = None) -> Line:
@@ -45,10 +48,14 @@ def material_line(material: Material, receipt: Receipt | None = None) -> Line:
     if version is None or version.state == MaterialVersion.State.FAILED:
         return Line(material.name, FAILED, [version.error] if version else [], material)
     hidden = access.why_hidden(material)
+    replaced_at = getattr(material, "replaced_at", None) if not receipt or receipt.action == Change.REPLACED else None
     notes = [
         *([f"{hidden}."] if hidden else []),
         *_times_to_come(material),
-        *source_visibility.explain(material),
+        *source_rules.explain(material),
+        *lookalikes.warnings(material),
+        *([_replacement(material, replaced_at)] if replaced_at else []),
+        *(["It is being read again, and its present text answers meanwhile."] if material.upcoming_id else []),
         *(["The file is the same, but its settings changed."] if receipt and receipt.action == Change.UPDATED else []),
         *([receipt.reason] if receipt and receipt.reason else []),
         *version.warnings,
@@ -59,16 +66,22 @@ def material_line(material: Material, receipt: Receipt | None = None) -> Line:
     elif receipt and receipt.action == Change.UNCHANGED:
         result = UNCHANGED
     else:
-        result = WITHHELD if hidden else TAKEN
+        result = WITHHELD if hidden else REPLACED if replaced_at else TAKEN
     return Line(material.name, result, notes, material)
+
+
+def _replacement(material: Material, at: datetime) -> str:
+    day = at.astimezone(material.course.zone).date()
+    return f"It replaced another file on {day}, which can be restored until {day + versions.KEPT}."
 
 
 def _times_to_come(material: Material) -> list[str]:
     """Those that `access.why_hidden` does not give."""
-    times = [("Release", material.release_at if material.staff_only else None), ("Withdrawal", material.withdraw_at)]
-    return [
-        f"{word} time: {time.astimezone(material.course.zone):%Y-%m-%d %H:%M %Z}."
-        for word, time in times
+    release = material.opens_at if material.is_staff_only or material.override else None
+    by_hand = ["Released by hand."] if material.override == Material.Override.RELEASED else []
+    return by_hand + [
+        f"{word} time: {access.when_in(time, material.course.zone)}."
+        for word, time in [("Release", release), ("Withdrawal", material.closes_at)]
         if time and time > timezone.now()
     ]
 

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -14,8 +14,21 @@ from django.db import transaction
 from django.utils import timezone
 
 from courses.models import Course, MaterialVersion
+from ragcore import AskcourseError, Unavailable
 
 STRAY_AFTER = timedelta(days=1)  # no upload is still on its way to the database by then
+
+
+class StorageDown(Unavailable):
+    """No fault of any file."""
+
+    def __init__(self, error: OSError) -> None:
+        super().__init__(f"The storage for uploads cannot be used ({error.strerror or error}). Try again later.")
+
+
+class FileLost(AskcourseError):
+    def __init__(self) -> None:
+        super().__init__("Its file is missing from the storage for uploads. Please upload the file again.")
 
 
 def keep(course: Course, path: Path) -> str:
@@ -23,9 +36,19 @@ def keep(course: Course, path: Path) -> str:
     with path.open("rb") as file:
         try:
             return default_storage.save(name, File(file))
-        except BaseException:
-            default_storage.delete(name)
+        except BaseException as error:
+            with suppress(OSError):
+                default_storage.delete(name)
+            if isinstance(error, OSError):
+                raise StorageDown(error) from error
             raise
+
+
+def holds(name: str) -> bool:
+    try:
+        return default_storage.exists(name)
+    except OSError as error:
+        raise StorageDown(error) from error
 
 
 def discard(names: Iterable[str]) -> None:
@@ -35,7 +58,8 @@ def discard(names: Iterable[str]) -> None:
     def delete() -> None:
         for name in candidates:
             if not MaterialVersion.objects.filter(file=name).exists():
-                default_storage.delete(name)
+                with suppress(OSError):  # `discard_strays` makes up for it
+                    default_storage.delete(name)
 
     transaction.on_commit(delete)
 
@@ -52,11 +76,18 @@ def discard_strays(course: Course) -> None:
 @contextmanager
 def local_copy(name: str) -> Iterator[Path]:
     """A path to a kept file, wherever the storage holds it."""
-    if isinstance(default_storage, FileSystemStorage):
-        yield Path(default_storage.path(name))
-        return
-    with default_storage.open(name) as stored, spooled(stored) as copy:
-        yield copy
+    is_local = isinstance(default_storage, FileSystemStorage)
+    with ExitStack() as stack:
+        try:
+            stored = stack.enter_context(default_storage.open(name))
+            path = Path(default_storage.path(name)) if is_local else stack.enter_context(spooled(stored))
+        except FileNotFoundError as error:
+            if is_local and not Path(default_storage.path(name)).parent.is_dir():  # a share that is not mounted
+                raise StorageDown(error) from error
+            raise FileLost from error
+        except OSError as error:
+            raise StorageDown(error) from error
+        yield path
 
 
 @contextmanager

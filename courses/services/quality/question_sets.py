@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from courses import access
-from courses.models import Course, LabelledQuestion, RoutingOutcome
+from courses.models import Course, LabelledQuestion, Material, RoutingOutcome
 from courses.models.course import fold_code
 from ragcore import InvalidInput
 from ragcore.calibration.setup import same_generator
@@ -63,7 +63,8 @@ def forget_imported(course: Course) -> int:
 def askable(course: Course, cases: Sequence[Case]) -> list[Case]:
     """A question on a material that is yet to be released is asked on that day. Those on hidden ones are dropped."""
     now = timezone.now()
-    releases = dict(course.materials.filter(release_at__gt=now).values_list("name", "release_at"))
+    scheduled = course.materials.filter(override=Material.Override.NONE)
+    releases = {material.name: at for material in scheduled if (at := material.opens_at) and at > now}
     visible = {
         at: set(access.visible_materials(access.Caller(at=at)).filter(course=course).values_list("name", flat=True))
         for at in {releases.get(case.material) for case in cases}

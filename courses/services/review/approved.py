@@ -90,7 +90,7 @@ def standing(answer: ApprovedAnswer) -> Standing:
     if answer.copied:
         return Standing("Copied from an earlier term. Check that it still holds.", held=True)
     reasons = list(_source_standings(answer.sources.all()))
-    if untimely := access.why_untimely(answer, answer.course.zone):
+    if untimely := access.why_untimely(answer.release_at, answer.withdraw_at, answer.course.zone):
         reasons.append(Standing(f"{untimely}."))
     return max(reasons, key=lambda reason: reason.held, default=Standing())
 

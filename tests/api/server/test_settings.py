@@ -47,11 +47,6 @@ def test_model_labels_take_names_and_folders():
     assert labels == {"embedder": {"big": "org/model"}, "reranker": {"own": str(Path("my models/r").resolve())}}
 
 
-def test_the_secret_key_is_made_once_and_kept_private(tmp_path):
-    assert env.stored_secret(tmp_path) == env.stored_secret(tmp_path) != settings.SECRET_KEY
-    assert [(file.name, file.stat().st_mode & 0o077) for file in tmp_path.iterdir()] == [("secret-key", 0)]
-
-
 def test_the_default_limits_are_those_of_the_library():
     assert limits() == Limits()
 

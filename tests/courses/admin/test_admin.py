@@ -9,6 +9,7 @@ from courses.models import ApiKey, Course, Material
 from courses.services.accounts import keys
 from courses.services.ask import ask
 from courses.worker import health, jobs
+from tests.courses.admin.pages import form_values
 from tests.courses.services.materials.archives import EXPORT, zipped
 
 EXAM = "# Rooms\n\nThe exam is in room Z91."
@@ -79,9 +80,10 @@ def test_times_are_in_the_courses_zone_and_an_upload_keeps_what_is_left_empty(ma
 
     assert (material.staff_only, material.metadata) == (True, {"week": 3})
     assert material.release_at == datetime(2099, 3, 1, tzinfo=UTC)
-    form = admin_client.get(url("material_change", material)).text
-    assert 'value="2099-03-01T09:00"' in form and "week=3" in form
-    admin_client.post(url("material_change", material), {"release_at": "2099-04-01T09:00", "metadata": ""})
+    form = admin_client.get(url("material_change", material))
+    assert 'value="2099-03-01T09:00"' in form.text and "week=3" in form.text
+    changes = {"staff_only": [], "release_at": "2099-04-01T09:00", "metadata": ""}
+    admin_client.post(url("material_change", material), form_values(form, "title") | changes)
     changed = Material.objects.values_list("staff_only", "release_at", "metadata").get()
     assert changed == (False, datetime(2099, 4, 1, tzinfo=UTC), {})
 

@@ -8,7 +8,7 @@ from courses.access import STUDENT, Caller
 from courses.models import ApprovedAnswer
 from courses.services.ask import ask
 from courses.services.index import build_runner
-from courses.services.materials import materials
+from courses.services.materials import edits
 from courses.services.review import approved
 from courses.storage.approved import live_approved
 from tests.courses.admin.pages import EXAM, WHERE, form_values, page, words
@@ -111,7 +111,7 @@ def test_a_held_answer_is_in_the_queue_until_staff_mend_it(course, add_files, st
     client.post(page("answer", course, answer.pk), mended)
 
     assert [cited.text for cited in live(course)[0].citations] == ["The exam is in room B12."]
-    materials.remove_material(course.materials.get(name="exam.md"))
+    edits.remove(course.materials.get(name="exam.md"))
     assert not live(course) and "exam.md has been removed" in client.get(page("approved", course)).text
     client.post(page("answer", course, answer.pk), {"delete": "1"})
     assert not ApprovedAnswer.objects.exists()

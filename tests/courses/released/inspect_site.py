@@ -11,7 +11,7 @@ from django.urls import reverse
 from courses import navigation
 from courses.models import Course
 from courses.services.index import build_runner
-from courses.services.materials import materials
+from courses.services.materials import edits
 from courses.services.metrics.metrics import metrics
 from courses.services.privacy.student_data import export_student
 from courses.services.quality import calibrations
@@ -26,7 +26,7 @@ def upgrade_and_inspect(backup=""):
     the_teachers_pages_open(course)
     calibrations.undo(course)
     assert "verdict" not in course.configuration and course.configuration["cache"] == {"size": 50}
-    materials.reread(course.materials.filter(name="botany.md"))
+    edits.reread(course.materials.filter(name="botany.md"))
     build_runner.build_now(course)
     the_lms_gets_answers()
 

@@ -21,7 +21,7 @@ FOLDER = Path(__file__).parent
 SECRET_KEY = "no-secret-but-the-key-of-a-site-that-was-made-for-the-tests"
 API_KEY, PASSWORD = "ac_made-for-the-tests", "seven green teapots"
 WHERE, PARKING, TRIP = "Where is the botany exam held?", "Where can I park my car?", "Where does the field trip go?"
-EMPTY = {"LoginAttempt", "LtiKey", "LtiNonce", "RetrieverIndex"}  # of no use later, or a private key
+EMPTY = {"LoginAttempt", "LtiKey", "LtiNonce", "RetrieverIndex", "Submission"}  # of no use later, or a private key
 
 
 def add_materials():

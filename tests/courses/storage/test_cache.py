@@ -14,7 +14,7 @@ from courses.models import CacheEntry
 from courses.services.ask import ask
 from courses.services.course.courses import configure
 from courses.services.index.build_runner import build_now
-from courses.services.materials import materials
+from courses.services.materials import edits
 from courses.storage.cache import DatabaseCache
 from courses.storage.store import DatabaseStore
 from ragcore import pipeline
@@ -127,7 +127,7 @@ def test_a_removed_file_is_never_cited_again_and_the_build_erases_it(make_course
     course = make_course(FILES | ROOM)
     assert "Z91" in shown()
 
-    materials.remove_material(course.materials.get(name="room.md"))
+    edits.remove(course.materials.get(name="room.md"))
 
     assert "Z91" not in shown()
     build_now(course)

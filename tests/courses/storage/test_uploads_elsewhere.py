@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 
 from api.server import environment as env
 from courses.services.ask import ask
-from courses.services.materials import materials
+from courses.services.materials import edits
 from tests.courses.services.materials.archives import zipped
 
 TEXT = "The midterm is on 14 October in room 204."
@@ -45,7 +45,7 @@ def test_files_are_kept_read_served_and_removed_in_a_bucket(
     assert client.get(source.replace("#quote", "original")).getvalue() == TEXT.encode()
 
     with django_capture_on_commit_callbacks(execute=True):
-        materials.remove_material(course.materials.get())
+        edits.remove(course.materials.get())
     assert not list(bucket.objects.all())
 
 

@@ -12,7 +12,7 @@ from courses.services.ask import ask
 from courses.services.course import courses
 from courses.services.index import build_queue, build_runner
 from courses.services.index.build_steps import make_index
-from courses.services.materials import materials
+from courses.services.materials import edits
 from courses.storage.snapshots import open_snapshots
 from courses.storage.store import DatabaseStore
 from courses.worker import jobs, runner
@@ -37,7 +37,7 @@ def test_only_changed_passages_are_embedded_and_unchanged_files_build_nothing(ma
     assert course.active_build == first
     add_files(course, {"long.md": PARKING + "Lectures are recorded and posted online. " * 40 + "\n\n" + EXAM})
     assert course.active_build.embedded_count <= 1 < first.embedded_count
-    assert MaterialVersion.objects.count() == 2
+    assert MaterialVersion.objects.filter(replaced_at=None).count() == 2
 
 
 def test_a_threshold_rebuilds_nothing_and_a_new_chunk_size_does(make_course):
@@ -96,17 +96,16 @@ def test_a_failed_replacement_keeps_the_old_version_uncited_and_restorable(make_
 
     assert material.current.state == "failed" and "empty" in material.current.error
     assert "Z91" not in answer()
-    materials.restore(material)
+    edits.restore(material, None, "ana")
     build_runner.build_now(course)
-    assert "Z91" in answer() and material.versions.count() == 1
+    assert "Z91" in answer() and material.versions.count() == 2
 
 
 def test_changing_the_notes_flag_stops_citing_until_the_file_is_read_again(make_course):
     course = make_course({"exam.md": EXAM}, include_notes=True)
     material = course.materials.get()
-    material.include_notes = False
 
-    materials.save_material(material)
+    edits.edit(material, {"include_notes": False}, "ana")
 
     assert "Z91" not in answer()
     build_runner.build_now(course)

@@ -5,7 +5,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from courses import access
 from courses.models import Material
+from courses.services.materials import edits
 from tests.ragcore.ingest.archives.packing import Moodle, cartridge, resource, zipped
 
 LATER = datetime(2099, 1, 1, tzinfo=UTC)
@@ -35,7 +37,11 @@ def upload(command, write_files):
 
 
 def shown():
-    return set(Material.objects.filter(staff_only=False, release_at=None).values_list("name", flat=True))
+    return set(access.visible_materials(access.STUDENT).values_list("name", flat=True))
+
+
+def staff_set(name, **changes):
+    edits.edit(Material.objects.get(name=name), changes, "ana", over_source=True)
 
 
 def test_a_section_that_is_renamed_and_hidden_leaves_no_copy_for_students(upload, command):
@@ -51,7 +57,7 @@ def test_a_section_that_is_renamed_and_hidden_leaves_no_copy_for_students(upload
 
 def test_an_item_keeps_what_staff_set_when_it_is_both_moved_and_edited(upload):
     upload(backup())
-    Material.objects.filter(name="Exams/Exam.html").update(staff_only=True)
+    staff_set("Exams/Exam.html", staff_only=True)
 
     upload(backup("Finals", room="A12"))
 
@@ -111,7 +117,7 @@ def test_a_restriction_comes_and_goes_with_the_export_and_is_reported_as_a_chang
 
 def test_what_staff_hid_stays_hidden_when_the_export_publishes_it(upload):
     upload(backup(exam=HIDDEN), "--staff-only")
-    Material.objects.filter(name="Exams/Parking.html").update(staff_only=False, release_at=LATER)
+    staff_set("Exams/Parking.html", staff_only=False, release_at=LATER)
 
     report = upload(backup())
 
@@ -122,7 +128,7 @@ def test_what_staff_hid_stays_hidden_when_the_export_publishes_it(upload):
 
 def test_what_staff_opened_stays_open_until_the_export_says_something_new(upload):
     upload(backup(exam=HIDDEN))
-    Material.objects.update(staff_only=False)
+    staff_set("Exams/Exam.html", staff_only=False)
 
     upload(backup(exam=HIDDEN))
     assert len(shown()) == 2

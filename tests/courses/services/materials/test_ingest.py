@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from courses.models import Course, Material
+from courses.models import Course, Material, MaterialVersion
 from courses.services.course.languages import course_language, language_warnings, languages_of
 from ragcore import Block, BlockKind, Document
 from tests.courses.services.materials.archives import EXPORT, zipped
@@ -68,6 +68,7 @@ def test_options_apply_even_to_an_unchanged_file_and_times_are_the_courses(comma
     assert (material.staff_only, material.current_id) == (True, version)
     assert material.release_at == datetime(2099, 3, 1, tzinfo=UTC)
     assert material.metadata == {"week": 3, "tag": ["a", "b"]}
+    MaterialVersion.objects.update(document={"version": 1, "blocks": [["paragraph", "As it was once read."]]})
     assert results(command("ingest", "CS101", path, "--read-again")) == {"exam.md": "withheld"}
     assert Material.objects.get().current_id != version
 
