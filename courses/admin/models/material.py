@@ -45,6 +45,13 @@ class MaterialForm(ChangesOnlyForm):
         super().__init__(*args, **kwargs)
         self.initial["follows_source"] = source_rules.is_followed(self.instance)
 
+    def clean(self) -> dict[str, Any]:
+        """A new date can end a release by hand, so the model's check has to see that."""
+        changes = super().clean()
+        schedule = {name: changes[name] for name in visibility.OPEN if name in changes}
+        visibility.set_schedule(self.instance, schedule, over_source=False)
+        return changes
+
 
 @admin.register(Material)
 class MaterialAdmin(CourseScoped):

@@ -101,4 +101,6 @@ def _copy_once(request: HttpRequest, course: Course, form: CopyForm) -> Course:
         if not form.is_valid():
             raise InvalidInput("Nothing was copied. Please correct what is marked below.")
         given = form.cleaned_data
-        return new_term.copy_course(course, given["code"], given["title"], form.shift, who(request))
+        new = new_term.copy_course(course, given["code"], given["title"], form.shift, who(request))
+    new_term.index_copy(course, new)
+    return new

@@ -32,9 +32,13 @@ def copy_course(course: Course, code: str, title: str, shift: timedelta, by: str
         raise InvalidInput("There is already a course with this code.") from None
     except OverflowError:
         raise InvalidInput("These dates would move a release time off the calendar.") from None
+    return new
+
+
+def index_copy(course: Course, new: Course) -> None:
+    """The second step, to be taken outside any transaction, since a large course has many vectors."""
     _copy_vectors(course, new)
     build_queue.request_if_needed(new)
-    return new
 
 
 def first_day(course: Course, old_start: date | None = None) -> list[Material]:

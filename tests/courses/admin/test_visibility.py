@@ -151,6 +151,17 @@ def test_an_upload_cannot_set_a_release_after_the_withdrawal(course, add_files, 
     assert course.materials.get(name="key.md").release_at is None
 
 
+def test_nor_can_the_form_of_a_material_that_was_released_early(course, step, admin_client):
+    step("release-at", "key.md", moment=days(5))
+    step("release-now", "key.md")
+    address = reverse("admin:courses_material_change", args=[course.materials.get(name="key.md").pk])
+    form = form_values(admin_client.get(address), "title")
+
+    assert "must be after" in admin_client.post(address, form | {"withdraw_at": f"{days(-1):%Y-%m-%dT%H:%M}"}).text
+    admin_client.post(address, form | {"withdraw_at": f"{days(1):%Y-%m-%dT%H:%M}"})
+    assert seen() == set(FILES) and seen(at=days(2)) == {"notes.md"}
+
+
 def test_no_date_lifts_a_withdrawal_by_hand(course, step, client, bearer):
     step("withdraw-now", "key.md")
     address = f"/api/v1/courses/CS101/materials/{course.materials.get(name='key.md').pk}/"

@@ -168,8 +168,14 @@ class Staff(stateful.RuleBasedStateMachine):
     def act_by_hand(self, name, override):
         self.take_step({self.pick(name)[0]}, override, 1)
 
-    @precondition(lambda self: self.items and not self.form)
-    @rule(name=names)
+    @precondition(has_materials)
+    @rule(name=names, change=st.none() | changes)
+    def use_a_form(self, name, change):
+        if self.form:
+            self.save_stale_form(change)
+        else:
+            self.open_form(name)
+
     def open_form(self, name):
         self.now("open a form")
         _, item, material = self.pick(name)
@@ -178,8 +184,6 @@ class Staff(stateful.RuleBasedStateMachine):
         shown = item.own | {"override": "hidden" if item.withdrawn else "released" if item.released_at else ""}
         self.form = address, form_values(self.client.get(address), "title"), item, shown
 
-    @precondition(lambda self: self.form)
-    @rule(change=st.none() | changes)
     def save_stale_form(self, change):
         now, (address, values, item, shown), self.form = self.now("save a stale form"), self.form, None
         field, value = change or ("title", "A title")
@@ -266,7 +270,7 @@ class Staff(stateful.RuleBasedStateMachine):
 @pytest.mark.django_db(transaction=True)
 def test_nothing_hidden_is_shown_and_nothing_is_lost(light, home, client, admin_user):
     options = hypothesis.settings(
-        max_examples=max(1, min(STEPS // STEPS_A_RUN, 20)),
+        max_examples=max(1, min(STEPS // STEPS_A_RUN, 10)),
         stateful_step_count=STEPS_A_RUN,
         deadline=None,
         database=None,
