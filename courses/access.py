@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
+from typing import Any
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import F, Q, QuerySet
+from django.db.models import DateTimeField, Expression, F, Q, QuerySet
 from django.utils import timezone
 
 from courses.models import ApiKey, Course, Material, MaterialVersion, Membership
@@ -38,9 +39,18 @@ def visible_materials(caller: Caller) -> QuerySet[Material]:
     return ready if caller.staff else ready.filter(_open_to_students(caller.at))
 
 
+class _Now(Expression):
+    """This machine's time when a query is run, and not when it was written, so that a queryset can be kept."""
+
+    output_field = DateTimeField()
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (connection.ops.adapt_datetimefield_value(timezone.now()),)
+
+
 def _open_to_students(at: datetime | None) -> Q:
     """`why_hidden` gives the same rule in words."""
-    moment, released, hidden = at or timezone.now(), Q(override=Override.RELEASED), Q(override=Override.HIDDEN)
+    moment, released, hidden = at or _Now(), Q(override=Override.RELEASED), Q(override=Override.HIDDEN)
     if at:  # and only then, since the clock of the machine that made an override may be ahead of ours
         released, hidden = released & Q(override_at__lte=at), hidden & ~Q(override_at__gt=at)
     rule = ~hidden

@@ -3,11 +3,11 @@
 import functools
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from django.db.models import Exists, TextField
+from django.db.models import Exists, QuerySet, TextField
 from django.db.models.functions import Cast
 
 import ragcore
@@ -26,11 +26,16 @@ class Visible:
 
 
 def visible_to(caller: access.Caller, course: Course) -> Visible:
-    materials = access.visible_materials(caller).filter(course=course).order_by("pk")
-    any_approved = Exists(ApprovedAnswer.objects.filter(course=course))
+    return _decoded(tuple(_rows(replace(caller, user=""), course.pk).all()))
+
+
+@functools.lru_cache(maxsize=256)
+def _rows(caller: access.Caller, course_id: int) -> QuerySet[Any]:
+    """Never evaluated itself. Writing it takes longer than running it."""
+    materials = access.visible_materials(caller).filter(course=course_id).order_by("pk")
+    any_approved = Exists(ApprovedAnswer.objects.filter(course=course_id))
     texts = (Cast(column, TextField()) for column in _DECODED_LATER)
-    rows = materials.values_list("current", "name", "title", "current__title", "override", *texts, any_approved)
-    return _decoded(tuple(rows))
+    return materials.values_list("current", "name", "title", "current__title", "override", *texts, any_approved)
 
 
 @functools.lru_cache(maxsize=64)
