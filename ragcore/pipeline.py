@@ -6,6 +6,7 @@ from typing import Any
 
 from ragcore.config.components import Components
 from ragcore.llm.providers import Providers
+from ragcore.llm.second_opinion import second_opinion
 from ragcore.ports import CourseStore
 from ragcore.run import Prices, Run
 from ragcore.stages.admit import Question, admit, admit_limit
@@ -84,7 +85,7 @@ def _work_out(run: Run, question: Question, store: CourseStore, cache: CacheStag
         return cache.serve(near, route, confidence, "near")
     found = find(run, question, query, route, course, allowed)
     if found.status is Status.REFUSED:
-        reply = refused(found.ranked, run.options.ranking.related_similarity)
+        reply = second_opinion(run, query, found) or refused(found.ranked, run.options.ranking.related_similarity)
     else:
         reply = answered(found.status, (yield from generate(run, query, found.context)), found.context, found.ranked)
     usage = {operation: spent for operation, spent in run.usage.items() if operation != FOLLOW_UP}  # what a hit saves

@@ -32,6 +32,8 @@ RULES = (
     "Use only what the numbered passages say, and keep their numbers, dates and names. Name the subject in each "
     f"sentence, and end it with the number of its passage, like this [1]. {DATA_ONLY}"
 )
+DECLINED = "NO_ANSWER"
+MAY_DECLINE = f"The passages may not answer the question. Unless they plainly do, reply with {DECLINED} alone."
 _REFERS_BACK = re.compile(r"(?:It|Its|They|Their|He|She|This is|That is|These|Those)\b")
 _CLOSING_MARK = re.compile(r"[.!。！।]?$")
 
@@ -81,9 +83,22 @@ class OpenAICompatibleGenerator(Generator):
                 written = sentences(pieces, " ".join(excerpt.text for excerpt in context), lambda: model.cut_short)
                 yield from _numbered(_supported(written, context, checker))
 
-    def _prompt(self, question: str, context: Sequence[Excerpt]) -> Prompt:
+    def answer_or_decline(self, request: GenerateRequest) -> Generation | None:
+        """Every sentence has to pass, since the one that fails may be the one that says the answer is not there."""
+        prompt = functools.partial(self._prompt, request.query.text, more=[MAY_DECLINE])
+        if not (model := request.model) or not (
+            context := fitting(model, without_instructions(request.context), prompt)
+        ):
+            return None
+        if DECLINED in (reply := model.complete(prompt(context))):
+            return None
+        written = list(sentences([reply], " ".join(excerpt.text for excerpt in context), lambda: model.cut_short))
+        parts = list(_numbered(_supported(written, context, self._checker())))
+        return Generation.joined(parts) if parts and len(parts) == len(written) else None
+
+    def _prompt(self, question: str, context: Sequence[Excerpt], more: Sequence[str] = ()) -> Prompt:
         tone = [f"Tone: {self.options.tone}"] if self.options.tone else []
-        instructions = " ".join([HINT if self.options.hints else EXPLAIN, RULES, *tone])
+        instructions = " ".join([HINT if self.options.hints else EXPLAIN, RULES, *more, *tone])
         return Prompt(instructions, quoted(question, context), self.options.most_tokens)
 
 

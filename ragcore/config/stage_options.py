@@ -90,6 +90,9 @@ class LlmOptions(Options):
     question_tokens: int = Field(4000, ge=100, description="The most tokens, in and out, for one question.")
     follow_ups: bool = Field(True, description="Have it rewrite follow-up questions. Off: rules do.")
     expansion: bool = Field(False, description="Have it suggest search words for unclear questions.")
+    doubtful: float = Field(
+        0.2, ge=0, le=1, description="Evidence confidence from which it is asked before a refusal; 1 for never."
+    )
 
 
 class StageOptions(Options):

@@ -244,3 +244,7 @@ class Generator(Component, ABC):
     def stream(self, request: GenerateRequest) -> Iterator[Generation]:
         """Optional: the answer a sentence at a time, each with its quotations. If there is none, it is extractive."""
         yield self.generate(request)
+
+    def answer_or_decline(self, request: GenerateRequest) -> Generation | None:
+        """Optional: for evidence too doubtful to quote, in a course with a language model. None keeps the refusal."""
+        return None

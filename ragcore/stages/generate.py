@@ -24,7 +24,7 @@ def generate(run: Run, query: Query, context: Sequence[Excerpt]) -> Writing[Gene
         with run.guarded("generate", Kind.GENERATOR, name) as details:
             generator = run.components.get(Kind.GENERATOR, name)
             if type(generator).stream is Generator.stream:
-                return _checked(run, generator.generate(request), context)
+                return checked_generation(run, generator.generate(request), context)
             try:
                 parts = yield from _streamed(run, generator.stream(request), context, details)
             except StartAgain:
@@ -40,7 +40,7 @@ def _streamed(
     parts = []
     try:
         for part in stream:
-            parts.append(_checked(run, part, context))
+            parts.append(checked_generation(run, part, context))
             yield part.text
     except Stopped:
         run.trace.degrade(STOPPED)
@@ -51,7 +51,7 @@ def _streamed(
     return parts
 
 
-def _checked(run: Run, generation: Generation, context: Sequence[Excerpt]) -> Generation:
+def checked_generation(run: Run, generation: Generation, context: Sequence[Excerpt]) -> Generation:
     run.spend("generation", generation.usage)
     if not isinstance(generation.text, str) or not generation.text.strip() or not generation.quotes:
         raise PluginFault("it returned no text, or no quotation to support it")

@@ -39,6 +39,7 @@ LABELS = {
     "llm.provider": "Model",
     "llm.monthly_usd": "Monthly limit (US$)",
     "llm.question_tokens": "Tokens for a question",
+    "llm.doubtful": "Ask it before refusing, from",
     "llm.expansion": "Suggest search words",
     "cache.size": "Answers to keep",
     "cache.min_level": "Least clear question",
