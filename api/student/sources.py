@@ -11,6 +11,7 @@ from api.student.answers import place_in_words
 from api.student.typesetting import Typesetter, forms_of_lines
 from courses import access
 from courses.services.students import citations, page_pictures
+from courses.services.students.addresses import at_time
 from courses.services.students.surroundings import Piece, surroundings
 from ragcore import ParseError, Unavailable
 from ragcore.values.passages import SentenceForm
@@ -27,6 +28,8 @@ def source(request: HttpRequest, token: str) -> HttpResponse:
     context = {
         "source": found,
         "place": place_in_words(around.locator.as_dict()),
+        "source_url": at_time(found.material.source_url, around.locator.seconds),
+        "is_recording": around.locator.seconds is not None,
         "pieces": [_typeset(piece, is_first=not number) for number, piece in enumerate(around.pieces)],
         "token": token,
         "may_download": access.may_download(found.version),

@@ -10,6 +10,7 @@ def _sent(name: str, **body: object) -> OpenApiExample:
 _MIDTERM, _USER = "When is the midterm?", "student-4711"
 _SENTENCE = "The midterm is on 14 October in room 204."
 _PLACE = {"material": "syllabus.pdf", "title": "Syllabus", "locator": {"page": 2, "heading": "Exams"}}
+_IDS = {"material_id": 7, "external_id": "file-81", "source_url": "https://lms.example.edu/files/81"}
 _ANSWER = {
     "id": "6f1c2b9e-5d0a-4c57-9a43-0b8f6f0e7d21",
     "status": "answered",
@@ -18,7 +19,7 @@ _ANSWER = {
     "confidence": 0.91,
     "level": "high",
     "risk": "low",
-    "citations": [_PLACE | {"quote": _SENTENCE, "url": "https://ask.example.edu/sources/TOKEN/#quote"}],
+    "citations": [_PLACE | _IDS | {"quote": _SENTENCE, "url": "https://ask.example.edu/sources/TOKEN/#quote"}],
     "related": [],
     "context": [_PLACE | {"text": _SENTENCE}],
     "route": {"action": "retrieve-standard", "query_confidence": 84, "reasons": []},

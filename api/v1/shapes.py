@@ -68,6 +68,9 @@ class Related(_Place):
 
 class Citation(Related):
     quote = CharField(help_text="Word for word from the material.")
+    material_id = IntegerField(allow_null=True, help_text="Null if it was removed in this very moment.")
+    external_id = CharField(help_text="The LMS's own id for the material; empty if it has none.")
+    source_url = CharField(help_text="The material's own address, at the cited time for a recording; or empty.")
 
 
 class Excerpt(_Place):

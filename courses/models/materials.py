@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
@@ -54,6 +55,19 @@ class Material(Timed):
         "include speaker notes", default=False, help_text="Let students see the notes under slides."
     )
     external_id = models.CharField("id in the LMS", max_length=EXTERNAL_ID_LENGTH, blank=True, default="")
+    source_url = models.CharField(
+        "address",
+        max_length=2000,
+        blank=True,
+        default="",
+        validators=[
+            RegexValidator(
+                r"(?ai)\Ahttps?://[\w.-]+(:\d{1,5})?([/?#](?u:[^\s\x00-\x1f\ud800-\udfff])*)?\Z",
+                "Give an address that starts with https:// or http://, with no spaces or password.",
+            )
+        ],
+        help_text="Its page, or the recording that these captions belong to. Citations link to it.",
+    )
     override = models.CharField(
         "by hand",
         max_length=8,

@@ -12,6 +12,7 @@ from courses.models import Course
 from courses.services.course.courses import find_course
 from courses.services.course.plugins import noting_failures
 from courses.services.quality import ab_tests
+from courses.services.students.addresses import identified
 from courses.services.students.citations import linker
 from courses.services.students.rate_limits import Meter
 from courses.storage.snapshots import IndexReplaced
@@ -132,10 +133,15 @@ def _answering(
 
 
 def _announced(course: Course, answer: Answer, origin: str, *, explain: bool = False) -> dict[str, Any]:
-    link = linker(origin, answer.reply.citations)
+    cited = answer.reply.citations
+
+    def shown(explain: bool) -> dict[str, Any]:
+        fields = answer.as_dict(explain=explain, link=linker(origin, cited))
+        return fields | {"citations": identified(fields["citations"], [one.source for one in cited])}
+
     if registry().has_listeners:
-        registry().announce_outcome(course.code, answer.as_dict(link=link))
-    return answer.as_dict(explain=explain, link=link)
+        registry().announce_outcome(course.code, shown(False))
+    return shown(explain)
 
 
 def search(

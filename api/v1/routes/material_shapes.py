@@ -14,6 +14,7 @@ from courses.models.materials import EXTERNAL_ID_LENGTH, NAME_LENGTH, TITLE_LENG
 from courses.services.course.typed_input import parse_time
 from courses.services.materials import lookalikes, upload_reports
 from courses.services.materials.materials import Change
+from courses.services.students.addresses import checked_address
 from ragcore import InvalidInput
 from ragcore.index.filters import compile_filter
 from ragcore.text.cleaning import clean_text
@@ -21,6 +22,7 @@ from ragcore.text.cleaning import clean_text
 YEARS = range(1970, 3000)
 LONGEST_METADATA = 10_000
 _WHEN = "ISO 8601; with no offset it is in the course's time zone."
+_ADDRESS = "Its own address: a page, or the recording that its captions belong to."
 _OVERRIDE = "`released` or `hidden` while the dates are set aside by hand, and else empty. No date lifts `hidden`."
 
 
@@ -35,6 +37,14 @@ class Moment(Text):
         if moment.year not in YEARS:
             raise serializers.ValidationError(f"The year must be from {YEARS[0]} to {YEARS[-1]}.")
         return moment
+
+
+class Address(Text):
+    def to_internal_value(self, data: Any) -> Any:
+        try:
+            return checked_address(super().to_internal_value(data))
+        except InvalidInput as error:
+            raise serializers.ValidationError(str(error)) from None
 
 
 class Metadata(JsonObject):
@@ -74,6 +84,7 @@ class File(serializers.FileField):
 
 class MaterialChanges(Body):
     title = Text(required=False, allow_blank=True, max_length=TITLE_LENGTH)
+    source_url = Address(required=False, allow_blank=True, help_text=_ADDRESS)
     metadata = Metadata(required=False, help_text="Replaces all of it.")
     staff_only = Flag(required=False)
     release_at = Moment(required=False, allow_null=True, help_text=f"{_WHEN} Null clears it.")
@@ -88,6 +99,7 @@ class Upload(Body):
     file = File()
     name = Text(required=False, max_length=NAME_LENGTH, help_text="The file's own by default. It may have folders.")
     title = Text(required=False, max_length=TITLE_LENGTH, help_text="Shown in citations.")
+    source_url = Address(required=False, help_text=_ADDRESS)
     metadata = MetadataText(required=False, help_text='JSON such as {"week": 3}, added to what the material has.')
     staff_only = serializers.BooleanField(required=False, help_text="Never used to answer students.")
     release_at = Moment(required=False, help_text=f"Not used before this time. {_WHEN}")
@@ -114,6 +126,7 @@ class Material(serializers.Serializer):
     external_id = serializers.CharField()
     name = serializers.CharField()
     title = serializers.CharField(help_text="If it is empty, citations show the file's own.")
+    source_url = serializers.CharField(help_text=_ADDRESS)
     metadata = serializers.DictField()
     staff_only = serializers.BooleanField(source="is_staff_only")
     release_at = serializers.DateTimeField(source="opens_at", allow_null=True)

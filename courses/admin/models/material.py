@@ -38,7 +38,16 @@ class MaterialForm(ChangesOnlyForm):
 
     class Meta:
         model = Material
-        fields = ["title", "staff_only", "release_at", "withdraw_at", "override", "include_notes", "metadata"]
+        fields = [
+            "title",
+            "source_url",
+            "staff_only",
+            "release_at",
+            "withdraw_at",
+            "override",
+            "include_notes",
+            "metadata",
+        ]
         field_classes = {"release_at": MomentField, "withdraw_at": MomentField}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -15,6 +15,7 @@ from courses.services.index import build_queue
 from courses.services.index.build_runner import build_now
 from courses.services.materials import materials, upload_reports, versions
 from courses.services.materials.ingest import take_paths
+from courses.services.students.addresses import checked_address
 from ragcore import Unavailable
 
 
@@ -30,6 +31,7 @@ class Command(base.Command):
         parser.add_argument("--staff-only", action=BooleanOptionalAction, help="Never use these to answer students.")
         parser.add_argument("--notes", action=BooleanOptionalAction, help="Let students see speaker notes.")
         parser.add_argument("--meta", metavar="KEY=VALUE", action="append", default=[], help="Metadata for filters.")
+        parser.add_argument("--url", metavar="ADDRESS", help="Where these live, such as a page or a recording.")
         parser.add_argument("--read-again", action="store_true", help="Read even the files that have not changed.")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -79,6 +81,7 @@ def _settings(course: Course, options: dict[str, Any]) -> materials.MaterialSett
         release_at=release,
         withdraw_at=withdraw,
         include_notes=options["notes"],
+        source_url=options["url"] and checked_address(options["url"]),
         by=base.who_runs(),
     )
 

@@ -15,6 +15,7 @@ from courses.components import limits
 from courses.models import Archive, Course, Material, MaterialVersion
 from courses.models.materials import EXTERNAL_ID_LENGTH, NAME_LENGTH, TITLE_LENGTH
 from courses.services.materials import history, queued_archives, source_rules, upload_storage, versions, visibility
+from courses.services.students.addresses import checked_address
 from ragcore import InvalidInput
 from ragcore.index.atomic_folders import file_checksum
 from ragcore.ingest.archives import Entry
@@ -35,6 +36,7 @@ class MaterialSettings:
     release_at: datetime | None = None
     withdraw_at: datetime | None = None
     include_notes: bool | None = None
+    source_url: str | None = None
     by: str = ""  # who uploads, for the history
 
 
@@ -154,7 +156,7 @@ def _meant(course: Course, name: str, external_id: str) -> QuerySet[Material]:
 
 def _described(material: Material) -> list[Any]:
     rules = [whose + name for whose in ("", "source_") for name in visibility.OPEN]
-    own = ("name", "external_id", "title", "metadata", "include_notes", "override")
+    own = ("name", "external_id", "title", "source_url", "metadata", "include_notes", "override")
     return [getattr(material, name) for name in (*own, *rules)]
 
 
@@ -187,6 +189,8 @@ def _apply(settings: MaterialSettings, material: Material, entry: Entry | None) 
     material.metadata = {**material.metadata, **settings.metadata}
     if settings.title is not None:
         material.title = clean_name(settings.title)[:TITLE_LENGTH]
+    if settings.source_url is not None:
+        material.source_url = checked_address(settings.source_url)
     if settings.include_notes is not None:
         material.include_notes = settings.include_notes
     schedule = {name: value for name in visibility.OPEN if (value := getattr(settings, name)) is not None}
@@ -205,6 +209,7 @@ def _only_stricter(settings: MaterialSettings, material: Material) -> MaterialSe
     return replace(
         settings,
         title=None if material.title else settings.title,
+        source_url=None if material.source_url else settings.source_url,
         metadata={**settings.metadata, **material.metadata},
         include_notes=False if settings.include_notes is False else None,
         **kept,

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 import ragcore
 from courses import access
 from courses.models import Course, Material, MaterialVersion, Passage
+from courses.services.students.addresses import identified
 from courses.services.students.links import site_origin
 from ragcore import AskcourseError
 from ragcore.values.answer import Link, Reference
@@ -72,8 +73,8 @@ def linker(origin: str = "", cited: Sequence[Reference] = ()) -> Link:
 def renewed(references: Sequence[dict[str, Any]], visible: Collection[int], origin: str) -> list[dict[str, Any]]:
     """Those of a kept answer's references whose versions are visible, with links that last from now."""
     facts = (signing.loads(reference["url"].split("/")[-2], salt=_SALT) for reference in references)
-    pairs = zip(references, facts, strict=True)
-    return [reference | {"url": _signed(own, origin)} for reference, own in pairs if own[0] in visible]
+    kept = [(reference, own) for reference, own in zip(references, facts, strict=True) if own[0] in visible]
+    return identified([one | {"url": _signed(own, origin)} for one, own in kept], [own[0] for _, own in kept])
 
 
 def _signed(facts: Sequence[object], origin: str) -> str:

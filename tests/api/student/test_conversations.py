@@ -60,6 +60,16 @@ def test_text_of_a_material_that_was_hidden_or_replaced_is_not_shown_again(cours
     assert "Z91" not in shown()
 
 
+def test_a_caption_plays_from_its_time_at_the_address_that_the_recording_has_now(make_course, student):
+    captions = {"talk.srt": "00:12:34,000 --> 00:12:38,000\nThe exam is in room Z91."}
+    course = make_course(captions, configure=ANY_EVIDENCE, source_url="https://a.edu/old.mp4")
+    asker = student(course)
+
+    assert 'href="https://a.edu/old.mp4#t=754"' in asker.ask(ROOM, conversation="a")["html"]
+    course.materials.update(source_url="https://a.edu/new.mp4")
+    assert 'href="https://a.edu/new.mp4#t=754"' in asker.get("conversations/a")[0]["html"]
+
+
 def test_an_approved_answer_that_was_withdrawn_is_not_shown_again(course, student):
     ApprovedAnswer.objects.create(course=course, questions=["Where can I park?"], text="In car park B.")
     asker = student(course)
