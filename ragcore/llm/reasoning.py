@@ -9,8 +9,8 @@ from ragcore.llm.providers import Provider
 USUAL_TOKENS = 2048
 _OPENING, _CLOSING = "<think>", "</think>"
 # Some chat templates supply the opening tag themselves, so that only its wording gives the reasoning away in time.
-_MUSING = re.compile(r"(?:Okay|Ok|Alright|Hmm+|So|First),|Let(?: me|'s) |(?:We|I) need |The (?:user|student) ")
-_LONGEST_START = len("The student ")
+_MUSING = re.compile(r"(?:Okay|Ok|Alright|Hmm+),|(?:So, |First, )?(?:Let me |(?:We|I) need |[Tt]he user (?:is a|ask))")
+_LONGEST_START = len("First, the user ask ")
 
 _seen_to_reason: set[tuple[str, str]] = set()
 

@@ -48,6 +48,13 @@ def test_a_model_that_reasons_answers_with_the_default_limits(written_course, se
     assert [request.body["max_tokens"] for request in server.requests] == [200, 2248, 2248]
 
 
+def test_a_plain_reply_that_is_cut_short_is_not_taken_for_reasoning(written_course, server):
+    written_course()
+    server.will(says(f"First, the student should note the date. {ANSWER} The", finish="length"))
+
+    assert (sentences(), len(server.requests)) == ([ANSWER], 1)
+
+
 def test_the_effort_is_sent_and_an_allowance_gives_way_to_the_limits(written_course, server, provide):
     written_course()
     provide(reasoning_effort="low", reasoning_tokens=16_000)
