@@ -3,17 +3,17 @@
 import math
 from collections.abc import Generator
 from contextlib import closing
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
+from ragcore.config.stage_options import StageOptions
 from ragcore.errors import LimitReached, Unavailable
 from ragcore.extension.contracts import Prompt, Usage
 from ragcore.llm.chat import Call
-from ragcore.llm.providers import Provider
+from ragcore.llm.providers import Provider, Providers
 from ragcore.llm.reasoning import ReasoningFilter, StartAgain, note_reasoning, reasoning_allowance
+from ragcore.llm.wallet import Wallet
 from ragcore.text.tokenizer import estimate_tokens
-
-if TYPE_CHECKING:
-    from ragcore.run import Run
+from ragcore.values.trace import Trace
 
 TOKEN_LIMIT, SPENDING_LIMIT, WAITING_LIMIT = "token-limit", "spending-limit", "waiting-limit"
 TEMPLATE_TOKENS = 30  # what a chat template adds around two messages
@@ -21,8 +21,23 @@ BYTES_A_TOKEN = 3  # on the safe side, since some servers cut an overlong prompt
 LEAST_REASONING_TOKENS = 512  # the rest of an allowance gives way to the limits
 
 
+class Account(Protocol):
+    """The part of a question's run to which calls are booked."""
+
+    prices: Any
+    providers: Providers
+    trace: Trace
+    usage: dict[str, Usage]
+    wallet: Wallet
+
+    @property
+    def options(self) -> StageOptions: ...
+
+    def spend(self, operation: str, usage: Usage, reserved: float = 0.0) -> None: ...
+
+
 class MeteredModel:
-    def __init__(self, run: "Run", operation: str) -> None:
+    def __init__(self, run: Account, operation: str) -> None:
         self._run, self._operation, self._options = run, operation, run.options.llm
         self.cut_short = False
 
