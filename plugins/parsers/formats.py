@@ -68,6 +68,7 @@ class MarkdownParser(FormatParser):
     """Reads Markdown, R Markdown and Quarto."""
 
     name, reader, label = "markdown", "markup.markdown.read", "Markdown file"
+    version = 2
     suffixes = MARKDOWN_SUFFIXES
 
 
@@ -75,6 +76,7 @@ class HtmlParser(FormatParser):
     """Reads web pages."""
 
     name, reader, label = "html", "markup.html.read", "web page"
+    version = 2
     suffixes = (".html", ".htm", ".xhtml")
 
 
@@ -116,6 +118,7 @@ class NotebookParser(FormatParser):
     """Reads Jupyter notebooks, without their outputs and solutions."""
 
     name, reader, label = "notebook", "markup.notebook.read", "notebook"
+    version = 2
     suffixes = (".ipynb",)
 
 
@@ -123,6 +126,7 @@ class LatexParser(FormatParser):
     """Reads LaTeX source."""
 
     name, reader, label = "latex", "markup.latex.read", "LaTeX file"
+    version = 2
     suffixes = (".tex", ".latex", ".ltx")
 
 
@@ -130,6 +134,7 @@ class EpubParser(PackageParser):
     """Reads EPUB books."""
 
     name, reader, label = "epub", "markup.epub.read", "e-book"
+    version = 2
     suffixes = (".epub",)
 
 
