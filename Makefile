@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 PEER := .venv/haystack
 SITE_PACKAGES := import site; print(site.getsitepackages()[0])
 
-.PHONY: run setup test test-postgresql lint bench pins
+.PHONY: run setup test test-postgresql lint bench train pins
 
 # Serves the sample course. More options: make run ARGS="--port 8080"
 run: setup
@@ -48,6 +48,15 @@ $(PEER)/.installed: $(INSTALLED)
 	$(BIN)/python -c '$(SITE_PACKAGES)' > "$$($(PEER)/bin/python -c '$(SITE_PACKAGES)')/shared.pth"
 	$(PEER)/bin/pip install --disable-pip-version-check --quiet haystack-ai==3.4.1 sentence-transformers-haystack pypdf
 	touch $@
+
+# The shipped models and weights, made anew. The courses that are skipped are those that quality is measured on.
+HELD_OUT := rit-psyc101 uky-lin511 usc-ppd534 csuf-cpsc121 umbc-spatial-data statistics sql \
+	nutrition restless-earth java-objects nursing-adult-health finance
+train: setup
+	@test -n "$(SETS)" || { echo "Name a folder of question sets: make train SETS=FOLDER"; exit 2; }
+	$(BIN)/python -m training "$(SETS)/policies" "$(SETS)/lessons" "$(SETS)/languages:300" training/sets/* \
+		--skip git chemistry history --hold-out $(HELD_OUT) --to build/fitted
+	cp build/fitted/* plugins/fitted/
 
 # Pins what pyproject.toml names, at the versions that are in .venv.
 pins:

@@ -95,7 +95,8 @@ def pipeline_for(course: Course) -> Pipeline:
         return Pipeline(components_for(course, course.language or DEFAULT_LANGUAGE), prices(), providers())
     layers = [site_layer(), course.configuration, {Kind.EMBEDDER.value: [build.embedder]}]
     models = {**settings.ASKCOURSE_MODELS, EMBEDDER_ROLE: build.embedder_labels}
-    return Pipeline(_components(layers, build.language, models, build.fingerprints), prices(), providers())
+    indexed_with = build.fingerprints or {build.model: ""}  # release 0.1.0 kept only the name
+    return Pipeline(_components(layers, build.language, models, indexed_with), prices(), providers())
 
 
 def _components(layers: list[Layer], language: str, models: dict[str, Any], indexed_with: dict[str, str]) -> Components:

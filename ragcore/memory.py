@@ -110,10 +110,10 @@ class MemoryCourse:
 
     def ask(self, question: str, *, filters: Mapping[str, Any] | None = None, explain: bool = False) -> dict[str, Any]:
         """The answer, with the fields that the REST API gives."""
-        return self._pipeline.ask(question, _Store(self._open(), self._wallet), filters).as_dict(explain=explain)
+        return self._pipeline.ask(question, MemoryStore(self._open(), self._wallet), filters).as_dict(explain=explain)
 
     def search(self, question: str, *, filters: Mapping[str, Any] | None = None, limit: int = 5) -> dict[str, Any]:
-        return self._pipeline.search(question, _Store(self._open(), self._wallet), filters, limit).as_dict()
+        return self._pipeline.search(question, MemoryStore(self._open(), self._wallet), filters, limit).as_dict()
 
     def _open(self) -> OpenCourse | None:
         with self._lock:
@@ -149,7 +149,7 @@ class _Ledger:
 
 
 @dataclass(frozen=True)
-class _Store:
+class MemoryStore:
     course: OpenCourse | None
     wallet: MemoryWallet
     fingerprint = ""

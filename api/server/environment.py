@@ -5,6 +5,7 @@ import math
 import os
 import re
 import shlex
+import warnings
 import zoneinfo
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,8 +16,8 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ImproperlyConfigured
 
 _Value = TypeVar("_Value")
-MODEL_SETTINGS = ("revision", "max_tokens", "question_prompt", "passage_prompt")
-MODEL_ROLES = ("embedder", "reranker", "reader", "entailment")
+MODEL_SETTINGS = ("revision", "max_tokens", "difference", "question_prompt", "passage_prompt")
+MODEL_ROLES = ("embedder", "reranker", "entailment")
 
 
 def read(name: str, parse: Callable[[str], _Value], default: _Value) -> _Value:
@@ -106,12 +107,17 @@ def secret(text: str) -> str:
 def model_labels(text: str) -> dict[str, dict[str, str]]:
     labels: dict[str, dict[str, str]] = {}
     for item in shlex.split(text):
+        if re.fullmatch(r"reader\.[\w-]+=.+", item):
+            warnings.warn(f"'{item}' is deprecated and ignored: there is no reader model any more.", FutureWarning, 1)
+            continue
         if setting := re.fullmatch(r"(\w+)\.([\w-]+)\.(\w+)=(.*)", item, re.DOTALL):
             role, label, name, value = setting.groups()
             if label not in labels.get(role, {}):
                 raise ValueError(f"'{item}' must come after {role}.{label}=MODEL")
             if name not in MODEL_SETTINGS or (name.endswith("prompt") and role != "embedder"):
-                raise ValueError(f"'{item}' sets none of revision, max_tokens and an embedder's two prompts")
+                raise ValueError(
+                    f"'{item}' sets none of revision, max_tokens, difference and an embedder's two prompts"
+                )
             labels[role][f"{label}.{name}"] = str(count(value)) if name == "max_tokens" else value
             continue
         match = re.fullmatch(r"(\w+)\.([\w-]+)=(.+)", item)

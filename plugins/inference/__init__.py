@@ -4,8 +4,8 @@ These names are part of the plugin API. The modules behind them are not.
 """
 
 from plugins.inference.catalog import AUTOMATIC, ModelOptions, Role
-from plugins.inference.interfaces import Encoder, Entailer, PairScore, PairScorer, Span, SpanReader
-from plugins.inference.loading import load_encoder, load_entailer, load_pair_scorer, load_span_reader
+from plugins.inference.interfaces import Encoder, Entailer, PairScore, PairScorer
+from plugins.inference.loading import load_encoder, load_entailer, load_pair_scorer
 from plugins.inference.model import LocalModel, choose_model
 
 __all__ = [
@@ -17,11 +17,8 @@ __all__ = [
     "PairScore",
     "PairScorer",
     "Role",
-    "Span",
-    "SpanReader",
     "choose_model",
     "load_encoder",
     "load_entailer",
     "load_pair_scorer",
-    "load_span_reader",
 ]

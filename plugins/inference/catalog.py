@@ -21,16 +21,27 @@ AUTOMATIC = "auto"
 class Role(StrEnum):
     EMBEDDER = "embedder"
     RERANKER = "reranker"
-    READER = "reader"
     ENTAILMENT = "entailment"
 
 
+def _course_model(base: Checkpoint, role: Role) -> Checkpoint:
+    tuned = replace(base, difference=f"{role}.safetensors")
+    return replace(tuned, checksum=tuned.with_difference(base.checksum))
+
+
 # Each has its checksum written out, so that it is known without being downloaded.
+BASE_MODELS = {
+    Role.EMBEDDER: Checkpoint(
+        "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "22a86b6eeff70a39"
+    ),
+    Role.RERANKER: Checkpoint(
+        "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", "57d428ec92081adf"
+    ),
+}
 DEFAULT_MODELS = {
     Role.EMBEDDER: {
-        "english": Checkpoint(
-            "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "22a86b6eeff70a39"
-        ),
+        "english": _course_model(BASE_MODELS[Role.EMBEDDER], Role.EMBEDDER),
+        "english-base": BASE_MODELS[Role.EMBEDDER],
         "multilingual": Checkpoint(
             "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
             "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
@@ -39,16 +50,10 @@ DEFAULT_MODELS = {
         ),
     },
     Role.RERANKER: {
-        "english": Checkpoint(
-            "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", "57d428ec92081adf"
-        ),
+        "english": _course_model(BASE_MODELS[Role.RERANKER], Role.RERANKER),
+        "english-base": BASE_MODELS[Role.RERANKER],
         "multilingual": Checkpoint(
             "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", "1427fd652930e4ba29e8149678df786c240d8825", "ea39f35ea2490b86"
-        ),
-    },
-    Role.READER: {
-        "english": Checkpoint(
-            "deepset/tinyroberta-squad2", "12b287c9df677e28b07f0a023850dba68c997dbf", "b3ea3425d9b78892"
         ),
     },
     Role.ENTAILMENT: {
@@ -87,6 +92,8 @@ def _operators_checkpoint(role: Role, label: str, name: str, settings: Mapping[s
             if default == Checkpoint(name, default.revision, default.checksum, default.max_tokens):
                 return default
     checkpoint = Checkpoint(name, **{**settings, "max_tokens": int(settings.get("max_tokens", 0))})
+    if (file := checkpoint.difference_file) and not file.is_file():
+        raise ConfigurationError(f"{role}.{label}.difference names {file}, and there is no such file.")
     if role is Role.EMBEDDER and "e5-" in Path(name).name.lower() and not any("prompt" in key for key in settings):
         _warn_of_guessed_prompts(label)
         return replace(checkpoint, question_prompt="query: ", passage_prompt="passage: ")

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+SHIPPED = Path(__file__).parents[1] / "fitted"
 # Only what a loader reads, since downloads and copies of one model differ in the rest. Of each row, the first found.
 _FILES_READ = (
     ("*.safetensors", "pytorch_model*.bin"),
@@ -33,6 +34,11 @@ class Checkpoint:
     max_tokens: int = 0  # in place of the model's own limit
     question_prompt: str = ""  # these two are for a model that declares no prompts
     passage_prompt: str = ""
+    difference: str = ""  # a file of fine-tuned changes to its weights; a bare name is one that askcourse ships
+
+    @property
+    def difference_file(self) -> Path | None:
+        return SHIPPED / self.difference if self.difference else None
 
     @property
     def fingerprint(self) -> str:
@@ -45,10 +51,15 @@ class Checkpoint:
         try:
             if (folder := self._folder()) is None or not (files := _files_read(folder)):
                 return ""
-            stamps = [(file, file.stat()) for file in files]
-            return _checksum(folder, tuple((file, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for file, s in stamps))
+            return self.with_difference(_files_checksum(folder, files))
         except (OSError, ValueError, KeyError, TypeError):  # the files are being written, or are no model
             return ""
+
+    def with_difference(self, base_checksum: str) -> str:
+        """The checksum of the whole, from that of the public model."""
+        if (file := self.difference_file) is None:
+            return base_checksum
+        return digest([base_checksum, _files_checksum(file.parent, [file])])
 
     def _folder(self) -> Path | None:
         if Path(self.name).is_dir() or Path(self.name).is_absolute():
@@ -81,6 +92,11 @@ def _files_read(root: Path) -> list[Path]:
         for choices in _FILES_READ:
             files.update(folder / name for name in next(filter(None, (fnmatch.filter(names, c) for c in choices)), ()))
     return sorted(files) if any(file.suffix in (".safetensors", ".bin") for file in files) else []
+
+
+def _files_checksum(root: Path, files: list[Path]) -> str:
+    stamps = [(file, file.stat()) for file in files]
+    return _checksum(root, tuple((file, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for file, s in stamps))
 
 
 @functools.lru_cache(maxsize=256)

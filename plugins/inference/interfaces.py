@@ -33,18 +33,21 @@ class PairScore(NamedTuple):
     logits: np.ndarray
     ends: np.ndarray  # where each token of the second text ends, in characters
     attention: np.ndarray  # that the first text pays to each of those tokens
+    evidence: np.ndarray | None = None  # in its place, from a course model: each token's log-odds of being the answer
 
 
 class PairScorer(Protocol):
     def score(self, pairs: Sequence[tuple[str, str]]) -> list[PairScore]: ...
 
 
-def pair_score(encoding: Encoding, logits: np.ndarray, attention: np.ndarray) -> PairScore:
-    """`attention` has a row for each token that looks, and a column for each that is looked at."""
+def pair_score(encoding: Encoding, logits: np.ndarray, by_token: np.ndarray) -> PairScore:
+    """`by_token` is a score for each token, or attention: a row for each that looks, a column for each looked at."""
     sides = encoding.sequence_ids
     first, second = (np.flatnonzero([sequence == side for sequence in sides]) for side in (0, 1))
-    paid = attention[first].sum(axis=0)[second] / max(1, len(first))
-    return PairScore(logits, np.array(encoding.offsets)[second, 1], paid)
+    ends = np.array(encoding.offsets)[second, 1]
+    if by_token.ndim == 1:
+        return PairScore(logits, ends, np.zeros(len(ends)), by_token[second])
+    return PairScore(logits, ends, by_token[first].sum(axis=0)[second] / max(1, len(first)))
 
 
 class Entailer(Protocol):
@@ -57,34 +60,6 @@ class Entailer(Protocol):
 
 def chance_of(label: int, logits: np.ndarray) -> float:
     return float(1 / np.exp(logits - logits[label]).sum())
-
-
-class Span(NamedTuple):
-    """A reader's best answer, in characters of the text, and its lead over "no answer"."""
-
-    start: int
-    end: int
-    margin: float
-
-
-class SpanReader(Protocol):
-    def read(self, question: str, text: str) -> Span: ...
-
-
-LONGEST_SPAN_TOKENS = 40
-NO_SPAN = Span(0, 0, -20.0)
-
-
-def best_span(encoding: Encoding, logits: np.ndarray) -> Span:
-    """Decode a reader's start and end logits, one row a token. The first token stands for "no answer"."""
-    inside = np.flatnonzero([sequence == 1 for sequence in encoding.sequence_ids])
-    if not inside.size:
-        return NO_SPAN
-    scores = logits[inside, 0][:, None] + logits[inside, 1][None, :]
-    allowed = np.triu(np.tril(np.ones(scores.shape, dtype=bool), LONGEST_SPAN_TOKENS))
-    first, last = np.unravel_index(np.where(allowed, scores, -np.inf).argmax(), scores.shape)
-    margin = float(scores[first, last] - logits[0].sum())
-    return Span(encoding.offsets[inside[first]][0], encoding.offsets[inside[last]][1], margin)
 
 
 def unit_rows(vectors: np.ndarray) -> np.ndarray:

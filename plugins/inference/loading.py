@@ -7,7 +7,7 @@ from collections import defaultdict
 from typing import Any
 
 from plugins.inference.catalog import Role
-from plugins.inference.interfaces import Encoder, Entailer, PairScorer, SpanReader
+from plugins.inference.interfaces import Encoder, Entailer, PairScorer
 from plugins.inference.model import LocalModel
 from ragcore import Unavailable
 
@@ -24,10 +24,6 @@ def load_encoder(model: LocalModel) -> Encoder:
 
 def load_pair_scorer(model: LocalModel) -> PairScorer:
     return _load_once(Role.RERANKER, model)
-
-
-def load_span_reader(model: LocalModel) -> SpanReader:
-    return _load_once(Role.READER, model)
 
 
 def load_entailer(model: LocalModel) -> Entailer:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from plugins.inference.catalog import AUTOMATIC, Role, is_default, offered_checkpoint
+from plugins.inference.catalog import AUTOMATIC, BASE_MODELS, Role, is_default, offered_checkpoint
 from plugins.inference.checkpoint import Checkpoint, cache_folder, digest, file_checksum
 from ragcore import Setup, Unavailable
 
@@ -35,6 +35,8 @@ class LocalModel:
 
     def __init__(self, role: Role, checkpoint: Checkpoint, device: str) -> None:
         self.role, self.name, self.device, self._checkpoint = role, checkpoint.name, device, checkpoint
+        if checkpoint.difference:
+            self.name += " (fine-tuned)"
 
     @property
     def checkpoint(self) -> Checkpoint:
@@ -45,6 +47,11 @@ class LocalModel:
     @property
     def fingerprint(self) -> str:
         return self.checkpoint.fingerprint
+
+    @property
+    def difference(self) -> Path | None:
+        """The file of changes that make a fine-tuned model of a public one."""
+        return self._checkpoint.difference_file
 
     @property
     def export_folder(self) -> Path:
@@ -111,9 +118,15 @@ class LocalModel:
 def choose_model(setup: Setup, role: Role, label: str = AUTOMATIC) -> LocalModel:
     """The model that the operator offers under this label. Nothing is downloaded or loaded."""
     checkpoint = offered_checkpoint(setup, role, label)
-    if role is Role.EMBEDDER and (indexed_with := setup.fingerprints.get(checkpoint.name)):
-        checkpoint = replace(checkpoint, checksum=indexed_with.partition("-")[0])
-    return LocalModel(role, checkpoint, setup.device)
+    model = LocalModel(role, checkpoint, setup.device)
+    if role is not Role.EMBEDDER:
+        return model
+    # An index is searched with the model that made it, which may be this one's earlier contents, or its base.
+    if indexed_with := setup.fingerprints.get(model.name):
+        return LocalModel(role, replace(checkpoint, checksum=indexed_with.partition("-")[0]), setup.device)
+    if is_default(checkpoint) and BASE_MODELS[role].name == checkpoint.name in setup.fingerprints:
+        return LocalModel(role, BASE_MODELS[role], setup.device)
+    return model
 
 
 @functools.cache

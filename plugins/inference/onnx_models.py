@@ -14,7 +14,7 @@ import onnxruntime
 from tokenizers import Encoding, Tokenizer, pre_tokenizers
 
 from plugins.inference.catalog import Role
-from plugins.inference.interfaces import PairScore, Span, Spans, best_span, chance_of, pair_score, unit_rows, with_parts
+from plugins.inference.interfaces import PairScore, Spans, chance_of, pair_score, unit_rows, with_parts
 
 onnxruntime.disable_telemetry_events()
 
@@ -128,14 +128,6 @@ class OnnxPairScorer(OnnxModel):
         return [pair_score(one, *outputs) for one, outputs in zip(encodings, self.run(encodings), strict=True)]
 
 
-class OnnxSpanReader(OnnxModel):
-    shares_out = True
-
-    def read(self, question: str, text: str) -> Span:
-        encoding = self.tokenizer.encode(question, text)
-        return best_span(encoding, *self.run([encoding])[0])
-
-
 class OnnxEntailer(OnnxModel):
     def entails(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         outputs = self.run([self.tokenizer.encode(*pair) for pair in pairs])
@@ -148,6 +140,5 @@ class OnnxEntailer(OnnxModel):
 ONNX_MODELS: dict[Role, type[OnnxModel]] = {
     Role.EMBEDDER: OnnxEncoder,
     Role.RERANKER: OnnxPairScorer,
-    Role.READER: OnnxSpanReader,
     Role.ENTAILMENT: OnnxEntailer,
 }

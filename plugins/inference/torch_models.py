@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
 from sentence_transformers import CrossEncoder, SentenceTransformer
 from tokenizers import Encoding, Tokenizer
-from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from plugins.inference.catalog import Role
 from plugins.inference.checkpoint import Checkpoint
-from plugins.inference.interfaces import PairScore, Span, Spans, best_span, chance_of, pair_score, unit_rows, with_parts
+from plugins.inference.difference import merge_difference
+from plugins.inference.interfaces import PairScore, Spans, chance_of, pair_score, unit_rows, with_parts
 from plugins.inference.prompts import pair_template, without_prompt
 from plugins.inference.trimming import drop_masks, finish_first_token_alone
 from ragcore import Unavailable
@@ -51,6 +52,14 @@ def _whole(loaded: Any) -> Any:
     if hasattr(tokenizer, "all_special_ids") and len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
         raise OSError("its tokenizer has no vocabulary")
     return loaded
+
+
+def _fine_tune(checkpoint: Checkpoint, model: Any) -> Any:
+    """Merges the checkpoint's difference into the model, and gives its sentence head if it has one."""
+    try:
+        return merge_difference(file, model) if (file := checkpoint.difference_file) else None
+    except (KeyError, RuntimeError, SafetensorError) as error:
+        raise Unavailable(f"{file} is not a difference from the model {checkpoint.name} ({error!r:.200}).") from error
 
 
 class TorchModel:
@@ -90,6 +99,7 @@ class TorchEncoder(TorchModel):
         super().__init__(checkpoint, device)
         load = functools.partial(SentenceTransformer, device=device, model_kwargs=TRACEABLE)
         self.model = self.whole = _fetch(checkpoint, load)
+        _fine_tune(checkpoint, getattr(self.model[0], "auto_model", None))
         self.tokenizer = self.model.eval().tokenizer
         self.max_tokens = self.model.max_seq_length = _token_limit(checkpoint, self.model.max_seq_length)
         prompts = self.model.prompts
@@ -135,18 +145,13 @@ class TorchEncoder(TorchModel):
 class TorchPairModel(TorchModel):
     """A model that reads two texts at once."""
 
-    _template: Any = None
-
-    def _take(self, model: Any, tokenizer: Any, max_tokens: int) -> None:
-        self.model = self.whole = model.eval()
-        self.tokenizer, self.max_tokens = tokenizer, max_tokens
-        self._pair_tokenizer = self.plain_tokenizer()
-
-    def _take_cross_encoder(self, checkpoint: Checkpoint, device: str) -> None:
+    def __init__(self, checkpoint: Checkpoint, device: str) -> None:
+        super().__init__(checkpoint, device)
         loaded = _fetch(checkpoint, functools.partial(CrossEncoder, device=device, model_kwargs=TRACEABLE)).eval()
         self._template = pair_template(loaded)
-        self._take(loaded.model, loaded.tokenizer, _token_limit(checkpoint, loaded.max_seq_length))
-        self.whole = loaded
+        self.model, self.whole, self.tokenizer = loaded.model, loaded, loaded.tokenizer
+        self.max_tokens = _token_limit(checkpoint, loaded.max_seq_length)
+        self._pair_tokenizer = self.plain_tokenizer()
         self._first, *self._head = loaded
 
     def _scores(self, inputs: dict[str, torch.Tensor], **wanted: bool) -> tuple[torch.Tensor, Any]:
@@ -154,7 +159,7 @@ class TorchPairModel(TorchModel):
         path = next(iter(self._first.modality_config.values()))["method_output_name"]
         path = [path] if isinstance(path, str) else path
         last_only = {"logits_to_keep": 1} if self._first.transformer_task == "text-generation" else {}
-        output = self.model(**inputs, **wanted, **last_only, output_hidden_states="hidden_states" in path)
+        output = self.model(**inputs, **{"output_hidden_states": "hidden_states" in path, **wanted, **last_only})
         features = {**inputs, self._first.module_output_name: functools.reduce(operator.getitem, path, output)}
         for module in self._head:
             features = module(features)
@@ -179,12 +184,16 @@ class TorchPairModel(TorchModel):
 class TorchPairScorer(TorchPairModel):
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         super().__init__(checkpoint, device)
-        self._take_cross_encoder(checkpoint, device)
+        self._sentence_head = _fine_tune(checkpoint, self.model)
+        self.whole = torch.nn.ModuleList([self.whole, self._sentence_head])
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> list[PairScore]:
         return [pair_score(encoding, *outputs) for encoding, outputs in (self._run(*pair) for pair in pairs)]
 
     def forward(self, inputs: dict[str, torch.Tensor]) -> tuple[torch.Tensor, ...]:
+        if self._sentence_head:
+            scores, output = self._scores(inputs, output_hidden_states=True)
+            return scores, self._sentence_head(output.hidden_states[-2])[..., 0]
         scores, output = self._scores(inputs, output_attentions=True)
         # In the last layer but one, the question's tokens look at the words that answer it.
         return scores, output.attentions[-2:][0].mean(dim=1)
@@ -196,27 +205,9 @@ class TorchPairScorer(TorchPairModel):
             finish_first_token_alone(self.model)
 
 
-class TorchSpanReader(TorchPairModel):
-    def __init__(self, checkpoint: Checkpoint, device: str) -> None:
-        super().__init__(checkpoint, device)
-        model = _fetch(checkpoint, functools.partial(AutoModelForQuestionAnswering.from_pretrained, **TRACEABLE))
-        tokenizer = _fetch(checkpoint, AutoTokenizer.from_pretrained)
-        positions = getattr(model.config, "max_position_embeddings", USUAL_TOKENS)
-        self._take(model.to(device), tokenizer, _token_limit(checkpoint, min(tokenizer.model_max_length, positions)))
-
-    def read(self, question: str, text: str) -> Span:
-        encoding, outputs = self._run(question, text)
-        return best_span(encoding, *outputs)
-
-    def forward(self, inputs: dict[str, torch.Tensor]) -> tuple[torch.Tensor, ...]:
-        output = self.model(**inputs)
-        return (torch.stack([output.start_logits, output.end_logits], dim=-1),)
-
-
 class TorchEntailer(TorchPairModel):
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         super().__init__(checkpoint, device)
-        self._take_cross_encoder(checkpoint, device)
         labels = {label.lower(): int(place) for place, label in self.model.config.id2label.items()}
         if "entailment" not in labels:
             raise Unavailable(f"The model {checkpoint.name} cannot check sentences: it has no label 'entailment'.")
@@ -238,6 +229,5 @@ class TorchEntailer(TorchPairModel):
 TORCH_MODELS: dict[Role, type[TorchModel]] = {
     Role.EMBEDDER: TorchEncoder,
     Role.RERANKER: TorchPairScorer,
-    Role.READER: TorchSpanReader,
     Role.ENTAILMENT: TorchEntailer,
 }

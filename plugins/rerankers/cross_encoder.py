@@ -33,12 +33,12 @@ class CrossEncoderReranker(Reranker):
 
     def rerank(self, request: RerankRequest) -> list[Reranked]:
         # A course often holds a text twice, as slides and as their PDF. It is read once.
-        known = {_content(found.passage): Reranked(found.rerank or 0.0, found.focus) for found in request.earlier}
+        known = {_content(c.passage): Reranked(c.rerank or 0.0, c.focus, c.chances) for c in request.earlier}
         contents = [_content(found.passage) for found in request.candidates]
         unread = [content for content in dict.fromkeys(contents) if content not in known]
         scores = load_pair_scorer(self._model).score([(request.question, content.text) for content in unread])
         for content, score in zip(unread, scores, strict=True):
-            known[content] = Reranked(sigmoid(score.logits[-1]), _attention_by_sentence(content.spans, score))
+            known[content] = _by_sentence(content.spans, score)
         return [known[content] for content in contents]
 
     @functools.cached_property
@@ -50,5 +50,9 @@ def _content(passage: Passage) -> _Content:
     return _Content(passage.search_text, tuple(passage.search_spans))
 
 
-def _attention_by_sentence(spans: Sequence[tuple[int, int]], score: PairScore) -> list[float]:
-    return [float(score.attention[(score.ends > start) & (score.ends <= end)].sum()) for start, end in spans]
+def _by_sentence(spans: Sequence[tuple[int, int]], score: PairScore) -> Reranked:
+    chance, tokens = sigmoid(score.logits[-1]), [(score.ends > start) & (score.ends <= end) for start, end in spans]
+    if score.evidence is None:
+        return Reranked(chance, focus=[float(score.attention[own].sum()) for own in tokens])
+    # A sentence beyond the model's length has no tokens.
+    return Reranked(chance, chances=[sigmoid(score.evidence[own].mean()) if own.any() else 0.0 for own in tokens])

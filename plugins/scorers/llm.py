@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from plugins.generators.prompting import DATA_ONLY, fitting, quoted, without_instructions
-from plugins.scorers.learned import LearnedScorer
 from ragcore import (
     ConfigurationError,
     EvidenceConfidence,
@@ -12,7 +11,6 @@ from ragcore import (
     EvidenceScorer,
     Excerpt,
     LimitReached,
-    Model,
     Prompt,
     Unavailable,
 )
@@ -29,9 +27,6 @@ WEIGHTS = {"clarity": 0.1, "relevance": 0.2, "answerable": 0.7}
 class LlmScorer(EvidenceScorer):
     name = "llm"
 
-    def models_used(self) -> Sequence[Model]:
-        return LearnedScorer(setup=self.setup).models_used()
-
     def score(self, request: EvidenceRequest) -> EvidenceConfidence:
         if (model := request.model) is None:
             raise ConfigurationError("The course has no language model. Choose one with llm.provider=NAME.")
@@ -42,9 +37,7 @@ class LlmScorer(EvidenceScorer):
         try:
             reply = model.complete(prompt(fitting(model, without_instructions(request.context), prompt)))
         except LimitReached:  # the course goes on as it would with no model
-            local = LearnedScorer(setup=self.setup)
-            local.warm_up()
-            return local.score(request)
+            return self.setup.component("evidence_scorer", "learned").score(request)
         scores = {name: _score(name, reply) for name in WEIGHTS}
         # A clear question on the right subject is still no answer.
         return EvidenceConfidence(min(sum(WEIGHTS[n] * scores[n] for n in WEIGHTS), scores["answerable"]), scores)

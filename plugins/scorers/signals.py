@@ -11,6 +11,7 @@ from ragcore import (
     EvidenceRequest,
     EvidenceScorer,
     coverage,
+    numbering_match,
     terms,
 )
 
@@ -58,6 +59,7 @@ def _signals(request: EvidenceRequest) -> dict[str, float]:
         "intent": ranked[0].intent_match,
         "metadata": ranked[0].preference_match,
         "length": len(text),
+        "number": numbering_match(query.text, ranked[0].passage.search_text),
     }
 
 
@@ -67,6 +69,7 @@ def _adjustments(signals: dict[str, float]) -> list[float]:
         0.1 if gap > 0.2 else -0.15 if gap < 0.1 and not signals["agree"] else 0.0,
         0.05 if signals["intent"] > 0 else -0.1 if signals["intent"] < 0 else 0.0,
         0.05 if signals["metadata"] > 0 else -0.1 if signals["metadata"] < 0 else 0.0,
+        -0.3 if signals["number"] < 0 and signals["metadata"] <= 0 else 0.0,  # lab 3, where lab 2 is asked for
         0.03 if length >= FULL_CONTEXT else -0.1 if length < SHORT_CONTEXT else 0.0,
         0.0 if signals["top"] >= 0.5 and signals["mean"] >= 0.3 else -0.05,
         0.0 if signals["coverage"] >= WORDS_MATCH else -0.05,

@@ -11,6 +11,7 @@ from ragcore.config.configuration import Choice, Configuration, validated
 from ragcore.extension import preparation
 from ragcore.extension.component import Component, Kind, Model, Setup
 from ragcore.extension.registry import Registry
+from ragcore.index.atomic_folders import digest
 
 logger = logging.getLogger(__name__)
 
@@ -71,6 +72,14 @@ class Components:
                 in_use.extend({(Kind(other), called) for other, called in component.builds_on} - set(in_use))
                 if getattr(component, method) is not getattr(Component, method):
                     yield getattr(self.build(kind, name), method)()
+
+    @functools.cached_property
+    def scoring(self) -> str:
+        """Names what evidence confidence comes from. A correction that was fitted to one scoring suits no other."""
+        kinds = (Kind.RERANKER, Kind.EVIDENCE_SCORER)
+        return digest([[self.names(kind) for kind in kinds], self.fingerprints(), list(self._declared("fitted_to"))])[
+            :16
+        ]
 
     @functools.cached_property
     def identity(self) -> dict[str, Any]:

@@ -5,6 +5,7 @@ A stored layer holds only what was set: {"reranker": [{"name": "mine", "options"
 
 import copy
 import json
+import logging
 import typing
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -16,6 +17,8 @@ from ragcore.config.stage_options import StageOptions
 from ragcore.errors import ConfigurationError
 from ragcore.extension.component import Kind, Options
 from ragcore.extension.registry import Registry
+
+logger = logging.getLogger(__name__)
 
 Layer = Mapping[str, Any]
 _Options = TypeVar("_Options", bound=Options)
@@ -139,6 +142,8 @@ class _Editor:
         option = _known_option(kind, option, [name for model in models.values() for name in model.model_fields])
         for name, model in models.items():
             if option in model.model_fields:
+                if why := model.model_fields[option].deprecation_message:
+                    logger.warning("%s.%s is deprecated, and ignored. %s", kind, option, why)
                 choices.setdefault(name, {})[option] = _parsed(model, option, value)
         self._store(kind, choices)
 

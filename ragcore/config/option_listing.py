@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic.fields import FieldInfo
+
 from ragcore.extension.component import Options
 
 _TYPES = {"boolean": "true or false", "integer": "whole number", "string": "text", "array": "list", "object": "JSON"}
@@ -31,9 +33,13 @@ def option_lines(model: type[Options]) -> list[OptionLine]:
         schema = {}
     described = schema.get("properties", {})
     return [
-        OptionLine(name, defaults.get(name), _values(described.get(name, {}), schema), field.description or "")
+        OptionLine(name, defaults.get(name), _values(described.get(name, {}), schema), _meaning(field))
         for name, field in model.model_fields.items()
     ]
+
+
+def _meaning(field: FieldInfo) -> str:
+    return f"Deprecated, and ignored. {field.deprecation_message}" if field.deprecated else field.description or ""
 
 
 def _values(option: Mapping[str, Any], schema: Mapping[str, Any]) -> str:

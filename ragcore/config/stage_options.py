@@ -54,8 +54,8 @@ class ExpansionOptions(Options):
 
 class RankingOptions(Options):
     fusion: Literal["score", "rank"] = Field("score", description="Fuse by normalised score or by reciprocal rank.")
-    rerank_share: float = Field(0.4, gt=0, le=1, description="The share of a route's candidates that may be reranked.")
-    weak: float = Field(0.001, ge=0, le=1, description="The best reranker score under which a route escalates.")
+    rerank_share: float = Field(0.8, gt=0, le=1, description="The share of a route's candidates that may be reranked.")
+    weak: float = Field(0.3, ge=0, le=1, description="The best reranker score under which a route escalates.")
     related_similarity: float = Field(
         0.3, ge=0, le=1, description="The least cosine of a page that a refusal suggests."
     )
@@ -76,6 +76,7 @@ class VerdictOptions(Options):
     answer: float = Field(0.8, ge=0, le=1, description="Evidence confidence from which an answer has no caveat.")
     caveat: float = Field(0.6, ge=0, le=1, description="Evidence confidence under which a question is refused.")
     refit: dict[str, float] = Field({}, description="Weights that correct evidence confidence. Calibration sets them.")
+    refit_for: str = Field("", description="Which scoring `refit` was fitted to; under any other it is not applied.")
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:

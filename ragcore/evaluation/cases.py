@@ -63,7 +63,7 @@ class Case:
         return self._is_in(passage.text) if self.evidence else passage.material == self.material
 
     def _is_in(self, text: str) -> bool:
-        return any(_holds(text, span) for span in self.evidence)
+        return any(holds(text, span) for span in self.evidence)
 
 
 def question_key(question: str) -> str:
@@ -71,7 +71,7 @@ def question_key(question: str) -> str:
     return digest(normalised(question))
 
 
-def _holds(text: str, evidence: str) -> bool:
+def holds(text: str, evidence: str) -> bool:
     wanted = _letters(evidence)
     if len(wanted) < SHORT:
         edge = r"[\p{Latin}\p{Cyrillic}\p{Greek}\d]"
@@ -80,9 +80,11 @@ def _holds(text: str, evidence: str) -> bool:
     return any(wanted[start : start + RUN] in letters for start in range(max(1, len(wanted) - RUN + 1)))
 
 
+@functools.lru_cache(maxsize=4096)
 def _folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
 
 
+@functools.lru_cache(maxsize=4096)
 def _letters(text: str) -> str:
     return regex.sub(r"[^\p{L}\p{N}\p{M}]", "", _folded(text))

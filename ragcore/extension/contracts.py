@@ -171,6 +171,7 @@ class RerankRequest:
 class Reranked:
     score: float  # 0 to 1
     focus: Sequence[float] = ()  # optional: a weight of 0 or more for each sentence of the passage
+    chances: Sequence[float] = ()  # or better: for each, the chance that it is part of the passage's answer
 
 
 class Reranker(Component, ABC):

@@ -51,5 +51,7 @@ class Ranker(Component):
 
     def sentence_weights(self, request: WeighRequest) -> Sequence[float]:
         """For each sentence, the chance from 0 to 1 that it belongs in the answer, if its passage is the right one."""
+        if request.candidate.chances:
+            return request.candidate.chances
         weights = request.candidate.focus or [1.0] * len(request.candidate.passage.sentences)
         return [weight / (sum(weights) or 1.0) for weight in weights]

@@ -8,7 +8,6 @@ from ragcore.extension.component import Kind
 from ragcore.extension.contracts import EvidenceConfidence, EvidenceRequest
 from ragcore.index.course_view import CourseView
 from ragcore.run import Run
-from ragcore.text.english.numbering import numbering_match
 from ragcore.values.answer import Status
 from ragcore.values.candidates import Candidate, Excerpt
 from ragcore.values.probability import logit
@@ -16,7 +15,6 @@ from ragcore.values.query import Query
 
 # With no scorer to ask, a passage is offered only if it is plainly on the question's subject.
 PLAIN_COVERAGE = 0.5
-ANOTHER_NUMBER = 0.6  # what is left of the confidence when week 55 is asked for and only other weeks are found
 
 
 def score_evidence(
@@ -27,25 +25,20 @@ def score_evidence(
     if not run.failed(Kind.RERANKER):
         with run.guarded("evidence", Kind.EVIDENCE_SCORER) as details:
             options = run.options.verdict
+            refit = options.refit if options.refit_for in ("", run.components.scoring) else {}
             # After a refit, the scorer cannot tell where the verdict changes.
-            thresholds = () if options.refit else (options.caveat, options.answer)
+            thresholds = () if refit else (options.caveat, options.answer)
             request = EvidenceRequest(query, view, ranked, context, thresholds, run.model("confidence"))
             result = run.components.get(Kind.EVIDENCE_SCORER).score(request)
             probability = checked_number(result.probability, "the evidence confidence", 0, 1)
-            if _is_about_another_number(query, ranked[0]):
-                probability *= ANOTHER_NUMBER
             features = checked_features({**result.features, UNFITTED: logit(probability)})
-            probability = refitted(options.refit, features) if options.refit else probability
+            probability = refitted(refit, features) if refit else probability
             run.spend("confidence", result.usage)
             run.trace.local_tokens["confidence"] += int(checked_number(result.tokens_read, "a token count", 0))
             details.update(confidence=round(probability, 3), features=features)
             return EvidenceConfidence(probability, features)
     plain = ranked[0].similarity >= run.options.ranking.plain_similarity or ranked[0].coverage >= PLAIN_COVERAGE
     return EvidenceConfidence(run.options.verdict.caveat if plain else 0.0)
-
-
-def _is_about_another_number(query: Query, best: Candidate) -> bool:
-    return numbering_match(query.text, best.passage.search_text) < 0 and best.preference_match <= 0
 
 
 def verdict(run: Run, evidence: EvidenceConfidence) -> Status:

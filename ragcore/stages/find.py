@@ -35,7 +35,7 @@ def find(run: Run, question: Question, query: Query, route: Route, course: OpenC
             details.update(action=wider.action, limit=wider.limit)
         ranked = rerank(run, query, wider, retrieve(run, question, query, wider, course, allowed), earlier=ranked)
         route = replace(wider, reason=f"{route.reason} {wider.reason}", escalation=None)
-    context, rounds = grow_context(run, query, ranked, course.view.language)
+    context, rounds = grow_context(run, query, ranked, course.view)
     evidence = score_evidence(run, query, course.view, ranked, context)
     return Found(route, ranked, context, rounds, evidence, verdict(run, evidence))
 

@@ -44,6 +44,7 @@ def _read(run: Run, query: Query, batch: Sequence[Candidate], earlier: Sequence[
 def _with_result(candidate: Candidate, result: float | Reranked) -> Candidate:
     result = result if isinstance(result, Reranked) else Reranked(result)
     focus = tuple(checked_number(weight, "a sentence's focus", 0) for weight in result.focus)
-    if len(focus) not in (0, len(candidate.passage.sentences)):
-        raise PluginFault("it returned a focus that is not one weight for each sentence")
-    return replace(candidate, rerank=checked_number(result.score, "a score", 0, 1), focus=focus)
+    chances = tuple(checked_number(chance, "a sentence's chance", 0, 1) for chance in result.chances)
+    if {len(focus), len(chances)} - {0, len(candidate.passage.sentences)}:
+        raise PluginFault("it returned a focus or chances that are not one number for each sentence")
+    return replace(candidate, rerank=checked_number(result.score, "a score", 0, 1), focus=focus, chances=chances)

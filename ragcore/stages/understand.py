@@ -5,12 +5,12 @@ import numpy as np
 from ragcore.errors import PluginFault
 from ragcore.extension.component import Kind
 from ragcore.extension.embedder_checks import unit_vectors
-from ragcore.index.spelling_correction import glossed, is_known, mend_spelling
+from ragcore.index.spelling_correction import glossed, mend_spelling
 from ragcore.ports import OpenCourse
 from ragcore.run import Run
 from ragcore.text.english.intent import intent_of
 from ragcore.text.english.numbering import named_parts
-from ragcore.text.english.syllabus_glossary import subject_of, syllabus_words
+from ragcore.text.english.topics import subject_of
 from ragcore.text.tokenizer import estimate_tokens, terms
 from ragcore.values.query import Query
 
@@ -24,14 +24,6 @@ def understand(run: Run, text: str, course: OpenCourse) -> Query:
     view = course.view
     found = terms(subject_of(mended, view.code), view.language) or terms(mended, view.language)
     added = terms(reworded.removeprefix(mended), view.language)
-    if run.options.expansion.enabled and view.language == "en":
-        for asked, said in syllabus_words(mended):
-            known = [phrase for phrase in said if is_known(phrase, view)]
-            added += terms(" ".join(known), view.language)
-            if known and not is_known(asked, view):  # the course has only its own words for it
-                reworded = f"{reworded} ({known[0]})"
-                if " " not in asked:
-                    found = [term for term in found if term not in terms(asked, "en")] + terms(known[0], "en")
     return Query(
         text=mended,
         glossed=reworded,

@@ -86,7 +86,7 @@ class RankerContract(StageContract):
 
     def test_candidates_that_the_reranker_did_not_read(self) -> None:
         component, request = self.build(), self.request(samples.CLEAR)
-        unread = [replace(candidate, rerank=None, focus=()) for candidate in request.candidates]
+        unread = [replace(candidate, rerank=None, focus=(), chances=()) for candidate in request.candidates]
         self._result(component, replace(request, candidates=unread))
         assert component.read_on(ReadOnRequest(request.query, [], unread)) >= 1, "it has the reranker read nothing"
         for candidate in unread:

@@ -31,6 +31,7 @@ class Candidate:
     share: float = 0.0  # the softmax of relevance: how likely it is to be the one that answers
     heading_coverage: float = 0.0  # as `coverage`, for the headings that it stands under
     place: int = 0  # how many passages of its material come before it
+    chances: tuple[float, ...] = ()  # the reranker's, that each sentence is part of the answer, if it gives any
 
     @property
     def closest(self) -> float:

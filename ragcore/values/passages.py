@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -93,6 +93,12 @@ class Passage:
         """Whether the sentence only announces what follows: a heading, column names, or one that ends in a colon."""
         is_label = self.sentences[index].form in (SentenceForm.HEADING, SentenceForm.COLUMNS)
         return is_label or self.sentence_text(index).endswith((":", "："))
+
+    def followed_by(self, following: "Passage", count: int) -> "Passage":
+        """With the first sentences of the next passage added."""
+        added, shift = following.sentences[:count], len(self.text) + 1
+        moved = tuple(replace(sentence, start=sentence.start + shift, end=sentence.end + shift) for sentence in added)
+        return replace(self, text=f"{self.text}\n{following.text[: added[-1].end]}", sentences=self.sentences + moved)
 
     def runs(self, indexes: Iterable[int]) -> list[tuple[str, Locator]]:
         """These sentences as word-for-word quotations, neighbours joined."""

@@ -24,7 +24,7 @@ class Query:
     text: str  # with its spelling mended
     glossed: str  # and with the course's own words for its synonyms and acronyms added
     terms: Sequence[str]
-    search_terms: Sequence[str]  # those, and the terms of its glosses and of what a syllabus would say instead
+    search_terms: Sequence[str]  # those, and the terms of its glosses
     weights: Mapping[str, float]  # each term's share of the question, by IDF
     intent: Intent
     preferences: Mapping[str, int]  # "in week 5" is {"week": 5}

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.benchmarks.question_sets import read_set
+from training.question_sets import read_set
 
 
 def hardware():

@@ -14,7 +14,7 @@ from ragcore.extension.embedder_checks import unit_vectors
 from ragcore.index.filters import compile_filter
 from ragcore.stages.retrieve import SEARCH_DEPTH
 from tests.benchmarks import scaling
-from tests.benchmarks.question_sets import indexed_courses, site
+from tests.benchmarks.site import indexed_courses, site
 
 FILTERS = {"no filter": None, "a 5% filter": {"week": 7}}
 RECALL_AT = 15

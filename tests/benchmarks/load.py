@@ -12,8 +12,8 @@ import numpy as np
 
 from tests.api.serving import eventually
 from tests.benchmarks import scaling
-from tests.benchmarks.question_sets import indexed_courses, site
 from tests.benchmarks.scaling import spread
+from tests.benchmarks.site import indexed_courses, site
 
 CLIENTS, CROWD = 20, 100
 TROUBLE = ("database is locked", "Traceback")

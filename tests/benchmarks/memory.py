@@ -13,7 +13,7 @@ import psutil
 
 from tests.api.serving import askcourse
 from tests.benchmarks import scaling
-from tests.benchmarks.question_sets import indexed_courses, site
+from tests.benchmarks.site import indexed_courses, site
 
 PASSAGES_A_COURSE = 100
 AT_ONCE = 24  # as many as a process admits

@@ -13,7 +13,7 @@ from statistics import median
 
 from tests.api.serving import askcourse, eventually
 from tests.benchmarks import scaling
-from tests.benchmarks.question_sets import indexed_courses, site
+from tests.benchmarks.site import indexed_courses, site
 
 QUESTION = "In which hall is the zoology viva held?"
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tests.api.serving import eventually, serving
-from tests.benchmarks.question_sets import read_set
+from training.question_sets import read_set
 
 NOISE = 0.02  # in each of 384 dimensions, which leaves a copy at a cosine of about 0.93 from its original
 

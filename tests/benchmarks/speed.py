@@ -10,7 +10,8 @@ import sys
 import time
 from statistics import median, quantiles
 
-from tests.benchmarks.question_sets import indexed_courses, read_set, site
+from tests.benchmarks.site import indexed_courses, site
+from training.question_sets import read_set
 
 
 def ours(questions):

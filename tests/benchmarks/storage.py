@@ -9,7 +9,7 @@ import statistics
 import time
 import uuid
 
-from tests.benchmarks.question_sets import site
+from tests.benchmarks.site import site
 
 QUESTIONS = ["What is the late policy?", "How does binary search work?", "What is a base case?", "When is the midterm?"]
 

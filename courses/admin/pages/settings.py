@@ -25,7 +25,7 @@ from ragcore.config.configuration import Configuration
 from ragcore.config.stage_options import StageOptions
 from ragcore.extension.component import Kind
 
-FITTED = {"verdict.refit"}  # calibration's, and kept as they are
+FITTED = {"verdict.refit", "verdict.refit_for"}  # calibration's, and kept as they are
 
 
 @dataclass
@@ -110,7 +110,7 @@ class SettingsForm(forms.Form):
             )
             if path == "llm.provider" and made:
                 made.widget = _provider_list(made.initial)
-            if made and path not in FITTED:
+            if made and path not in FITTED and not info.deprecated:
                 self.fields[path] = made
                 options.fields[name] = self[path]
 

@@ -81,5 +81,5 @@ class Command(base.Command):
                 row = "{threshold:9.3f}  {share:8.0%}  {error:6.1%}  {bound:7.1%}".format(**point)
                 self.stdout.write(row + ("  <- chosen" if job.settings and point == job.result["point"] else ""))
         if job.settings:
-            shown = " ".join(f"{name}={value:g}" for name, value in job.settings.items() if name != "verdict.refit")
+            shown = " ".join(f"{name}={value:g}" for name, value in job.settings.items() if "refit" not in name)
             self.stdout.write(f"\n{'Now in force' if job.applied_at else 'A dry run, which would have set'}: {shown}")

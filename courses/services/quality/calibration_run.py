@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db import transaction
 
-from courses.components import configuration_of
+from courses.components import configuration_of, pipeline_for
 from courses.models import Calibration, CalibrationPolicy, Course
 from courses.services.quality import calibrations, question_sets
 from courses.services.quality.trial_run import TrialRun
@@ -22,7 +22,7 @@ from ragcore.config.stage_options import QueryOptions
 from ragcore.evaluation.cases import Case
 
 # Nothing is refused, so every answer can be judged; and with a refit set, the scorer works as it will afterwards.
-PROBING = {"verdict": {"caveat": 0, "refit": UNCHANGED}}
+PROBING = {"verdict": {"caveat": 0, "refit": UNCHANGED, "refit_for": ""}}
 MOST_DEGRADED = 0.05
 
 
@@ -51,6 +51,7 @@ def calibrate(
     if result.finding is Finding.MET and result.chosen:
         settings = {
             "verdict.refit": result.weights,
+            "verdict.refit_for": pipeline_for(course).components.scoring,
             "verdict.answer": result.chosen.threshold,
             "verdict.caveat": min(summary["own_caveat"], result.chosen.threshold),
             "query.high": routes.high,

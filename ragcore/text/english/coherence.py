@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from ragcore.values.passages import Passage, SentenceForm
 
 SHORT_SENTENCE = 40  # characters; one as short as "None." says nothing without its heading
 LONGEST_LEAD_IN = 200
-LONGEST_SERIES = 10
+LONGEST_SERIES = 20
 _REFERS_BACK = re.compile(
     r"\W*(?:(?:It|They|He|She)\b(?! is (?:\w+ ){1,2}(?:to|that)\b)|(?:Its|Their|His|Her|These|Those|That|Such)\b"
     r"|This\b(?! (?:course|class|syllabus|semester|term|week|chapter|section|lecture)\b)"
@@ -25,6 +25,7 @@ def refers_back(sentence: str) -> bool:
 def standing_alone(passage: Passage, indexes: Iterable[int]) -> set[int]:
     """These sentences, with what they refer back to, what introduces them, and what they introduce."""
     whole, waiting = set[int](), list(indexes)
+    waiting += _rest_of_lists(passage, set(waiting))
     for index in list(waiting):
         waiting += _introduced(passage, index)
     while waiting:
@@ -32,6 +33,26 @@ def standing_alone(passage: Passage, indexes: Iterable[int]) -> set[int]:
             whole.add(index)
             waiting += _needed_before(passage, index)
     return whole
+
+
+def _rest_of_lists(passage: Passage, indexes: set[int]) -> Iterator[int]:
+    """Most of a list would pass for all of it."""
+    sentences = passage.sentences
+    for form, run in groupby(range(len(sentences)), key=lambda index: sentences[index].form):
+        own = list(run)
+        items, quoted = ({sentences[i].block for i in some} for some in (own, indexes.intersection(own)))
+        if form is SentenceForm.LIST_ITEM and len(quoted) > max(1, len(items) / 2):
+            yield from (min(i for i in own if sentences[i].block == item) for item in items - quoted)
+
+
+def carried_over(passage: Passage, following: Passage) -> int:
+    """How many of the next passage's sentences finish this one's last thought: a list, or what a colon opens."""
+    last, forms = len(passage.sentences) - 1, [sentence.form for sentence in following.sentences]
+    if forms[0] is SentenceForm.HEADING:
+        return 0
+    if forms[0] is passage.sentences[last].form is SentenceForm.LIST_ITEM:
+        return min(len(list(takewhile(forms[0].__eq__, forms))), LONGEST_SERIES)
+    return len(list(_introduced(passage.followed_by(following, len(forms)), last)))
 
 
 def _introduced(passage: Passage, index: int) -> Iterator[int]:

@@ -15,7 +15,8 @@ class Intent(StrEnum):
 
 
 _INTENT_CUES = {
-    Intent.EXAMPLE: r"\b(examples?|illustrat\w+|demonstrat\w+|walk me through)\b",
+    Intent.EXAMPLE: r"\b(examples?|illustrat\w+|demonstrat\w+|walk me through|syntax)\b|"
+    r"\b(with|in|the|some|sample|me) code\b(?! of)",
     Intent.LOGISTICS: r"\b(due|deadlines?|exams?|midterms?|quiz\w*|grad(e|es|ed|ing)|polic(y|ies)|office hours|"
     r"attendance|textbooks?|syllabus|credits?|prerequisites?|instructor|professor|submit|assignments?|homework)\b",
     Intent.PROBLEM_SOLVING: r"\b(how (do|can|would|should) (i|we|you)|how to|solve|calculate|compute|prove|derive)\b",

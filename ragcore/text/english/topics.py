@@ -96,3 +96,11 @@ def _subject(question: str) -> str:
         best = next((phrase for phrase in subjects if phrase.is_definite), best)
     whole = next((phrase for phrase in found if question[best.end : phrase.start] == " of "), None)
     return question[best.start : whole.end] if whole else best.text
+
+
+def subject_of(question: str, course_code: str) -> str:
+    """The question without its mentions of the course itself and of "policy", which say nothing of where to look."""
+    about_the_course = (
+        rf"\b((in|for|of) {re.escape(course_code)}|(this|the|our) (course|class|syllabus)|polic(y|ies))\b"
+    )
+    return re.sub(about_the_course, "", question, flags=re.I)

@@ -11,7 +11,8 @@ from datetime import UTC, datetime, timedelta
 
 import time_machine
 
-from tests.benchmarks.question_sets import answers, read_set, site
+from tests.benchmarks.site import answers, site
+from training.question_sets import read_set
 
 STUDENTS, WEEKS = 200, 14  # each student asks once a week, at any hour
 START = datetime(2027, 1, 11, tzinfo=UTC)

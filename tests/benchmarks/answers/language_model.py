@@ -11,7 +11,8 @@ import os
 import shlex
 import statistics
 
-from tests.benchmarks.question_sets import answers, read_set, site
+from tests.benchmarks.site import answers, site
+from training.question_sets import read_set
 
 WAYS = {"adaptive k": "context.adaptive=true", "six passages": "context.adaptive=false"}
 

@@ -117,11 +117,11 @@ def review(teacher):
 
 def calibrate_and_undo(teacher, question_set):
     teacher.open("Set-up")
-    teacher.page.get_by_text("How confidence is worked out").click()
-    teacher.page.locator("[name='evidence_scorer.learned.reader']").select_option("never")  # it takes most of the time
+    teacher.page.get_by_text("How many passages are read").click()
+    teacher.page.locator("[name='ranking.fusion']").select_option("rank")
     teacher.press("Save")
     before = Course.objects.get().configuration
-    assert before["evidence_scorer"][0]["options"] == {"reader": "never"}
+    assert before["ranking"] == {"fusion": "rank"}
 
     teacher.open("Quality")
     teacher.page.get_by_label("Question set").set_input_files(question_set)

@@ -93,7 +93,7 @@ def test_an_invalid_setting_is_refused_on_the_form(save):
         ({"expansion.synonyms": "lab"}, "at least two words"),
         ({"retriever": None}, "required"),
         ({"reranker": "os.system"}, "Select a valid choice"),
-        ({"reranker.cross-encoder.model": "some/model"}, "Offered: english, multilingual"),
+        ({"reranker.cross-encoder.model": "some/model"}, "Offered: english, english-base, multilingual"),
         ({"reranker": "moody", "reranker.moody.patience": "0"}, "greater than 0"),
         ({"llm.provider": "unknown"}, "unknown"),
     ]:

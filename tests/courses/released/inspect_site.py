@@ -9,6 +9,7 @@ from django.test import Client
 from django.urls import reverse
 
 from courses import navigation
+from courses.components import pipeline_for
 from courses.models import Course
 from courses.services.index import build_runner
 from courses.services.materials import edits
@@ -24,6 +25,8 @@ def upgrade_and_inspect(backup=""):
     students_records_remain(course)
     the_lms_gets_answers()
     the_teachers_pages_open(course)
+    assert calibrations.why_stale(calibrations.in_force(course), course)
+    assert course.configuration["verdict"]["refit_for"] != pipeline_for(course).components.scoring
     calibrations.undo(course)
     assert "verdict" not in course.configuration and course.configuration["cache"] == {"size": 50}
     edits.reread(course.materials.filter(name="botany.md"))

@@ -10,7 +10,7 @@ from api.server.environment import model_labels
 from plugins.inference import Role, catalog, checkpoint, choose_model, load_encoder, load_pair_scorer
 from plugins.inference import model as preparing
 from plugins.inference.onnx_models import OnnxModel
-from ragcore import Setup, Unavailable
+from ragcore import MemoryCourse, Setup, Unavailable
 from tests.plugins.inference.tiny_models import exports, own_cache, save_embedder, save_model  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("own_cache", "exports")
@@ -41,11 +41,18 @@ def test_a_later_process_does_not_read_the_weights_again(tmp_path, monkeypatch):
     assert chosen(Role.EMBEDDER, tmp_path / "model").fingerprint == first
 
 
-@pytest.mark.parametrize("role", [Role.EMBEDDER, Role.RERANKER, Role.READER])
+@pytest.mark.parametrize("role", [Role.EMBEDDER, Role.RERANKER])
 def test_a_default_has_the_checksum_that_the_catalogue_gives(role):
     model = choose_model(Setup(device="cpu"), role)
     model.prepare()
     assert model.checkpoint.checksum_on_disk() == model.checkpoint.checksum
+
+
+def test_the_options_of_the_reader_are_still_accepted_with_a_notice(caplog):
+    with pytest.warns(FutureWarning, match="no reader model"):
+        assert model_labels("reader.english=some/model embedder.a=x") == {"embedder": {"a": "x"}}
+    MemoryCourse(settings=["evidence_scorer.reader=never", "evidence_scorer.model=english"])
+    assert caplog.text.count("is deprecated, and ignored") == 2
 
 
 def test_files_that_change_after_they_were_identified_are_not_exported(tmp_path):
@@ -84,7 +91,7 @@ def test_the_operator_declares_prompts_and_an_e5_model_keeps_those_that_it_had(t
 
 
 @pytest.mark.parametrize(
-    "text", ["reader.a.revision=1", "reader.a=x reader.a.size=1", "reader.a=x reader.a.max_tokens=x"]
+    "text", ["reranker.a.revision=1", "reranker.a=x reranker.a.size=1", "reranker.a=x reranker.a.max_tokens=x"]
 )
 def test_a_wrong_setting_of_a_model_is_refused(text):
     with pytest.raises(ValueError):

@@ -27,8 +27,8 @@ def start(code, name, cache, **variables):
     return subprocess.Popen([sys.executable, "-c", code, str(name)], env=environment, text=True, **pipes)
 
 
-def both_forms(role):
-    return [choose_model(Setup(device=device), role) for device in ("onnx", "cpu")]
+def both_forms(role, label="english"):
+    return [choose_model(Setup(device=device), role, label) for device in ("onnx", "cpu")]
 
 
 def test_two_processes_export_once_and_neither_imports_torch(tmp_path):
@@ -64,15 +64,18 @@ def test_counting_word_by_word_gives_the_tokenizers_count(text):
     assert exported.count_tokens(text) == original.count_tokens(text)
 
 
-def test_the_exported_reranker_agrees_with_the_original_and_looks_at_the_answer():
-    (ours,), (theirs,) = (load_pair_scorer(model).score([(QUESTION, TEXT)]) for model in both_forms(Role.RERANKER))
+@pytest.mark.parametrize(("label", "by_token"), [("english", "evidence"), ("english-base", "attention")])
+def test_the_exported_reranker_agrees_with_the_original_and_looks_at_the_answer(label, by_token):
+    models = map(load_pair_scorer, both_forms(Role.RERANKER, label))
+    (ours,), (theirs,) = (model.score([(QUESTION, TEXT)]) for model in models)
     assert abs(ours.logits[0] - theirs.logits[0]) < 0.5
-    assert ours.attention[ours.ends > 30].sum() > 2 * ours.attention[ours.ends <= 30].sum()
+    weights = np.exp(ours.evidence) if by_token == "evidence" else ours.attention
+    assert weights[ours.ends > 30].sum() > 2 * weights[ours.ends <= 30].sum()
 
 
 def test_staff_choose_only_among_the_operators_labels():
     setup = Setup("de", {"embedder": {"large": "some/model"}})
     assert "multilingual" in choose_model(setup, Role.EMBEDDER).name
     assert choose_model(setup, Role.EMBEDDER, "large").name == "some/model"
-    with pytest.raises(ConfigurationError, match="Offered: english, multilingual, large"):
+    with pytest.raises(ConfigurationError, match="Offered: english, english-base, multilingual, large"):
         choose_model(setup, Role.EMBEDDER, "some/model")

@@ -36,7 +36,7 @@ INTERNAL = {
     | {"sentence_offsets", "sentence_similarities", "sentence_vectors"},
     "CourseView": {"matching"},
     "LocalModel": {"__init__", "check_unchanged", "checkpoint", "export_folder", "failure_note"},
-    "Passage": {"from_stored", "layout"},
+    "Passage": {"followed_by", "from_stored", "layout"},
     "Postings": {"joined", "of"},
     "Route": {"at_least"},
 }

@@ -122,14 +122,8 @@ def test_the_three_verdicts(course_of, settings, verdict):
     assert (bool(answer["citations"]), bool(answer["related"])) == (verdict[0] != "refused", verdict[0] == "refused")
 
 
-def test_the_reader_doubts_a_question_that_only_looks_answerable(course_of):
-    files = {"note.md": "The printing press was introduced to England by William Caxton in 1476."}
-    question = "When was the printing press banned in England?"
-    read, unread = (course_of(files, settings=[f"evidence_scorer.reader={how}"]) for how in ("always", "never"))
-    assert read.ask(question)["confidence"] < unread.ask(question)["confidence"] - 0.05
-    assert read.ask("Who introduced the printing press to England?")["status"] == "answered"
-
-
-@pytest.mark.parametrize("question", ["Who won the football world cup?", "Is there a required textbook?"])
-def test_the_reader_is_spared_where_it_cannot_help(cs101, question):
-    assert step(cs101.ask(question, explain=True), "evidence")["features"]["reader"] == 0
+def test_a_question_that_only_looks_answerable_is_doubted(course_of):
+    course = course_of({"note.md": "The printing press was introduced to England by William Caxton in 1476."})
+    plain = course.ask("Who introduced the printing press to England?")
+    assert plain["status"] == "answered"
+    assert course.ask("When was the printing press banned in England?")["confidence"] < plain["confidence"] - 0.05

@@ -119,7 +119,8 @@ def test_the_language_is_detected_and_a_mismatch_is_reported(command, write_file
     detected, forced = command("ingest", "DE1", folder), command("ingest", "DE2", folder, "--language", "en-GB")
 
     assert "Language: de." in detected.out and not detected.err
-    assert "multilingual" in Course.objects.get(code="DE1").active_build.model
+    (embedder,) = Course.objects.get(code="DE1").active_build.fingerprints
+    assert "multilingual" in embedder
     assert "uses English models" in forced.err and "klausur.md (de)" in forced.err
 
 

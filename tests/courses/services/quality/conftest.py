@@ -10,8 +10,7 @@ from tests.courses.services.quality.rooms import FILES, write_labels
 
 @pytest.fixture
 def course(make_course):
-    """Without the reader, which would take most of the time."""
-    return find_course(make_course(FILES, configure=["evidence_scorer.reader=never"]).code)
+    return find_course(make_course(FILES).code)
 
 
 @pytest.fixture

@@ -50,11 +50,22 @@ def test_calibrating_sets_the_thresholds_and_undoing_puts_them_back(course, labe
 
 
 def test_live_questions_get_the_features_that_were_fitted_on(course):
-    courses.configure(course, ["evidence_scorer.reader=when-in-doubt"])
     fitted_on = TrialRun(course, calibration_run.PROBING).ask(Case(QUESTION)).reply.features
     courses.configure(course, ['verdict.refit={"intercept": 0.3, "unfitted": 0.9}'])
     ask("CS101", QUESTION)
     assert RoutingOutcome.objects.get().detail.evidence_features == fitted_on
+
+
+def test_a_correction_stops_when_the_scorer_is_not_the_one_that_it_saw(labelled, worker):
+    calibration = worker(lambda: calibrations.request(labelled))
+    course = fresh(labelled)
+    courses.configure(course, ['verdict.refit={"intercept": -9}'])
+    assert ask("CS101", QUESTION)["status"] == "refused"
+
+    courses.configure(course, ["evidence_scorer=signals"])
+
+    assert ask("CS101", QUESTION)["status"] != "refused"
+    assert calibrations.why_stale(calibration, course)
 
 
 def test_a_dry_run_keeps_nothing_but_its_result(course, labels, command):

@@ -1,47 +1,10 @@
-"""Labelled question sets, for the benchmarks.
+"""Asks question sets of a site of their own, for the benchmarks."""
 
-A set is a folder that holds a folder for each course and `questions.jsonl`, whose lines have `course`, `language`,
-`question`, `material` (null if the course has no answer) and perhaps `evidence`.
-"""
-
-import json
 import os
 import tempfile
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
 
 import django
-
-from ragcore.evaluation.cases import Case
-
-HELD_OUT = 300  # figures are reported on each set's first questions, and nothing is fitted on them
-
-
-@dataclass(frozen=True)
-class Labelled:
-    set: str
-    folder: Path
-    language: str
-    case: Case
-
-    @property
-    def course(self):
-        return self.folder.name
-
-
-def read_set(folder, start=0, stop=None):
-    folder = Path(folder).resolve()
-    lines = (folder / "questions.jsonl").read_text(encoding="utf-8").splitlines()[start:stop]
-    return [
-        Labelled(
-            folder.name,
-            folder / row["course"],
-            row["language"],
-            Case(row["question"], bool(row["material"]), row["material"] or "", tuple(row.get("evidence", ()))),
-        )
-        for row in map(json.loads, lines)
-    ]
 
 
 @contextmanager

@@ -1,0 +1,26 @@
+"""What `python -m training` writes: the course models' differences, and the weights that are fitted around them."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from plugins.inference import Role, choose_model
+from ragcore import Setup
+
+WEIGHTS_FILE = "weights.json"
+# A set of weights is for the course models, for other models, or for those of other languages.
+COURSE_MODEL, GENERAL, MULTILINGUAL = "course model", "general", "multilingual"
+
+Features = Mapping[str, float]
+
+
+def fitted_weights(setup: Setup) -> Mapping[str, Any]:
+    """Those beside the site's English reranker, if an operator has trained one, and else our own."""
+    difference = choose_model(setup, Role.RERANKER, "english").difference
+    own = difference and difference.with_name(WEIGHTS_FILE)
+    return json.loads((own if own and own.exists() else Path(__file__).with_name(WEIGHTS_FILE)).read_bytes())
+
+
+def weighted(weights: Features, features: Features) -> float:
+    return weights.get("intercept", 0.0) + sum(weights.get(name, 0.0) * value for name, value in features.items())
