@@ -155,6 +155,10 @@ class MemoryStore:
     fingerprint = ""
     cache = None
 
+    @property
+    def now(self) -> datetime:
+        return datetime.now().astimezone()
+
     def earlier_questions(self, most: int) -> Sequence[str]:
         return ()
 

@@ -7,6 +7,8 @@ from typing import Any
 from ragcore.config.components import Components
 from ragcore.llm.providers import Providers
 from ragcore.llm.second_opinion import second_opinion
+from ragcore.lookups.later_news import later_news
+from ragcore.lookups.look_up import looked_up
 from ragcore.ports import CourseStore
 from ragcore.run import Prices, Run
 from ragcore.stages.admit import Question, admit, admit_limit
@@ -58,7 +60,7 @@ class Pipeline:
 
 def _answer(run: Run, question: Question, store: CourseStore) -> Writing[Answer]:
     question = resolve_follow_up(run, question, store)
-    if (answer := approved_answer(run, question, store)) is None:
+    if (answer := approved_answer(run, question, store) or looked_up(run, question, store)) is None:
         cache = CacheStage(run, question, store)
         with cache.exact() as entry:
             route = choose_route(run, question.text, entry.query_confidence, cached=True) if entry else None
@@ -84,7 +86,9 @@ def _work_out(run: Run, question: Question, store: CourseStore, cache: CacheStag
     if near and route.action == Action.USE_CACHE:
         return cache.serve(near, route, confidence, "near")
     found = find(run, question, query, route, course, allowed)
-    if found.status is Status.REFUSED:
+    if news := later_news(run, query, found, course, allowed, store.now):
+        reply = news
+    elif found.status is Status.REFUSED:
         reply = second_opinion(run, query, found) or refused(found.ranked, run.options.ranking.related_similarity)
     else:
         reply = answered(found.status, (yield from generate(run, query, found.context)), found.context, found.ranked)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Protocol
 
 import numpy as np
@@ -55,6 +56,10 @@ class CourseStore(Protocol):
     @property
     def fingerprint(self) -> str:
         """Differs between courses, and changes with the content and with what the caller may see."""
+
+    @property
+    def now(self) -> datetime:
+        """The moment that the question is asked at, in the course's time zone."""
 
     @property
     def cache(self) -> AnswerCache | None: ...

@@ -5,7 +5,7 @@ from courses.models.index import Embedding, IndexBuild, Passage, RetrieverIndex
 from courses.models.jobs import Worker
 from courses.models.limits import MonthlySpending, QuestionCount
 from courses.models.lti import LtiAccount, LtiCourseLink, LtiKey, LtiNonce, LtiPlatform
-from courses.models.materials import Archive, Material, MaterialEvent, MaterialVersion
+from courses.models.materials import Archive, Material, MaterialEvent, MaterialVersion, SourceConflict
 from courses.models.outcomes import ComponentFailure, DailyTotals, OutcomeDetail, RoutingOutcome, Turn
 from courses.models.quality import Calibration, CalibrationPolicy, Evaluation, LabelledQuestion, SplitTest
 
@@ -40,6 +40,7 @@ __all__ = [
     "QuestionCount",
     "RetrieverIndex",
     "RoutingOutcome",
+    "SourceConflict",
     "SplitTest",
     "StaffQuestion",
     "Submission",

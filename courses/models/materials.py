@@ -68,6 +68,12 @@ class Material(Timed):
         ],
         help_text="Its page, or the recording that these captions belong to. Citations link to it.",
     )
+    issued_at = models.DateTimeField(
+        "date of issue",
+        null=True,
+        blank=True,
+        help_text="Where materials differ, the later comes first. If empty, a date in its text or name is used.",
+    )
     override = models.CharField(
         "by hand",
         max_length=8,
@@ -184,6 +190,25 @@ class MaterialVersion(models.Model):
 
     def __str__(self) -> str:
         return self.material.name
+
+
+class SourceConflict(models.Model):
+    """Two quotations that an answer found to differ. It holds nothing of the question or of who asked."""
+
+    later = models.ForeignKey("MaterialVersion", on_delete=models.CASCADE, related_name="+")
+    later_quote = models.TextField()
+    later_date = models.DateField(null=True)
+    earlier = models.ForeignKey("MaterialVersion", on_delete=models.CASCADE, related_name="+")
+    earlier_quote = models.TextField()
+    earlier_date = models.DateField(null=True)
+    quotes_digest = models.CharField(max_length=64)
+    dismissed = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["later", "earlier", "quotes_digest"], name="each_conflict_once")]
+
+    def __str__(self) -> str:
+        return self.later_quote
 
 
 class Archive(models.Model):

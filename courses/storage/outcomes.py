@@ -1,13 +1,14 @@
 """Writes down what a question came to, and what it cost."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils.crypto import salted_hmac
 
 from courses.components import prices_for
-from courses.models import Course, OutcomeDetail, RoutingOutcome
+from courses.models import Course, OutcomeDetail, RoutingOutcome, SourceConflict
 from courses.models.outcomes import OPERATIONS
 from courses.storage import vectors
 from ragcore import Usage
@@ -15,7 +16,7 @@ from ragcore.index.atomic_folders import digest
 from ragcore.llm.query_expansion import EXPANSION
 from ragcore.stages.follow_up import FOLLOW_UP
 from ragcore.text.cleaning import clean_text
-from ragcore.values.answer import Answer
+from ragcore.values.answer import Answer, Conflict
 
 _BOOKED_AS = {FOLLOW_UP: "retrieval", EXPANSION: "retrieval"}
 
@@ -82,6 +83,24 @@ def record(
     with transaction.atomic():
         outcome.save(force_insert=True)
         detail.save(force_insert=True)
+    for conflict in () if answer.cache_hit else reply.conflicts:
+        _note(conflict)
+
+
+def _note(conflict: Conflict) -> None:
+    later, earlier = conflict.later, conflict.earlier
+    with suppress(IntegrityError):  # a material was removed in this very moment
+        SourceConflict.objects.update_or_create(
+            later_id=later.source,
+            earlier_id=earlier.source,
+            quotes_digest=digest([later.text, earlier.text]),
+            defaults={
+                "later_quote": later.text,
+                "later_date": conflict.later_date,
+                "earlier_quote": earlier.text,
+                "earlier_date": conflict.earlier_date,
+            },
+        )
 
 
 def _accounts(answer: Answer, course: Course) -> dict[str, Any]:

@@ -4,8 +4,10 @@ import functools
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
+from django.utils import timezone
 
 import ragcore
 from courses import access
@@ -60,7 +62,12 @@ class DatabaseStore:
 
     @functools.cached_property
     def fingerprint(self) -> str:
-        return digest([self.course.pk, self.course.code, self.course.active_build_id, self._visible.digest])
+        course = self.course
+        return digest([course.pk, course.code, course.time_zone, course.active_build_id, self._visible.digest])
+
+    @property
+    def now(self) -> datetime:
+        return (self.caller.at or timezone.now()).astimezone(self.course.zone)
 
     @property
     def cache(self) -> DatabaseCache | None:

@@ -15,7 +15,7 @@ from courses import access
 from courses.models import ApprovedAnswer, Course, Material
 from ragcore.index.atomic_folders import digest
 
-_DECODED_LATER = ("metadata", "current__uploaded_at", "override_at", "release_at", "source_release_at")
+_DECODED_LATER = ("metadata", "issued_at", "current__uploaded_at", "override_at", "release_at", "source_release_at")
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,9 @@ def _rows(caller: access.Caller, course_id: int) -> QuerySet[Any]:
 def _decoded(rows: tuple[tuple[Any, ...], ...]) -> Visible:
     materials = {}
     for version, name, title, own_title, override, metadata, *times, _ in rows:
-        updated_at, override_at, *scheduled = map(_moment, times)
+        issued_at, updated_at, override_at, *scheduled = map(_moment, times)
         by_hand = override == Material.Override.RELEASED
-        dates = updated_at, override_at if by_hand else max(filter(None, scheduled), default=None)
+        dates = updated_at, override_at if by_hand else max(filter(None, scheduled), default=None), issued_at
         materials[version] = ragcore.Material(version, name, title or own_title, json.loads(metadata), *dates)
     return Visible(materials, digest([row[:-1] for row in rows]), not rows or rows[0][-1])
 

@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from enum import StrEnum
 from typing import Any
 
@@ -59,6 +60,16 @@ Link = Callable[[Reference], str]
 
 
 @dataclass(frozen=True)
+class Conflict:
+    """Two sources that differ on what was asked."""
+
+    later: Reference
+    later_date: date | None
+    earlier: Reference
+    earlier_date: date | None
+
+
+@dataclass(frozen=True)
 class Reply:
     """The part of an answer that the cache keeps."""
 
@@ -73,6 +84,7 @@ class Reply:
     rounds: int = 0
     features: Mapping[str, float] = field(default_factory=dict)  # the evidence scorer's
     usage: Mapping[str, Usage] = field(default_factory=dict)  # paid tokens that it first took, by operation
+    conflicts: Sequence[Conflict] = ()
 
     @property
     def context_tokens(self) -> int:

@@ -151,3 +151,4 @@ class Material:
     metadata: Mapping[str, Any] = field(default_factory=dict)
     updated_at: datetime | None = None  # when its file was added, or last replaced
     released_at: datetime | None = None  # None if it never waited for a release
+    issued_at: datetime | None = None  # if staff or its source said when it was issued

@@ -23,6 +23,7 @@ YEARS = range(1970, 3000)
 LONGEST_METADATA = 10_000
 _WHEN = "ISO 8601; with no offset it is in the course's time zone."
 _ADDRESS = "Its own address: a page, or the recording that its captions belong to."
+_ISSUED = "When its file was issued. Where materials differ, the later comes first."
 _OVERRIDE = "`released` or `hidden` while the dates are set aside by hand, and else empty. No date lifts `hidden`."
 
 
@@ -85,6 +86,7 @@ class File(serializers.FileField):
 class MaterialChanges(Body):
     title = Text(required=False, allow_blank=True, max_length=TITLE_LENGTH)
     source_url = Address(required=False, allow_blank=True, help_text=_ADDRESS)
+    issued_at = Moment(required=False, allow_null=True, help_text=f"{_ISSUED} {_WHEN} Null clears it.")
     metadata = Metadata(required=False, help_text="Replaces all of it.")
     staff_only = Flag(required=False)
     release_at = Moment(required=False, allow_null=True, help_text=f"{_WHEN} Null clears it.")
@@ -100,6 +102,7 @@ class Upload(Body):
     name = Text(required=False, max_length=NAME_LENGTH, help_text="The file's own by default. It may have folders.")
     title = Text(required=False, max_length=TITLE_LENGTH, help_text="Shown in citations.")
     source_url = Address(required=False, help_text=_ADDRESS)
+    issued_at = Moment(required=False, help_text=f"{_ISSUED} {_WHEN}")
     metadata = MetadataText(required=False, help_text='JSON such as {"week": 3}, added to what the material has.')
     staff_only = serializers.BooleanField(required=False, help_text="Never used to answer students.")
     release_at = Moment(required=False, help_text=f"Not used before this time. {_WHEN}")
@@ -127,6 +130,7 @@ class Material(serializers.Serializer):
     name = serializers.CharField()
     title = serializers.CharField(help_text="If it is empty, citations show the file's own.")
     source_url = serializers.CharField(help_text=_ADDRESS)
+    issued_at = serializers.DateTimeField(allow_null=True, help_text=_ISSUED)
     metadata = serializers.DictField()
     staff_only = serializers.BooleanField(source="is_staff_only")
     release_at = serializers.DateTimeField(source="opens_at", allow_null=True)

@@ -45,6 +45,7 @@ _COURSE_VIEWS: dict[str, Callable[..., HttpResponse]] = {
     "review/": review.view,
     "sample/": review.sample_view,
     "label/": review.label_view,
+    "conflict/": review.conflict_view,
     "reply/": review.reply_view,
     "approved/": approved.list_view,
     "approve/": approved.add_view,

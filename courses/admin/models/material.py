@@ -41,6 +41,7 @@ class MaterialForm(ChangesOnlyForm):
         fields = [
             "title",
             "source_url",
+            "issued_at",
             "staff_only",
             "release_at",
             "withdraw_at",
@@ -48,7 +49,7 @@ class MaterialForm(ChangesOnlyForm):
             "include_notes",
             "metadata",
         ]
-        field_classes = {"release_at": MomentField, "withdraw_at": MomentField}
+        field_classes = {"issued_at": MomentField, "release_at": MomentField, "withdraw_at": MomentField}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

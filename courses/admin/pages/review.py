@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from courses.admin.pages.approved import add_address
 from courses.admin.support.scoping import course_page, ids
 from courses.models import Course, RoutingOutcome
-from courses.services.review import approved, grouping, review, staff_questions
+from courses.services.review import approved, conflicts, grouping, review, staff_questions
 from ragcore import InvalidInput
 
 GROUPS_A_PAGE = 15
@@ -25,6 +25,7 @@ _DRAW = signing.Signer(salt="askcourse.sample")  # so that only a question that 
 def view(request: HttpRequest, course: Course) -> HttpResponse:
     groups, drawn = review.troubled_groups(course), review.next_in_sample(course)
     sent, held = staff_questions.waiting(course).select_related("outcome__detail"), approved.held_back(course)
+    differing = conflicts.open_conflicts(course)
     return course_page(
         request,
         course,
@@ -37,6 +38,8 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
         sent_count=sent.count(),
         held=[(answer, approved.standing(answer)) for answer in held[:SHOWN]],
         held_count=held.count(),
+        conflicts=differing[:SHOWN],
+        conflict_count=differing.count(),
         groups=Paginator(groups, GROUPS_A_PAGE).get_page(request.GET.get("page")),
         cut_at=grouping.LATEST if sum(group.size for group in groups) >= grouping.LATEST else None,
     )
@@ -82,6 +85,12 @@ def _label(request: HttpRequest, outcomes: QuerySet[RoutingOutcome], *, drawn: b
             add_address(outcome),
         )
         messages.success(request, note)
+
+
+@require_POST
+def conflict_view(request: HttpRequest, course: Course) -> HttpResponse:
+    conflicts.dismiss(course, ids([request.POST.get("conflict", "")]))
+    return _back(course, "conflicts")
 
 
 @require_POST

@@ -29,6 +29,9 @@ class UploadForm(forms.Form):
     )
     staff_only = forms.BooleanField(required=False, help_text="Never use these files to answer students.")
     release_at = MomentField(label="Release time", required=False, help_text="Keep them from students until then.")
+    issued_at = MomentField(
+        label="Date of issue", required=False, help_text="Where materials differ, the later comes first."
+    )
     include_notes = forms.BooleanField(
         label="Include speaker notes", required=False, help_text="Let students see the notes under slides."
     )
@@ -41,6 +44,7 @@ class UploadForm(forms.Form):
             metadata=given["metadata"],
             staff_only=given["staff_only"] or None,
             release_at=given["release_at"],
+            issued_at=given["issued_at"],
             include_notes=given["include_notes"] or None,
             by=by,
         )

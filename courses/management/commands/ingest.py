@@ -31,6 +31,7 @@ class Command(base.Command):
         parser.add_argument("--staff-only", action=BooleanOptionalAction, help="Never use these to answer students.")
         parser.add_argument("--notes", action=BooleanOptionalAction, help="Let students see speaker notes.")
         parser.add_argument("--meta", metavar="KEY=VALUE", action="append", default=[], help="Metadata for filters.")
+        parser.add_argument("--date", metavar="WHEN", help="When these were issued, so that later news comes first.")
         parser.add_argument("--url", metavar="ADDRESS", help="Where these live, such as a page or a recording.")
         parser.add_argument("--read-again", action="store_true", help="Read even the files that have not changed.")
 
@@ -70,8 +71,9 @@ class Command(base.Command):
 
 
 def _settings(course: Course, options: dict[str, Any]) -> materials.MaterialSettings:
-    release, withdraw = (
-        None if options[name] is None else parse_time(options[name], course.zone) for name in ("release", "withdraw")
+    release, withdraw, issued = (
+        None if options[name] is None else parse_time(options[name], course.zone)
+        for name in ("release", "withdraw", "date")
     )
     if release and withdraw and withdraw <= release:
         raise CommandError("The withdrawal time must be after the release time.")
@@ -82,6 +84,7 @@ def _settings(course: Course, options: dict[str, Any]) -> materials.MaterialSett
         withdraw_at=withdraw,
         include_notes=options["notes"],
         source_url=options["url"] and checked_address(options["url"]),
+        issued_at=issued,
         by=base.who_runs(),
     )
 

@@ -16,13 +16,14 @@ from ragcore import InvalidInput
 def edit(material: Material, changes: Mapping[str, Any], by: str, *, over_source: bool = False) -> None:
     """Only these fields are written, whatever else has changed since the material was loaded.
 
-    They are `title`, `source_url`, `metadata`, `include_notes`, `override`, `follows_source` and those of the schedule.
+    They are `title`, `source_url`, `issued_at`, `metadata`, `include_notes`, `override`, `follows_source` and those
+    of the schedule.
     """
     material = _locked(material)
     had_notes, schedule = material.include_notes, {name: changes[name] for name in visibility.OPEN if name in changes}
     with history.saving(material, by):
         material.edited_at = timezone.now()
-        for name in changes.keys() & {"title", "source_url", "metadata", "include_notes"}:
+        for name in changes.keys() & {"title", "source_url", "issued_at", "metadata", "include_notes"}:
             setattr(material, name, changes[name])
         if "follows_source" in changes:
             source_rules.set_followed(material, changes["follows_source"])
@@ -53,6 +54,7 @@ def restore(material: Material, version_id: int | None, by: str) -> None:
         raise InvalidInput(f"There is no such earlier version of {material.name}.")
     with history.saving(material, by) as notes:
         material.file_given_at = material.edited_at = timezone.now()
+        material.issued_at = None  # it was the other file's
         versions.replace_file(material, str(earlier.file), earlier.checksum)
         notes.append("An earlier file was restored.")
     build_queue.request_build(material.course)

@@ -10,6 +10,7 @@ from courses.models import Material, MaterialEvent
 BY_LENGTH = 200
 _LABELS = {
     "name": "Name",
+    "issued_at": "Date of issue",
     "staff_only": "Staff only",
     "release_at": "Release time",
     "withdraw_at": "Withdrawal time",

@@ -37,6 +37,7 @@ class MaterialSettings:
     withdraw_at: datetime | None = None
     include_notes: bool | None = None
     source_url: str | None = None
+    issued_at: datetime | None = None  # belongs to the file, so another file does not inherit it
     by: str = ""  # who uploads, for the history
 
 
@@ -113,6 +114,8 @@ class _Upload:
         before, created = _described(material), material.pk is None
         had_notes, had_suffix = material.include_notes, _suffix(material.name)
         with history.saving(material, self.settings.by) as notes:
+            if stored:
+                material.issued_at = self.entry.issued_at if self.entry else None
             self._describe(material)
             if stored and not created:
                 notes.append("Its file was replaced.")
@@ -156,7 +159,7 @@ def _meant(course: Course, name: str, external_id: str) -> QuerySet[Material]:
 
 def _described(material: Material) -> list[Any]:
     rules = [whose + name for whose in ("", "source_") for name in visibility.OPEN]
-    own = ("name", "external_id", "title", "source_url", "metadata", "include_notes", "override")
+    own = ("name", "external_id", "title", "source_url", "issued_at", "metadata", "include_notes", "override")
     return [getattr(material, name) for name in (*own, *rules)]
 
 
@@ -191,6 +194,7 @@ def _apply(settings: MaterialSettings, material: Material, entry: Entry | None) 
         material.title = clean_name(settings.title)[:TITLE_LENGTH]
     if settings.source_url is not None:
         material.source_url = checked_address(settings.source_url)
+    material.issued_at = settings.issued_at or material.issued_at
     if settings.include_notes is not None:
         material.include_notes = settings.include_notes
     schedule = {name: value for name in visibility.OPEN if (value := getattr(settings, name)) is not None}
@@ -210,6 +214,7 @@ def _only_stricter(settings: MaterialSettings, material: Material) -> MaterialSe
         settings,
         title=None if material.title else settings.title,
         source_url=None if material.source_url else settings.source_url,
+        issued_at=None if material.issued_at else settings.issued_at,
         metadata={**settings.metadata, **material.metadata},
         include_notes=False if settings.include_notes is False else None,
         **kept,

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 
 from ragcore.errors import ParseError
@@ -35,6 +36,7 @@ class Place:
     depth: int = 0  # how many archives are around it
     export: tuple[str, ...] = ()
     item: str = ""
+    issued_at: datetime | None = None
 
     def in_export(self, lms_id: str, title: str) -> "Place":
         """Some programs make up a new id for each export, and teachers change titles, so either will do."""
@@ -122,6 +124,7 @@ class Collector:
             export=place.export,
             item=place.item,
             warning=warning,
+            issued_at=place.issued_at,
         )
 
 

@@ -21,6 +21,7 @@ class Entry:
     export: tuple[str, ...] = ()  # the identities of the course export that holds it, if one does
     item: str = ""  # the LMS's id of the item that it belongs to, which outlasts a change of name
     warning: str = ""  # for the upload's report
+    issued_at: datetime | None = None  # when the LMS says that it was last changed
 
 
 @dataclass(frozen=True, slots=True)

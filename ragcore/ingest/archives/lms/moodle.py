@@ -4,6 +4,8 @@ import html
 import re
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
 from unicodedata import normalize
 from urllib.parse import unquote
 
@@ -167,6 +169,7 @@ class _Backup:
             text = text.replace("\n", "<br>")
         if not has_text(text):
             return False
+        place = _dated(place, element)
         if text_format == _MARKDOWN_FORMAT:
             self._collector.add_text(place, f"{name}.md", title, f"{text}\n\n{address}".strip() + "\n")
         else:
@@ -184,8 +187,13 @@ class _Backup:
         return bool(files)
 
     def _add_file(self, place: Place, file: Element, title: str = "") -> None:
-        checksum = text_of(file, "contenthash")
+        checksum, place = text_of(file, "contenthash"), _dated(place, file)
         self._collector.add_member(place, _name_of(file), self._members, f"files/{checksum[:2]}/{checksum}", title)
+
+
+def _dated(place: Place, element: Element) -> Place:
+    seconds = re.fullmatch(r"[1-9][0-9]{8,9}", text_of(element, "timemodified"))
+    return replace(place, issued_at=datetime.fromtimestamp(int(seconds[0]), UTC) if seconds else None)
 
 
 def _name_of(file: Element) -> str:
