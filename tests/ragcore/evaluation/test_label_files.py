@@ -9,7 +9,10 @@ from ragcore.evaluation.cases import Case
 from ragcore.evaluation.label_files import read_question_set
 
 MATERIALS = {"syllabus.md", "week1/notes.pdf", "week2/notes.pdf", "week2/Café.md"}
-CSV = 'question,material,evidence\n"When, exactly, is the exam?",syllabus.md,14 October\nWho won the cup?,,\nWhere is the café?,week2/Café.md,\n'
+CSV = (
+    'question,material,evidence\n"When, exactly, is the exam?",syllabus.md,14 October\n'
+    "Who won the cup?,,\nWhere is the café?,week2/Café.md,\n"
+)
 CASES = [
     Case("When, exactly, is the exam?", True, "syllabus.md", ("14 October",)),
     Case("Who won the cup?", False),
