@@ -1,12 +1,19 @@
 """The plain words that staff read for the pipeline's own names."""
 
 from ragcore import Action
-from ragcore.values.answer import Status
+from ragcore.values.answer import Reason, Status
 
 VERDICTS: dict[str, str] = {
     Status.ANSWERED: "Answered",
     Status.CAVEAT: "Answered with a warning",
     Status.REFUSED: "Refused",
+}
+REASONS: dict[str, str] = {
+    Reason.UNSURE: "Not sure, with suggestions",
+    Reason.NOT_COVERED: "Not covered",
+    Reason.SMALL_TALK: "No question",
+    Reason.NEEDS_DETAIL: "Asked for more detail",
+    Reason.NO_MATERIALS: "No materials",
 }
 ROUTES: dict[str, str] = {
     Action.USE_CACHE: "Reused an answer",
@@ -36,6 +43,7 @@ STAGES = {
     "verdict": "Deciding whether to answer",
     "later-news": "Looking for later news",
     "generate": "Writing the answer",
+    "message": "Telling what kind of message it is",
     "record": "Keeping a record",
     "total": "In all",
 }

@@ -162,6 +162,9 @@ class MemoryStore:
     def earlier_questions(self, most: int) -> Sequence[str]:
         return ()
 
+    def earlier_quotes(self, most: int) -> Sequence[str]:
+        return ()
+
     def approved(self) -> Sequence[Approved]:
         return ()
 

@@ -9,15 +9,18 @@ from ragcore.llm.providers import Providers
 from ragcore.llm.second_opinion import second_opinion
 from ragcore.lookups.later_news import later_news
 from ragcore.lookups.look_up import looked_up
+from ragcore.messages.exercises import without_pasted_exercise
+from ragcore.messages.refusal import no_materials, refusal
+from ragcore.messages.respond import respond
 from ragcore.ports import CourseStore
 from ragcore.run import Prices, Run
 from ragcore.stages.admit import Question, admit, admit_limit
 from ragcore.stages.approved import approved_answer
 from ragcore.stages.cache import CacheStage, still_found
 from ragcore.stages.find import find
-from ragcore.stages.follow_up import FOLLOW_UP, resolve_follow_up
+from ragcore.stages.follow_up import FOLLOW_UP
 from ragcore.stages.generate import generate
-from ragcore.stages.reply import EMPTY_COURSE, answered, refused
+from ragcore.stages.reply import answered
 from ragcore.stages.retrieve import allowed_passages
 from ragcore.stages.route import choose_route
 from ragcore.stages.score_query import UNSCORED, score_query
@@ -46,7 +49,7 @@ class Pipeline:
         self, text: object, store: CourseStore, filters: Filters = None, trace: Trace | None = None
     ) -> Answering:
         run = self._run(store, trace)
-        return Answering(_answer(run, admit(run, text, filters), store))
+        return Answering(_respond(run, admit(run, text, filters), store))
 
     def search(
         self, question: object, store: CourseStore, filters: Filters = None, limit: int = 5, trace: Trace | None = None
@@ -58,8 +61,15 @@ class Pipeline:
         return Run(self.components, self.prices, trace or Trace(), providers=self.providers, wallet=store.wallet)
 
 
+def _respond(run: Run, message: Question, store: CourseStore) -> Writing[Answer]:
+    answer = yield from respond(run, message, store, _answer)
+    with run.trace.step("record"):
+        store.record(answer)
+    run.trace.finish()
+    return answer
+
+
 def _answer(run: Run, question: Question, store: CourseStore) -> Writing[Answer]:
-    question = resolve_follow_up(run, question, store)
     if (answer := approved_answer(run, question, store) or looked_up(run, question, store)) is None:
         cache = CacheStage(run, question, store)
         with cache.exact() as entry:
@@ -68,18 +78,15 @@ def _answer(run: Run, question: Question, store: CourseStore) -> Writing[Answer]
                 answer = cache.serve(entry, route, entry.query_confidence, "exact")
             else:
                 answer = yield from _work_out(run, question, store, cache)
-    with run.trace.step("record"):
-        store.record(answer)
-    run.trace.finish()
     return answer
 
 
 def _work_out(run: Run, question: Question, store: CourseStore, cache: CacheStage) -> Writing[Answer]:
     if (course := store.open()) is None:
-        return Answer(question.text, EMPTY_COURSE, NO_SEARCH, UNSCORED, run.trace, usage=run.usage)
+        return Answer(question.text, no_materials(run), NO_SEARCH, UNSCORED, run.trace, usage=run.usage)
     query = understand(run, question.text, course)
     confidence = score_query(run, query, course.view, store)
-    allowed = allowed_passages(run, question, course)
+    allowed = without_pasted_exercise(question.text, course.view, allowed_passages(run, question, course))
     near = cache.near(query, confidence)
     near = near if near and still_found(run, near, question, query, course, allowed) else None
     route = choose_route(run, question.text, confidence, cached=near is not None)
@@ -89,7 +96,7 @@ def _work_out(run: Run, question: Question, store: CourseStore, cache: CacheStag
     if news := later_news(run, query, found, course, allowed, store.now):
         reply = news
     elif found.status is Status.REFUSED:
-        reply = second_opinion(run, query, found) or refused(found.ranked, run.options.ranking.related_similarity)
+        reply = second_opinion(run, query, found) or refusal(run, query, found, course.view)
     else:
         reply = answered(found.status, (yield from generate(run, query, found.context)), found.context, found.ranked)
     usage = {operation: spent for operation, spent in run.usage.items() if operation != FOLLOW_UP}  # what a hit saves

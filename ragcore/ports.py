@@ -70,6 +70,9 @@ class CourseStore(Protocol):
     def earlier_questions(self, most: int) -> Sequence[str]:
         """The latest that this caller asked in this conversation, as they were resolved, oldest first."""
 
+    def earlier_quotes(self, most: int) -> Sequence[str]:
+        """What so many of its latest answers cited. Never to be shown: a material may have been hidden since."""
+
     def approved(self) -> Sequence[Approved]:
         """Those that the caller may be given now, the newest first."""
 

@@ -19,6 +19,7 @@ from plugins.inference.catalog import BASE_MODELS, Role
 from ragcore import AskcourseError, InvalidInput, Setup
 from training.examples import examples_of
 from training.fitting import Asked, fit_weights
+from training.message_classifier import fit_message_classifier
 from training.question_sets import Labelled, read_set
 from training.search import IndexedCourse, Models
 
@@ -81,6 +82,8 @@ def train(options: argparse.Namespace) -> Models:
         MULTILINGUAL: indexed(some([question for question in questions if question.language != "en"]), models),
     }
     fit_weights(asked, weights, path, say)
+    say("Fitting the message classifier.")
+    fit_message_classifier(options.to, models, ["english"])
     return models
 
 

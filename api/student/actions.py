@@ -129,7 +129,7 @@ class Conversation(_Action):
                 {
                     "id": turn.outcome.answer_id,
                     "question": turn.question,
-                    "html": answer_html(self.held.course, answer) if answer else withdrawn_html(),
+                    "html": answer_html(self.held.course, answer) if answer else withdrawn_html(turn.answer),
                     "correct": turn.outcome.vote,
                     "rating": turn.outcome.rating,
                     "comment": turn.outcome.detail.comment,

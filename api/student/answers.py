@@ -12,6 +12,7 @@ from api.student.typesetting import Typesetter, forms_of_lines
 from courses.models import Course
 from courses.models.answers import StaffQuestion
 from courses.services.students import citations
+from ragcore.values.answer import NO_QUESTION
 from ragcore.values.candidates import OMISSION
 from ragcore.values.passages import SentenceForm
 
@@ -21,6 +22,28 @@ PIPELINE_SENTENCES = (
     gettext_noop("This course has no materials yet."),
     gettext_noop("Please ask the course staff."),
     gettext_noop("This may be incomplete. Check the source, or ask the course staff."),
+    gettext_noop("I'm not sure that the materials answer this, but this may help."),
+    gettext_noop(
+        "This seems to be in another language. This course's materials are in English, so please ask in English."
+    ),
+    gettext_noop("Hello! Ask me anything about this course."),
+    gettext_noop("You're welcome. Ask again whenever you like."),
+    gettext_noop(
+        "I am a program that answers questions from this course's own materials, such as its syllabus and notes, and "
+        "shows where each answer comes from. If they don't say, I tell you so."
+    ),
+    gettext_noop(
+        "Could you say a little more? Name the topic, assignment or exam, and what you would like to know about it."
+    ),
+    gettext_noop("I can't find more code for this in the materials. Which part would you like to know about?"),
+    gettext_noop("I can't find a further example of this in the materials. Which part would you like to know about?"),
+    gettext_noop("That is all I can find on this in the materials. Which part is unclear?"),
+    gettext_noop(
+        "It sounds as if things are very hard right now, and you deserve support from a person. If you may be in "
+        "danger or might hurt yourself, call your local emergency number now. You can find a free, confidential "
+        "helpline at findahelpline.com. Your school's counselling service, or someone you trust, can help too."
+    ),
+    gettext_noop("This is an automatic reply. Nobody is watching this chat live, so please do not wait for help here."),
 )
 
 
@@ -33,13 +56,21 @@ def answer_html(course: Course, answer: Mapping[str, Any]) -> str:
         # The material's own brackets, as in items[1], are no citation.
         if f"[{number}]" in text and not any(f"[{number}]" in other["quote"] for other in cited)
     }
-    forms = forms_of_lines(citations.quoted_passages(course, cited))
+    suggested = [page for page in answer["related"] if page.get("quote")] if refused else []
+    forms = forms_of_lines(citations.quoted_passages(course, cited or suggested))
     context = {
         "answer": answer,
         "text": Typesetter(
             _runs_apart(text, forms), forms | {OMISSION.strip(): SentenceForm.CODE}, links=numbered, heading_tag="p"
         ).html(),
         "note": answer["note"] and _(answer["note"]),
+        "support": _support(answer),
+        "is_support_alone": answer["answer"] == answer.get("support"),
+        "asks_nothing": answer.get("reason") in NO_QUESTION,
+        "suggestions": [
+            (Typesetter(page["quote"], forms, heading_tag="p").html(), _sources([page], forms, numbered=False))
+            for page in suggested
+        ],
         "sources": _sources(answer["related"] if refused else cited, forms, numbered=bool(numbered)),
     }
     return render_to_string("askcourse/student/answer.html", context)
@@ -57,8 +88,13 @@ def _runs_apart(text: str, forms: Mapping[str, SentenceForm]) -> str:
     return joined
 
 
-def withdrawn_html() -> str:
-    return render_to_string("askcourse/student/withdrawn.html")
+def withdrawn_html(answer: Mapping[str, Any]) -> str:
+    return render_to_string("askcourse/student/withdrawn.html", {"support": _support(answer)})
+
+
+def _support(answer: Mapping[str, Any]) -> list[str]:
+    """Its paragraphs. An answer that was kept by an earlier release has none."""
+    return [_(paragraph) for paragraph in answer.get("support", "").split("\n\n") if paragraph]
 
 
 def reply_html(question: StaffQuestion) -> str:

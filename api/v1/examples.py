@@ -14,8 +14,10 @@ _IDS = {"material_id": 7, "external_id": "file-81", "source_url": "https://lms.e
 _ANSWER = {
     "id": "6f1c2b9e-5d0a-4c57-9a43-0b8f6f0e7d21",
     "status": "answered",
+    "reason": "",
     "answer": _SENTENCE,
     "note": "",
+    "support": "",
     "confidence": 0.91,
     "level": "high",
     "risk": "low",

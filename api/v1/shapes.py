@@ -17,7 +17,7 @@ from rest_framework.serializers import (
 )
 
 from ragcore import Action
-from ragcore.values.answer import Status
+from ragcore.values.answer import Reason, Status
 from ragcore.values.query import Level
 
 _STATUSES, _LEVELS = [status.value for status in Status], [level.value for level in Level]
@@ -29,6 +29,10 @@ def _texts(help_text: str) -> ListField:
 
 def _figure(help_text: str | None = None) -> FloatField:
     return FloatField(allow_null=True, help_text=help_text)
+
+
+def _reason() -> ChoiceField:
+    return ChoiceField([reason.value for reason in Reason], allow_blank=True, help_text="Empty unless refused.")
 
 
 def _group(name: str, **fields: Any) -> Any:
@@ -62,11 +66,15 @@ class _Place(Serializer):
     locator = Locator()
 
 
-class Related(_Place):
+class _Linked(_Place):
     url = CharField(help_text="Opens the passage for a student, with no key. It expires.")
 
 
-class Citation(Related):
+class Related(_Linked):
+    quote = CharField(help_text="With `unsure`, its likeliest sentences, in at most 500 characters. Else empty.")
+
+
+class Citation(_Linked):
     quote = CharField(help_text="Word for word from the material.")
     material_id = IntegerField(allow_null=True, help_text="Null if it was removed in this very moment.")
     external_id = CharField(help_text="The LMS's own id for the material; empty if it has none.")
@@ -77,7 +85,7 @@ class Excerpt(_Place):
     text = CharField()
 
 
-class Passage(Related):
+class Passage(_Linked):
     text = CharField()
     scores = DictField(child=FloatField())
 
@@ -93,8 +101,10 @@ class _Verdict(Serializer):
 class Answer(_Verdict):
     id = UUIDField(help_text="For feedback.")
     status = ChoiceField(_STATUSES)
+    reason = _reason()
     answer = CharField(help_text="Plain text: escape it before it goes into a page.")
     note = CharField(help_text="A caveat's wording, or what to do after a refusal. Show it if it is not empty.")
+    support = CharField(help_text="For a student in distress, or empty. Show it first. Alone, it is the `answer` too.")
     citations = Citation(many=True)
     related = Related(many=True, help_text="The closest pages, with a refusal.")
     context = Excerpt(many=True, help_text="Exactly the text that the generator got.")  # type: ignore[assignment]
@@ -129,7 +139,7 @@ class Removed(Serializer):
 
 
 class Metrics(Serializer):
-    """A mean or a share of nothing is null. Staff's trials are left out."""
+    """A mean or a share of nothing is null. Staff's trials, small talk and too vague messages are left out."""
 
     decisions = IntegerField(help_text="Questions asked.")
     right = IntegerField(help_text="By staff's labels, not students' votes.")
@@ -170,6 +180,8 @@ class KeptQuestion(Serializer):
     question = CharField(help_text="A follow-up is kept as it was rewritten to stand alone.")
     as_typed = CharField(help_text="The student's own wording, if it was asked on the student page.")
     status = ChoiceField(_STATUSES)
+    reason = _reason()
+    distress = BooleanField(help_text="It got the support message.")
     confidence = FloatField()
     answer = CharField()
     citations = KeptCitation(many=True)

@@ -27,6 +27,8 @@ class RoutingOutcome(models.Model):
     conversation = models.CharField(max_length=32, blank=True, db_index=True)  # keyed to the course and student
 
     status = models.CharField(max_length=8)
+    reason = models.CharField(max_length=16, blank=True, default="", db_default="")  # of a refusal
+    distress = models.BooleanField("got the support message", default=False, db_default=False)
     action = models.CharField("route", max_length=24)
     cache_hit = models.CharField(max_length=8, blank=True)
     degraded = models.BooleanField(default=False)
@@ -70,7 +72,12 @@ class RoutingOutcome(models.Model):
         verbose_name, verbose_name_plural = "question asked", "questions asked"
         indexes = [
             # With all that the dashboard's days and percentiles read.
-            models.Index(fields=["course", "created_at", "trial", "status", "total_ms"], name="outcomes_by_time"),
+            models.Index(
+                fields=["course", "created_at", "trial", "status", "total_ms", "reason"], name="outcomes_by_time"
+            ),
+            models.Index(
+                fields=["course", "created_at"], condition=models.Q(distress=True), name="outcomes_in_distress"
+            ),
             models.Index(fields=["course", "answer_id"], name="outcomes_in_random_order"),
             models.Index(
                 fields=["course", "created_at"], condition=models.Q(label_source="sample"), name="outcomes_sampled"

@@ -48,6 +48,8 @@ def record(
         conversation=conversation,
         question=answer.question,
         status=reply.status,
+        reason=reply.reason or "",
+        distress=bool(answer.support),
         action=answer.route.action,
         cache_hit=answer.cache_hit,
         from_staff=answer.from_staff,

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 from django.utils import timezone
@@ -24,7 +25,7 @@ from ragcore.config.components import Components
 from ragcore.extension.component import Kind
 from ragcore.index.atomic_folders import digest
 from ragcore.ports import OpenCourse
-from ragcore.values.answer import Answer, Reference
+from ragcore.values.answer import NO_QUESTION, Answer, Reference
 from ragcore.values.approved import Approved
 
 AT_ONCE_SECONDS = 0.02  # a saved answer that is found so soon is not checked a second time
@@ -78,10 +79,17 @@ class DatabaseStore:
         return DatabaseWallet(self.course)
 
     def earlier_questions(self, most: int) -> Sequence[str]:
+        return self._latest("question", most)[::-1]
+
+    def earlier_quotes(self, most: int) -> Sequence[str]:
+        return [cited["quote"] for citations in self._latest("detail__citations", most) for cited in citations or ()]
+
+    def _latest(self, column: str, most: int) -> list[Any]:
         if not self.conversation:
-            return ()
+            return []
         turns = self.course.outcomes.filter(conversation=self._conversation, trial=self.caller.is_trial)
-        return list(turns.exclude(question="").order_by("-pk").values_list("question", flat=True)[:most])[::-1]
+        asked = turns.exclude(question="").exclude(reason__in=NO_QUESTION)
+        return list(asked.order_by("-pk").values_list(column, flat=True)[:most])
 
     def approved(self) -> Sequence[Approved]:
         if not self._visible.may_have_approved:

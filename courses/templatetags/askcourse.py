@@ -40,7 +40,7 @@ def one_line(text: object) -> str:
 
 @register.filter
 def verdict(status: str) -> str:
-    return words.plain(words.VERDICTS, status)
+    return words.plain(words.VERDICTS | words.REASONS, status)
 
 
 @register.filter

@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 
+from plugins.fitted import message_weights
 from plugins.inference import Encoder, LocalModel, ModelOptions, Role, choose_model, load_encoder
 from ragcore import Embedder, EmbedPassagesRequest, EmbedRequest
 
@@ -39,6 +40,9 @@ class SentenceTransformerEmbedder(Embedder):
     def embed_passages(self, request: EmbedPassagesRequest) -> list[np.ndarray]:
         texts = [passage.search_text for passage in request.passages]
         return self._encoder().encode_parts(texts, [passage.search_spans for passage in request.passages])
+
+    def message_weights(self) -> dict[str, list[float]]:
+        return message_weights(self._model).get(self.model, {})
 
     def _encoder(self) -> Encoder:
         return load_encoder(self._model)

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from plugins.inference import Role, choose_model
+from plugins.inference import LocalModel, Role, choose_model
 from ragcore import Setup
 
 WEIGHTS_FILE = "weights.json"
+MESSAGES_FILE = "messages.json"
 # A set of weights is for the course models, for other models, or for those of other languages.
 COURSE_MODEL, GENERAL, MULTILINGUAL = "course model", "general", "multilingual"
 
@@ -20,6 +21,12 @@ def fitted_weights(setup: Setup) -> Mapping[str, Any]:
     difference = choose_model(setup, Role.RERANKER, "english").difference
     own = difference and difference.with_name(WEIGHTS_FILE)
     return json.loads((own if own and own.exists() else Path(__file__).with_name(WEIGHTS_FILE)).read_bytes())
+
+
+def message_weights(embedder: LocalModel) -> dict[str, dict[str, list[float]]]:
+    """The message classifiers, by their embedders' fingerprints: our own, and any beside an operator's embedder."""
+    files = dict.fromkeys(path.with_name(MESSAGES_FILE) for path in (Path(__file__), embedder.difference) if path)
+    return {key: own for file in files if file.exists() for key, own in json.loads(file.read_bytes()).items()}
 
 
 def weighted(weights: Features, features: Features) -> float:

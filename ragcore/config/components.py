@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ragcore.config.configuration import Choice, Configuration, validated
 from ragcore.extension import preparation
 from ragcore.extension.component import Component, Kind, Model, Setup
@@ -72,6 +74,13 @@ class Components:
                 in_use.extend({(Kind(other), called) for other, called in component.builds_on} - set(in_use))
                 if getattr(component, method) is not getattr(Component, method):
                     yield getattr(self.build(kind, name), method)()
+
+    @functools.cached_property
+    def message_weights(self) -> dict[str, np.ndarray]:
+        """The chosen embedder's own. It is not warmed for this, so that a cached answer needs no model."""
+        with suppress(Exception):  # an embedder that is broken fails its own stage
+            return {kind: np.array(row) for kind, row in self.build(Kind.EMBEDDER).message_weights().items()}
+        return {}
 
     @functools.cached_property
     def scoring(self) -> str:

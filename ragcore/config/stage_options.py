@@ -1,8 +1,8 @@
 """Options of the stages that are not components. A course sets them as GROUP.OPTION=VALUE."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from ragcore.extension.component import Options
 from ragcore.values.query import Level
@@ -75,6 +75,9 @@ class ContextOptions(Options):
 class VerdictOptions(Options):
     answer: float = Field(0.8, ge=0, le=1, description="Evidence confidence from which an answer has no caveat.")
     caveat: float = Field(0.6, ge=0, le=1, description="Evidence confidence under which a question is refused.")
+    unsure: float = Field(
+        0.1, ge=0, le=1, description="Evidence confidence from which a refusal says that it is unsure, and quotes."
+    )
     refit: dict[str, float] = Field({}, description="Weights that correct evidence confidence. Calibration sets them.")
     refit_for: str = Field("", description="Which scoring `refit` was fitted to; under any other it is not applied.")
 
@@ -96,6 +99,31 @@ class LlmOptions(Options):
     )
 
 
+def _wording(default: str, description: str) -> Any:
+    return Field(default, max_length=2000, description=description)
+
+
+class MessageOptions(Options):
+    greeting: str = _wording("Hello! Ask me anything about this course.", "The reply to a greeting.")
+    refusal: str = _wording(
+        "The course materials don't seem to cover this.", "The reply to a question that the materials do not cover."
+    )
+    contact: str = _wording("Please ask the course staff.", "Whom to turn to after a refusal, as a whole sentence.")
+    support: str = _wording(
+        "It sounds as if things are very hard right now, and you deserve support from a person. If you may be in "
+        "danger or might hurt yourself, call your local emergency number now. You can find a free, confidential "
+        "helpline at findahelpline.com. Your school's counselling service, or someone you trust, can help too.",
+        "For a student who seems to be in distress. It is always followed by a notice that nobody is watching live.",
+    )
+
+    @field_validator("*")
+    @classmethod
+    def _not_blank(cls, text: str) -> str:
+        if not text.strip():
+            raise ValueError("this cannot be empty")
+        return text.strip().replace("\r\n", "\n")
+
+
 class StageOptions(Options):
     chunking: ChunkingOptions = ChunkingOptions()
     query: QueryOptions = QueryOptions()
@@ -105,3 +133,4 @@ class StageOptions(Options):
     context: ContextOptions = ContextOptions()
     verdict: VerdictOptions = VerdictOptions()
     llm: LlmOptions = LlmOptions()
+    messages: MessageOptions = MessageOptions()

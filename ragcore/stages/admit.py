@@ -19,19 +19,21 @@ class Question:
     text: str
     filters: Mapping[str, Any]
     passes: Filter | None
+    typed: str = ""  # the whole message, with its line breaks
 
 
 def admit(run: Run, text: object, filters: Mapping[str, Any] | None) -> Question:
     with run.trace.step("admit"):
         if not isinstance(text, str):
             raise InvalidInput("The question must be text.")
-        text = tidied(text)
+        typed, text = re.sub(r"[^\S\n]+", " ", _UNPRINTABLE.sub("", text)), tidied(text)
         if not text:
             raise InvalidInput("The question is blank.")
         if not SHORTEST <= len(text) <= LONGEST:
             fault = "too short" if len(text) < SHORTEST else "too long"
             raise InvalidInput(f"The question is {fault}: it needs {SHORTEST} to {LONGEST:,} characters.")
-        return Question(text, filters or {}, None if filters in (None, {}) else compile_filter(filters))
+        passes = None if filters in (None, {}) else compile_filter(filters)
+        return Question(text, filters or {}, passes, re.sub(r"\n\s*\n", "\n\n", typed))
 
 
 def tidied(text: str) -> str:

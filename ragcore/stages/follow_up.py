@@ -7,6 +7,8 @@ from ragcore.extension.contracts import LanguageModel, Prompt
 from ragcore.ports import CourseStore
 from ragcore.run import Run
 from ragcore.stages.admit import LONGEST, Question, tidied
+from ragcore.text.english.follow_ups import spelt_out
+from ragcore.text.english.messages import questions_in
 from ragcore.text.tokenizer import estimate_tokens, terms
 
 FOLLOW_UP = "follow-up"
@@ -23,9 +25,8 @@ def resolve_follow_up(run: Run, question: Question, store: CourseStore) -> Quest
     # Earlier answers are left out: they may rest on materials that have since been hidden.
     if not (earlier := store.earlier_questions(TURNS)):
         return question
-    from ragcore.text.english.follow_ups import spelt_out
-
     language = run.components.setup.language
+    earlier = [asked for message in earlier for asked in questions_in(message) or [message]]
     with run.trace.step(FOLLOW_UP, "rules") as details:
         by_rule = spelt_out(question.text, earlier) if language in ("en", "mul") else None
         text = details["question"] = by_rule or question.text

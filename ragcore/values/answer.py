@@ -25,6 +25,17 @@ class Status(StrEnum):
     REFUSED = "refused"
 
 
+class Reason(StrEnum):
+    """Why a reply is no answer."""
+
+    UNSURE = "unsure"
+    NOT_COVERED = "not-covered"
+    SMALL_TALK = "small-talk"
+    NEEDS_DETAIL = "needs-detail"
+    NO_MATERIALS = "no-materials"
+
+
+NO_QUESTION = (Reason.SMALL_TALK, Reason.NEEDS_DETAIL)  # these count neither as questions nor as refusals
 LEVELS = {Status.ANSWERED: Level.HIGH, Status.CAVEAT: Level.MEDIUM, Status.REFUSED: Level.LOW}
 RISKS = {Status.ANSWERED: Level.LOW, Status.CAVEAT: Level.MEDIUM, Status.REFUSED: Level.HIGH}
 
@@ -85,6 +96,7 @@ class Reply:
     features: Mapping[str, float] = field(default_factory=dict)  # the evidence scorer's
     usage: Mapping[str, Usage] = field(default_factory=dict)  # paid tokens that it first took, by operation
     conflicts: Sequence[Conflict] = ()
+    reason: Reason | None = None
 
     @property
     def context_tokens(self) -> int:
@@ -130,17 +142,23 @@ class Answer:
     id: uuid.UUID = field(default_factory=uuid.uuid4)
     from_staff: bool = False  # an approved answer
     usage: Mapping[str, Usage] = field(default_factory=dict)  # paid tokens spent on this answer, by operation
+    support: str = ""  # for a student in distress
 
     def as_dict(self, *, explain: bool = False, link: Link = lambda reference: "") -> dict[str, Any]:
         reply, spent = self.reply, self.usage.values()
+        quotes = reply.reason is Reason.UNSURE
         answer = {
             "id": str(self.id),
             "status": reply.status,
+            "reason": reply.reason or "",
             "answer": reply.text,
             "note": reply.note,
+            "support": self.support,
             **_verdict(reply.status, reply.confidence),
             "citations": [citation.as_dict("quote", url=link(citation)) for citation in reply.citations],
-            "related": [page.as_dict(None, url=link(page)) for page in reply.related],
+            "related": [
+                page.as_dict(None, quote=page.text if quotes else "", url=link(page)) for page in reply.related
+            ],
             "context": [excerpt.as_dict() for excerpt in reply.context],
             "route": {
                 "action": self.route.action,

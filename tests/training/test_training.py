@@ -32,7 +32,8 @@ def question_set(write_files):
 
 
 @pytest.mark.usefixtures("exports", "own_cache")
-def test_an_operator_trains_models_and_offers_them(question_set, tmp_path, capsys):
+def test_an_operator_trains_models_and_offers_them(question_set, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("training.message_classifier.ORDINARY_QUESTIONS", 20)
     main([str(question_set), "--to", str(tmp_path / "ours"), "--passes", "1"])
 
     (setting,) = shlex.split(capsys.readouterr().out)
@@ -40,6 +41,7 @@ def test_an_operator_trains_models_and_offers_them(question_set, tmp_path, capsy
     course = IndexedCourse(question_set / "botany", "en", models).configured("verdict.caveat=0")
     shipped = IndexedCourse(question_set / "botany", "en", {}).configured()
     assert "Tuesday" in course.answer("When is the lab?").reply.text
+    assert course.answer("hello there").reply.reason == "small-talk"
     assert not set(course.components.fingerprints()) & set(shipped.components.fingerprints())
     assert course.components.misfits() == shipped.components.misfits() == []
 

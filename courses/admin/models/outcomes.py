@@ -21,7 +21,7 @@ from courses.services.review import review
 _PLAIN_COLUMNS = (
     *("status", "confidence", "label", "label_source", "vote", "rating", "from_staff", "trial", "degraded", "arm"),
     *("query_confidence", "cache_hit", "k", "rounds", "total_ms", "context_tokens", "input_tokens", "output_tokens"),
-    "usd",
+    *("usd", "reason"),
 )
 
 
@@ -39,6 +39,7 @@ class RoutingOutcomeAdmin(Downloadable):
         VerdictFilter,
         named_filter("label", "staff's mark", {"": "Not marked", **dict(RoutingOutcome.Label.choices)}),
         named_filter("vote", "student's vote", {"1": "Helpful", "0": "Not helpful"}),
+        named_filter("distress", "support message", {"1": "Was shown"}),
         "created_at",
         named_filter("action", "route", words.ROUTES),
         named_filter("trial", "who asked", {"0": "Students", "1": "Staff, as a trial"}),
@@ -110,7 +111,9 @@ class RoutingOutcomeAdmin(Downloadable):
 
     @admin.display(description="result", ordering="status")
     def verdict(self, outcome: RoutingOutcome) -> str:
-        return "Approved answer" if outcome.from_staff else words.plain(words.VERDICTS, outcome.status)
+        if outcome.from_staff:
+            return "Approved answer"
+        return words.REASONS.get(outcome.reason) or words.plain(words.VERDICTS, outcome.status)
 
     @admin.display(description="confidence", ordering="confidence")
     def certainty(self, outcome: RoutingOutcome) -> str:

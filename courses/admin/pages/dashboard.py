@@ -91,6 +91,7 @@ def _health(course: Course) -> dict[str, Any]:
         "spending": spending.status(course),
         "worker": health.worker_is_alive(),
         "unloaded": registry().failures,
+        "distress": review.in_distress(course).count(),
         "sent": staff_questions.waiting(course).count(),
         "held": approved.held_back(course).count(),
     }

@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.core import signing
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -31,6 +32,8 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
         course,
         "review",
         "review",
+        distress=review.in_distress(course)[:SHOWN],
+        distress_count=review.in_distress(course).count(),
         drawn=drawn,
         ticket=drawn and _DRAW.sign(str(drawn.pk)),
         sampled=review.sampled(course).count(),
@@ -95,6 +98,8 @@ def conflict_view(request: HttpRequest, course: Course) -> HttpResponse:
 
 @require_POST
 def reply_view(request: HttpRequest, course: Course) -> HttpResponse:
+    if "distress" in request.POST:
+        return _reply_to_distress(request, course)
     question = get_object_or_404(staff_questions.of_course(course), pk__in=ids([request.POST.get("question", "")]))
     if "dismiss" in request.POST:
         staff_questions.dismiss(question)
@@ -106,3 +111,16 @@ def reply_view(request: HttpRequest, course: Course) -> HttpResponse:
         return _back(course, "")
     messages.success(request, "The student will see your reply on the course's page.")
     return redirect(add_address(question.outcome)) if "approve" in request.POST else _back(course, "sent")
+
+
+def _reply_to_distress(request: HttpRequest, course: Course) -> HttpResponse:
+    outcome = get_object_or_404(course.outcomes.filter(distress=True), pk__in=ids([request.POST["distress"]]))
+    try:
+        with transaction.atomic():
+            staff_questions.reply_to(staff_questions.send_to_staff(outcome), request.POST.get("reply", ""))
+            review.settle(course.outcomes.filter(pk=outcome.pk))
+    except InvalidInput as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, "The student will see your reply if they open the course's page again.")
+    return _back(course, "")

@@ -110,6 +110,8 @@ class SettingsForm(forms.Form):
             )
             if path == "llm.provider" and made:
                 made.widget = _provider_list(made.initial)
+            if options.prefix == "messages" and made:
+                made.widget = forms.Textarea({"rows": 5 if name == "support" else 2, "cols": 70})
             if made and path not in FITTED and not info.deprecated:
                 self.fields[path] = made
                 options.fields[name] = self[path]

@@ -7,6 +7,10 @@ SECTIONS = {
         "Each answer has a confidence from 0 to 1: the chance that it is right. Higher limits mean fewer wrong "
         "answers and more refusals. Calibration can choose them for you.",
     ),
+    "messages": (
+        "What students are told",
+        "Put your institution's own counselling service and crisis line in the support message.",
+    ),
     "generator": ("How answers are written", "“extractive” quotes the materials word for word, and costs nothing."),
     "llm": (
         "Language model",
@@ -31,10 +35,13 @@ SECTIONS = {
     "chunking": ("Passage length", "A change here prepares all materials for search again."),
     "parser": ("Reading files", "A change here reads all files again."),
 }
-EVERYDAY = ("verdict", "generator", "expansion")
+EVERYDAY = ("verdict", "messages", "generator", "expansion")
 LABELS = {
     "verdict.answer": "Answer plainly from",
     "verdict.caveat": "Refuse below",
+    "verdict.unsure": "Say “not sure” from",
+    "messages.contact": "Whom to contact",
+    "messages.support": "Support message",
     "expansion.enabled": "Widen the search",
     "llm.provider": "Model",
     "llm.monthly_usd": "Monthly limit (US$)",
@@ -50,5 +57,6 @@ LABELS = {
 }
 HELP = {
     "verdict.answer": "With less confidence than this, an answer comes with a warning that it may be incomplete.",
-    "verdict.caveat": "With less confidence than this, the student is told that the materials don't cover it.",
+    "verdict.caveat": "With less confidence than this, the student gets no answer.",
+    "verdict.unsure": "From here, a refusal quotes suggestions. Below, it says that the materials don't cover it.",
 }

@@ -71,7 +71,9 @@ class Command(base.Command):
             raise SystemExit(1)
 
     def _print(self, answer: dict[str, Any]) -> None:
-        lines = [answer["answer"], *(["", answer["note"]] if answer["note"] else [])]
+        quotes = [f"> {page['quote']}" for page in answer["related"][:1] if page["quote"]]
+        paragraphs = dict.fromkeys([answer["support"], answer["answer"], *quotes, answer["note"]])
+        lines = ["\n\n".join(filter(None, paragraphs))]
         for heading, references in (("Sources", answer["citations"]), ("Closest pages", answer["related"])):
             places = dict.fromkeys(f"  {_place(reference)}" for reference in references)
             lines += ["", f"{heading}:", *places] if places else []

@@ -1,14 +1,13 @@
 """Which languages a course is written in, and whether its models suit them."""
 
-import functools
 import math
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
 
 from courses.components import DEFAULT_LANGUAGE
 from ragcore import BlockKind, Document
+from ragcore.text.language_identification import identify
 
 MIXED = "mul"
 SAMPLES = 20
@@ -46,17 +45,8 @@ def _language(sample: str) -> str:
         return ""
     if ascii_share > 0.98 and sum(word in _ENGLISH for word in words) >= 0.04 * len(words):
         return "en"
-    language, probability = _identifier().classify(sample)
+    language, probability = identify(sample)
     return language if probability >= LEAST_PROBABILITY else ""
-
-
-@functools.cache
-def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    identifier.set_languages([label for label in identifier.labels if len(label) == 2])
-    return identifier
 
 
 def course_language(materials: Mapping[str, Mapping[str, int]]) -> str:

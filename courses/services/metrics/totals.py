@@ -13,7 +13,7 @@ from courses.models import Course, DailyTotals, RoutingOutcome
 from courses.models.outcomes import OPERATIONS
 from courses.worker import jobs
 from ragcore import Action, InvalidInput
-from ragcore.values.answer import Status
+from ragcore.values.answer import NO_QUESTION, Status
 
 DAY = timedelta(days=1)
 _TIME = np.dtype("<f8")
@@ -43,11 +43,12 @@ class Totals:
 def students_outcomes(
     course: Course, start: datetime | None = None, end: datetime | None = None
 ) -> QuerySet[RoutingOutcome]:
-    """From `start` up to, but not including, `end`. Staff's trials are left out."""
+    """From `start` up to, but not including, `end`. Staff's trials, and messages that ask nothing, are left out."""
     if start and end and end < start:
         raise InvalidInput("The end of the time range is before its start.")
     bounds = {"created_at__gte": start, "created_at__lt": end}
-    return course.outcomes.filter(trial=False, **{name: moment for name, moment in bounds.items() if moment})
+    questions = course.outcomes.exclude(reason__in=NO_QUESTION)
+    return questions.filter(trial=False, **{name: moment for name, moment in bounds.items() if moment})
 
 
 def totals(course: Course, start: datetime | None, end: datetime | None) -> Totals:

@@ -73,7 +73,7 @@ def _erase(course: Course, outcomes: Outcomes) -> int:
             StaffQuestion.objects.filter(outcome__in=batch).delete()
             Turn.objects.filter(outcome__in=batch).delete()
             OutcomeDetail.objects.filter(outcome__in=batch).delete()
-            blank = {"question": "", "student": "", "conversation": "", "settled": True}
+            blank = {"question": "", "student": "", "conversation": "", "settled": True, "distress": False}
             erased += RoutingOutcome.objects.filter(pk__in=batch).update(**blank)
     _erase_evaluated_answers(course)
     return erased

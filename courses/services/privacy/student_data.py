@@ -33,6 +33,8 @@ def _question(outcome: RoutingOutcome) -> dict[str, Any]:
         "question": outcome.question,
         "as_typed": outcome.turn.question if hasattr(outcome, "turn") else "",
         "status": outcome.status,
+        "reason": outcome.reason,
+        "distress": outcome.distress,
         "confidence": outcome.confidence,
         "answer": detail.answer if detail else "",
         "citations": detail.citations if detail else [],

@@ -16,7 +16,7 @@ from ragcore import ConfigurationError, InvalidInput
 from ragcore.config.configuration import Layer
 from ragcore.evaluation import intervals
 from ragcore.index.atomic_folders import digest
-from ragcore.values.answer import Status
+from ragcore.values.answer import NO_QUESTION, Status
 
 ARMS = ("a", "b")
 _SAMPLED = Q(label_source=RoutingOutcome.LabelSource.SAMPLE) & ~Q(status=Status.REFUSED)
@@ -106,7 +106,7 @@ def end(test: SplitTest, *, adopt: bool) -> None:
 def report(test: SplitTest) -> Report:
     outcomes = RoutingOutcome.objects.filter(
         course=test.course_id, arm__in=ARMS, created_at__range=(test.started_at, test.ended_at or timezone.now())
-    )
+    ).exclude(reason__in=NO_QUESTION)
     totals = [total for _, *pair in _MEASURES.values() for total in pair]
     named = {f"total{place}": total for place, total in enumerate([Count("pk"), *totals])}
     rows = list(outcomes.values("arm", "student").annotate(**named).values_list("arm", *named))

@@ -15,7 +15,7 @@ from ragcore import InvalidInput
 from ragcore.calibration.setup import same_generator
 from ragcore.evaluation.cases import Case, JudgedAnswer
 from ragcore.evaluation.label_files import MOST_BYTES, QuestionSet, read_question_set
-from ragcore.values.answer import Status
+from ragcore.values.answer import NO_QUESTION, Status
 
 Label = RoutingOutcome.Label
 _COLUMNS = ("pk", "question", "created_at", "status", "label", "setup", "detail__answer", "detail__citations")
@@ -102,7 +102,7 @@ def distinct(cases: Iterable[Case]) -> list[Case]:
 def _asked(course: Course) -> QuerySet[RoutingOutcome]:
     """What the pipeline itself answered to students, in working order; the newest first."""
     own = course.outcomes.filter(trial=False, degraded=False, from_staff=False, detail__isnull=False)
-    return own.exclude(question="").order_by("-pk")
+    return own.exclude(question="").exclude(reason__in=NO_QUESTION).order_by("-pk")
 
 
 def _labelled(course: Course) -> QuerySet[RoutingOutcome]:

@@ -8,11 +8,17 @@ from courses.models import Course, RoutingOutcome
 from courses.services.review.grouping import LATEST, Group, grouped
 from ragcore import InvalidInput
 from ragcore.text.question_keys import normalised
-from ragcore.values.answer import Status
+from ragcore.values.answer import NO_QUESTION, Reason, Status
 
 Label, LabelSource = RoutingOutcome.Label, RoutingOutcome.LabelSource
 POOR_RATING = 2
-_TROUBLED = Q(status=Status.REFUSED) | Q(vote=False) | Q(rating__lte=POOR_RATING)
+_REFUSED = Q(status=Status.REFUSED) & ~Q(reason__in=NO_QUESTION)
+_TROUBLED = (_REFUSED | Q(vote=False) | Q(rating__lte=POOR_RATING)) & Q(distress=False)
+
+
+def in_distress(course: Course) -> QuerySet[RoutingOutcome]:
+    """Students' messages that got the support message, and that nobody has marked as seen. The latest first."""
+    return course.outcomes.filter(distress=True, trial=False, settled=False).order_by("-created_at")
 
 
 def troubled(course: Course) -> QuerySet[RoutingOutcome]:
@@ -25,8 +31,9 @@ def troubled_groups(course: Course) -> list[Group]:
 
 
 def gaps(outcomes: QuerySet[RoutingOutcome]) -> list[Group]:
-    """What students ask and get no answer to, unless staff have dealt with it or want it refused."""
-    return grouped(outcomes.filter(status=Status.REFUSED, settled=False).exclude(label=Label.RIGHT))
+    """What students ask and the materials do not cover, unless staff have dealt with it or want it refused."""
+    uncovered = outcomes.filter(status=Status.REFUSED, reason__in=(Reason.NOT_COVERED, ""), settled=False)
+    return grouped(uncovered.exclude(label=Label.RIGHT))
 
 
 def sampled(course: Course) -> QuerySet[RoutingOutcome]:
@@ -39,7 +46,7 @@ def next_in_sample(course: Course) -> RoutingOutcome | None:
     A question that was labelled in review is drawn too: leaving those out would leave out the bad answers.
     """
     pool = course.outcomes.filter(trial=False, degraded=False, from_staff=False, detail__isnull=False)
-    undrawn = pool.exclude(label_source=LabelSource.SAMPLE).exclude(question="")
+    undrawn = pool.exclude(label_source=LabelSource.SAMPLE).exclude(question="").exclude(reason__in=NO_QUESTION)
     return RoutingOutcome.objects.filter(pk__in=undrawn.order_by("answer_id").values("pk")[:1]).first()
 
 

@@ -16,6 +16,7 @@ from courses.services.students.links import Pass
 from courses.storage.approved import live_approved
 from courses.storage.outcomes import conversation_key, pseudonym
 from courses.storage.visible import visible_to
+from ragcore.stages.approved import STAFF_ROUTE
 from ragcore.text.cleaning import clean_text
 
 ONGOING = timedelta(hours=1)
@@ -71,12 +72,20 @@ def _turns(held: Pass) -> QuerySet[Turn]:
     return Turn.objects.filter(outcome__student=pseudonym(held.course, held.user), outcome__created_at__gte=since)
 
 
+def _still_approved(turn: Turn, approved: set[str]) -> bool:
+    """The answer to several questions may hold an approved one for each."""
+    text, parts = turn.answer["answer"], turn.outcome.detail.reasons.count(STAFF_ROUTE.reason)
+    if turn.answer["from_staff"] and parts <= 1:
+        return text in approved
+    return sum(f"\n\n{one}\n\n" in f"\n\n{text}\n\n" for one in approved) >= parts
+
+
 def _shown_again(turn: Turn, visible: Collection[int], approved: set[str], origin: str) -> dict[str, Any] | None:
     answer = turn.answer
     cited, related = (citations.renewed(answer[part], visible, origin) for part in ("citations", "related"))
     used = turn.outcome.detail.sources if cited else []
     if len(cited) < len(answer["citations"]) or any(version not in visible for version in used):
         return None
-    if answer["from_staff"] and answer["answer"] not in approved:
+    if not _still_approved(turn, approved):
         return None
     return answer | {"citations": cited, "related": related}

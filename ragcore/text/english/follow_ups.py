@@ -16,6 +16,8 @@ _MORE = re.compile(
     r"explain(?: more| further| again)?)(?:,? please)?\W*",
     re.I,
 )
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_NTH = re.compile(rf"(?:and |(?:what|how) about )*(?:the )?({'|'.join(_ORDINALS)})(?: one)?\W*", re.I)
 # Each of these is the something of something.
 _INCOMPLETE = re.compile(
     rf"(?:and )?(?:(?:wh\w+|{_AUXILIARY}|you|i|me|give|show|see|have|get|there|an?|the|another|any|some)(?:['’]s)? )*"
@@ -57,6 +59,8 @@ def spelt_out(question: str, earlier: Sequence[str]) -> str | None:
     if not topic:
         return None
     question = _OPENER.sub("", question) or question
+    if nth := _NTH.fullmatch(question):
+        return _nth(last, topic, nth[1].lower())
     if pronoun := _loose_pronoun(question):
         named = topic + ("'s" if pronoun["owner"] else " is" if pronoun["is"] else "")
         return _tidy(question[: pronoun.start()] + named + question[pronoun.end() :])
@@ -109,6 +113,16 @@ def _swapped(last: str, topic: str, new: str) -> str | None:
     if topic.lower() not in last.lower():
         return None
     return _tidy(re.sub(re.escape(topic), lambda _: new, last, count=1, flags=re.I))
+
+
+def _nth(last: str, topic: str, ordinal: str) -> str:
+    """The last question, asked of another in the series."""
+    swaps = {rf"(?i)\b(?:{'|'.join(_ORDINALS)}|1st|2nd|3rd)\b": ordinal, r"\b\d\b": str(_ORDINALS.index(ordinal) + 1)}
+    for pattern, new in swaps.items():
+        if re.search(pattern, last):
+            return re.sub(pattern, new, last, count=1)
+    named = f"the {ordinal} {re.sub(r'(?i)^(?:the|an?|my|our) ', '', topic)}"
+    return _swapped(last, topic, named) or f"What is {named}?"
 
 
 def _tidy(question: str) -> str:

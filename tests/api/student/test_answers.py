@@ -14,6 +14,8 @@ from selectolax.lexbor import LexborHTMLParser
 from api.student.answers import PIPELINE_SENTENCES, answer_html
 from courses.models import Course
 from courses.services.students.links import student_link
+from ragcore.config.stage_options import MessageOptions
+from ragcore.messages import continuation, refusal, small_talk
 from ragcore.stages import reply
 from ragcore.values.candidates import OMISSION
 from tests.api.serving import environment
@@ -115,7 +117,7 @@ def test_a_translation_made_as_the_manual_says_is_used_and_turns_the_page_round(
     others = [f"--ignore={name}" for name in ("tests", "plugins", "ragcore", "build")]
     subprocess.run([*manage, *others], cwd=Path(__file__).parents[3], env=environment(tmp_path / "site"), check=True)
     catalog = settings.LOCALE_PATHS[0] / "ar" / "LC_MESSAGES" / "django.po"
-    words = {"Ask": "اسأل", reply.NO_MATERIALS: "لا توجد مواد بعد."}
+    words = {"Ask": "اسأل", refusal.NO_MATERIALS: "لا توجد مواد بعد."}
     translated = re.sub(r'(msgid "(.*)"\nmsgstr )""', lambda m: f'{m[1]}"{words.get(m[2], "")}"', catalog.read_text())
     catalog.write_text(translated)
     subprocess.run(["msgfmt", catalog, "-o", catalog.with_suffix(".mo")], check=True)
@@ -126,6 +128,10 @@ def test_a_translation_made_as_the_manual_says_is_used_and_turns_the_page_round(
     page = asker.client.get(address).text
 
     assert '<html lang="ar" dir="rtl">' in page and ">اسأل<" in page
-    assert words[reply.NO_MATERIALS] in asker.ask("When is the exam?")["html"]
+    assert words[refusal.NO_MATERIALS] in asker.ask("When is the exam?")["html"]
     assert '<html lang="en" dir="ltr">' in asker.client.get(address, headers={"Accept-Language": "he"}).text
-    assert set(PIPELINE_SENTENCES) == {reply.NOT_COVERED, reply.NO_MATERIALS, reply.ASK_STAFF, reply.MAY_BE_INCOMPLETE}
+    constants = [
+        text for module in (reply, refusal, small_talk) for name, text in vars(module).items() if name.isupper()
+    ]
+    sentences = [*constants, *continuation.NOTHING_NEW.values(), *MessageOptions().model_dump().values()]
+    assert set(PIPELINE_SENTENCES) == {text for text in sentences if isinstance(text, str)}

@@ -48,6 +48,18 @@ def test_the_sample_questions_work_on_a_dark_phone_and_the_staffs_reply_arrives(
 
 
 @pytest.mark.parametrize("width", [1280, 360])
+def test_support_and_a_suggestion_are_shown_and_read_out(tab, visit, make_course, width):
+    tab.set_viewport_size({"width": width, "height": 720})
+    never_sure = ["verdict.caveat=1", "verdict.answer=1"]
+    visit(make_course({"rooms.md": "# Rooms\n\nThe exam is in room Z91."}, configure=never_sure))
+
+    expect(ask(tab, "Which room is the exam in?").locator("blockquote")).to_contain_text("room Z91")
+    expect(ask(tab, "i dont want to be alive").locator(".support")).to_contain_text("Nobody is watching")
+    expect(tab.locator("#announcer")).to_contain_text("emergency number")
+    assert tab.evaluate("scroller.scrollWidth <= scroller.clientWidth") and not accessibility_faults(tab)
+
+
+@pytest.mark.parametrize("width", [1280, 360])
 def test_a_conversation_outlasts_reload_and_back_is_listed_and_can_be_deleted(tab, visit, make_course, width):
     tab.set_viewport_size({"width": width, "height": 720})
     course = make_course({"rooms.md": "# Rooms\n\nThe exam is in room Z91."}, configure=ANY_EVIDENCE)
