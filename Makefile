@@ -51,11 +51,11 @@ $(PEER)/.installed: $(INSTALLED)
 
 # The shipped models and weights, made anew. The courses that are skipped are those that quality is measured on.
 HELD_OUT := rit-psyc101 uky-lin511 usc-ppd534 csuf-cpsc121 umbc-spatial-data statistics sql \
-	nutrition restless-earth java-objects nursing-adult-health finance
+	nutrition restless-earth java-objects nursing-adult-health finance biology psychology
 train: setup
 	@test -n "$(SETS)" || { echo "Name a folder of question sets: make train SETS=FOLDER"; exit 2; }
-	$(BIN)/python -m training "$(SETS)/policies" "$(SETS)/lessons" "$(SETS)/languages:300" training/sets/* \
-		--skip git chemistry history --hold-out $(HELD_OUT) --to build/fitted
+	$(BIN)/python -m training "$(SETS)/policies" "$(SETS)/lessons" "$(SETS)/textbook:300" "$(SETS)/languages:300" \
+		training/sets/* --skip git chemistry history --hold-out $(HELD_OUT) --to build/fitted
 	cp build/fitted/* plugins/fitted/
 
 # Pins what pyproject.toml names, at the versions that are in .venv.

@@ -68,6 +68,8 @@ def train(options: argparse.Namespace) -> Models:
             fine_tune(role, courses, options.passes, options.seed, files[role])
 
     def some(questions: list[Labelled]) -> list[Labelled]:
+        marked = {question.set for question in questions if question.case.evidence}
+        questions = [question for question in questions if question.set in marked]
         return random.Random(options.seed).sample(questions, min(len(questions), FIT_QUESTIONS))
 
     models = {

@@ -13,8 +13,8 @@ from plugins.rankers.features import final_features, search_features, sentence_f
 from plugins.rankers.linear import AT_ONCE, UNREAD, lead
 from ragcore import Candidate, Query, RerankRequest, logit
 from ragcore.calibration.refit import UNFITTED
-from ragcore.evaluation.cases import holds
 from ragcore.extension.component import Kind
+from ragcore.values.answer import Reference
 from training.examples import evidence_sentences
 from training.question_sets import Labelled
 from training.regression import fit_logistic, fit_softmax
@@ -34,7 +34,7 @@ class _Found:
 
     @property
     def marks(self) -> list[bool]:
-        return [any(holds(c.passage.text, span) for span in self.question.case.evidence) for c in self.candidates]
+        return [self.question.case.is_evidence(Reference.scored(candidate)) for candidate in self.candidates]
 
 
 def fit_weights(asked: Mapping[str, Asked], weights: dict[str, Any], path: Path, say: Callable[[str], None]) -> None:
@@ -46,7 +46,7 @@ def fit_weights(asked: Mapping[str, Asked], weights: dict[str, Any], path: Path,
         path.write_text(json.dumps(weights, indent=1) + "\n")
 
     pools = {COURSE_MODEL: asked[COURSE_MODEL], GENERAL: [*asked[GENERAL], *asked[MULTILINGUAL]]}
-    pools = {kind: [row for row in rows if row[0].case.evidence] for kind, rows in pools.items()}
+    pools = {kind: [row for row in rows if row[0].case.answerable] for kind, rows in pools.items()}
     save("first order", {kind: _first_order(rows) for kind, rows in pools.items()})
     read = {kind: list(map(_read, _configured(rows))) for kind, rows in pools.items()}
     save("final order", {kind: _final_order(found) for kind, found in read.items()})
@@ -103,7 +103,7 @@ def _final_order(found: Sequence[_Found]) -> dict[str, float]:
 
 def _sentences(found: Sequence[_Found]) -> dict[str, float]:
     rows, marks = [], []
-    for one in found:
+    for one in (one for one in found if one.question.case.evidence):
         for candidate in (c for c, is_right in zip(one.candidates, one.marks, strict=True) if is_right):
             rows += sentence_features(one.query, candidate, one.question.language)
             marks += evidence_sentences(one.question.case, candidate.passage)

@@ -1,10 +1,12 @@
+from typing import Any
+
 from django.db import migrations
 
 RELEASED = "0.1.0"
 SETTING = "verdict.refit_for"
 
 
-def name_the_released_scoring(apps, schema_editor):
+def name_the_released_scoring(apps: Any, schema_editor: Any) -> None:
     """A calibration of that release corrected a scorer which is gone. Undoing one must not bring it back to life."""
     for calibration in apps.get_model("courses", "Calibration").objects.all():
         if "verdict.refit" not in calibration.settings:

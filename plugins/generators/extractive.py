@@ -8,19 +8,19 @@ from pydantic import Field
 import ragcore
 from ragcore import Excerpt, GenerateRequest, Generation, Generator, Quote, SentenceForm
 
-ENOUGH = 0.98  # of the context's weight
+ENOUGH = 0.99  # of the context's weight
 ENOUGH_ALONE = 0.95  # for the first thought, since whatever follows a plain answer blurs it
-LEAST_GAIN = 0.015  # of that weight, for each 100 characters added to an answer of the usual length
+LEAST_GAIN = 0.012  # of that weight, for each 100 characters added to an answer of the usual length
 USUAL_LENGTH = 450  # a shorter answer grows more readily, and a longer one less
 NEW_PASSAGE, OMISSION = 200, 50
-SAME_SECTION, OTHER_SECTION = 0.008, 0.05
+SAME_SECTION, OTHER_SECTION = 0.005, 0.03
 
 
 class ExtractiveGenerator(Generator):
     name = "extractive"
 
     class Options(ragcore.Options):
-        longest: int = Field(900, ge=50, le=8000, description="Characters after which no further sentence is added.")
+        longest: int = Field(850, ge=50, le=8000, description="Characters after which no further sentence is added.")
 
     def generate(self, request: GenerateRequest) -> Generation:
         quotes, paragraphs = [], []
@@ -50,7 +50,7 @@ class ExtractiveGenerator(Generator):
                 break
             chosen[number] |= new
             weight, length = weight + _weight(context[number], new), length + size
-        return [_bridged(excerpt, indexes) for excerpt, indexes in zip(context, chosen, strict=True)]
+        return [_bridged(excerpt, excerpt.completed(indexes)) for excerpt, indexes in zip(context, chosen, strict=True)]
 
 
 def _quotes(excerpt: Excerpt, indexes: set[int]) -> list[Quote]:

@@ -46,6 +46,7 @@ def features(request: EvidenceRequest) -> Features:
     return {
         "rerank": logit(best.rerank or 0.0),
         "closest": best.closest,
+        "similarity": best.similarity,  # beside `closest`, it tells a passage on the subject from one that answers
         "coverage": best.coverage,
         "another number": number < 0 and best.preference_match <= 0,
     }
