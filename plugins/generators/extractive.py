@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from pydantic import Field
 
 import ragcore
-from ragcore import Excerpt, GenerateRequest, Generation, Generator, Quote, SentenceForm
+from ragcore import Excerpt, GenerateRequest, Generation, Generator, Quote, SentenceForm, SentenceForm
 
 ENOUGH = 0.99  # of the context's weight
 ENOUGH_ALONE = 0.95  # for the first thought, since whatever follows a plain answer blurs it
 LEAST_GAIN = 0.012  # of that weight, for each 100 characters added to an answer of the usual length
 USUAL_LENGTH = 450  # a shorter answer grows more readily, and a longer one less
 NEW_PASSAGE, OMISSION = 200, 50
-SAME_SECTION, OTHER_SECTION = 0.005, 0.03
+SAME_SECTION, OTHER_SECTION = 0.008, 0.04
+OTHER_ITEM = 0.05  # a row or an item of a list says nothing about the one beside it
+SURE = 0.8  # with a sentence this likely, only other likely ones are added
+BESIDE_THE_SURE = 0.05
 
 
 class ExtractiveGenerator(Generator):
@@ -36,6 +39,7 @@ class ExtractiveGenerator(Generator):
         chosen: list[set[int]] = [set() for _ in context]
         chosen[0] = context[0].completed([max(context[0].weights, key=context[0].weights.__getitem__)])
         weight, length = _weight(context[0], chosen[0]), _length(context[0], chosen[0])
+        least = BESIDE_THE_SURE if max(context[0].weights.values()) >= SURE else 0.0
         is_settled = weight >= ENOUGH_ALONE * total
         while not is_settled and weight < ENOUGH * total:
             additions = [
@@ -43,7 +47,8 @@ class ExtractiveGenerator(Generator):
                 for number, thought in thoughts
                 if (new := thought - chosen[number])
                 and length + (size := _length(context[number], new)) <= self.options.longest
-                and _weight(context[number], new) >= total * _least_weight(context[number], chosen[number], new)
+                and _weight(context[number], new)
+                >= max(least, total * _least_weight(context[number], chosen[number], new))
             ]
             gain, number, new, size = max(additions, key=lambda addition: addition[0], default=(0.0, 0, set(), 0))
             if not new or 100 * gain < LEAST_GAIN * total * (length / USUAL_LENGTH) ** 2:
@@ -74,6 +79,8 @@ def _length(excerpt: Excerpt, indexes: set[int]) -> int:
 def _least_weight(excerpt: Excerpt, chosen: set[int], new: set[int]) -> float:
     """Another section is about something else, so however short its sentence is, it has to be a real contender."""
     sentences = excerpt.candidate.passage.sentences
+    if sentences[max(new)].form in (SentenceForm.TABLE_ROW, SentenceForm.LIST_ITEM) and chosen:
+        return OTHER_ITEM
     quoted = {sentences[index].locator.heading for index in chosen}
     return SAME_SECTION if sentences[max(new)].locator.heading in quoted else OTHER_SECTION
 
