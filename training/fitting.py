@@ -22,6 +22,7 @@ from training.search import IndexedCourse
 
 SEARCHED, READ = 40, 12  # candidates a question
 LOSS_ALLOWED = 0.003  # the share of right first passages that stopping early may cost
+RARE_SIGNALS = {"another number": -2.0, "no time or number": -2.0}  # log-odds to start from
 
 Asked = Sequence[tuple[Labelled, IndexedCourse]]
 
@@ -118,4 +119,4 @@ def _judged(asked: Asked) -> list[tuple[Features, bool]]:
 
 def _confidence(judged: Sequence[tuple[Features, bool]]) -> dict[str, float]:
     rows = [{name: value for name, value in features.items() if name != UNFITTED} for features, _ in judged]
-    return fit_logistic(rows, [right for _, right in judged], rising=["rerank", "closest", "coverage"])
+    return fit_logistic(rows, [right for _, right in judged], ["rerank", "closest", "coverage"], RARE_SIGNALS)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 import ragcore
-from ragcore import Excerpt, GenerateRequest, Generation, Generator, Quote, SentenceForm, SentenceForm
+from ragcore import Excerpt, GenerateRequest, Generation, Generator, Quote, SentenceForm
 
 ENOUGH = 0.99  # of the context's weight
 ENOUGH_ALONE = 0.95  # for the first thought, since whatever follows a plain answer blurs it
@@ -55,7 +55,10 @@ class ExtractiveGenerator(Generator):
                 break
             chosen[number] |= new
             weight, length = weight + _weight(context[number], new), length + size
-        return [_bridged(excerpt, excerpt.completed(indexes)) for excerpt, indexes in zip(context, chosen, strict=True)]
+        return [
+            _bridged(excerpt, _with_whole_lists(excerpt, indexes))
+            for excerpt, indexes in zip(context, chosen, strict=True)
+        ]
 
 
 def _quotes(excerpt: Excerpt, indexes: set[int]) -> list[Quote]:
@@ -90,6 +93,11 @@ def _jump(chosen: set[int], new: set[int]) -> int:
     if not chosen:
         return NEW_PASSAGE
     return 0 if any(index - 1 in chosen or index + 1 in chosen for index in new) else OMISSION
+
+
+def _with_whole_lists(excerpt: Excerpt, indexes: set[int]) -> set[int]:
+    """A lead-in that came along with one row or item does not bring all the others."""
+    return indexes | excerpt.completed(index for index in indexes if not excerpt.candidate.passage.leads_in(index))
 
 
 def _bridged(excerpt: Excerpt, indexes: set[int]) -> set[int]:

@@ -9,7 +9,7 @@ from pydantic import Field
 import ragcore
 from plugins.fitted import COURSE_MODEL, GENERAL, fitted_weights, weighted
 from plugins.rankers.features import final_features, requests_met, search_features, sentence_features
-from ragcore import Candidate, Intent, Ranker, RankRequest, ReadOnRequest, WeighRequest, logit, sigmoid
+from ragcore import Candidate, Intent, Ranker, RankRequest, ReadOnRequest, SentenceForm, WeighRequest, logit, sigmoid
 
 REQUESTED = 2.0  # the log-odds of being what was asked for by name; question sets hold too few cases to fit it
 AT_ONCE = 2
@@ -62,7 +62,10 @@ class LinearRanker(Ranker):
         rows = sentence_features(request.query, candidate, self.setup.language)
         wants_example = request.query.intent is Intent.EXAMPLE
         requested = (row["number"] + wants_example * row["code"] for row in rows)
-        return [sigmoid(weighted(weights, row) + REQUESTED * met) for row, met in zip(rows, requested, strict=True)]
+        odds = (weighted(weights, row) + REQUESTED * met for row, met in zip(rows, requested, strict=True))
+        # Column names echo a question's words, but are no answer: they come along with a row.
+        is_header = (sentence.form is SentenceForm.COLUMNS for sentence in candidate.passage.sentences)
+        return [0.0 if header else sigmoid(own) for own, header in zip(odds, is_header, strict=True)]
 
 
 def lead(weights: Mapping[str, float], read: Sequence[Candidate], waiting: Sequence[Candidate]) -> float:

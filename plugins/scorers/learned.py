@@ -9,6 +9,7 @@ from pydantic import Field
 import ragcore
 from plugins.fitted import COURSE_MODEL, GENERAL, MULTILINGUAL, Features, fitted_weights, weighted
 from plugins.inference import AUTOMATIC
+from plugins.scorers.answer_types import lacks_what_is_asked
 from ragcore import EvidenceConfidence, EvidenceRequest, EvidenceScorer, logit, numbering_match, sigmoid
 
 NO_READER = "There is no reader model any more: the reranker does its work."
@@ -48,5 +49,6 @@ def features(request: EvidenceRequest) -> Features:
         "closest": best.closest,
         "similarity": best.similarity,  # beside `closest`, it tells a passage on the subject from one that answers
         "coverage": best.coverage,
+        "no time or number": lacks_what_is_asked(request.query.text, request.context[0].text),
         "another number": number < 0 and best.preference_match <= 0,
     }

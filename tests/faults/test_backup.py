@@ -83,7 +83,8 @@ def test_a_backup_shows_one_moment_and_holds_no_writer_up(light, make_course, ad
     assert course.materials.count() == 2 and not saved.missing
     assert [saved.manifest.tables[f"courses.{name}"].rows for name in ("material", "passage")] == [1, 1]
     with zipfile.ZipFile(tmp_path / "site.backup") as archive:
-        assert [b"A12" in archive.read(f"uploads/{name}") for name in saved.manifest.uploads] == [True]
+        stored = sorted(archive.read(f"uploads/{name}").decode() for name in saved.manifest.uploads)
+    assert stored == sorted([EXAM, "The exam is in room A12."])  # the replaced file is kept for a while
 
 
 @in_this_process

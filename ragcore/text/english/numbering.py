@@ -18,7 +18,7 @@ def named_parts(question: str) -> dict[str, int]:
 def _named(question: str) -> list[tuple[regex.Pattern, int]]:
     return [
         (
-            regex.compile(rf"\b{word}s?\W{{0,3}}(\d{{1,3}})\b(?:\s?(?:[-–&]|and|to)\s?(\d{{1,3}})\b)?", regex.I),
+            regex.compile(rf"\b({word})s?\W{{0,3}}(\d{{1,3}})\b(?:\s?(?:[-–&]|and|to)\s?(\d{{1,3}})\b)?", regex.I),
             int(number),
         )
         for word, number in _NUMBERED.findall(question)
@@ -28,9 +28,12 @@ def _named(question: str) -> list[tuple[regex.Pattern, int]]:
 
 def numbering_match(question: str, text: str) -> int:
     """1 if the text names a numbered thing that the question does, -1 if it names only others of that sort, else 0."""
-    verdicts = [
-        any(number == int(first) or int(first) <= number <= int(last or 0) for first, last in mentions)
-        for pattern, number in _named(question)
-        if (mentions := pattern.findall(text))
-    ]
-    return 0 if not verdicts else 1 if any(verdicts) else -1
+    verdict = 0
+    for pattern, number in _named(question):
+        mentions = pattern.findall(text)
+        if any(number == int(first) or int(first) <= number <= int(last or 0) for _, first, last in mentions):
+            return 1
+        # A name has a capital, or is one of a series. "may miss 3 classes" only counts them.
+        if any(word[0].isupper() for word, _, _ in mentions) or len({first for _, first, _ in mentions}) > 1:
+            verdict = -1
+    return verdict

@@ -53,6 +53,8 @@ def paragraph(text, **place):
 
 
 WRONG = [
+    (returning(Kind.RANKER, lambda r: [0.0] * len(r.candidates)), "scores_come_in_the_order_of_the_candidates"),
+    (variant(Kind.RANKER, read_on=lambda self, request: 0), "candidates_that_the_reranker_did_not_read"),
     (returning(Kind.QUERY_SCORER, lambda r: ragcore.QueryConfidence(140)), "it_keeps_its_contract_in_a_course"),
     (returning(Kind.QUERY_SCORER, lambda r: ragcore.QueryConfidence(70)), "a_clear_question_scores_above_a_vague_one"),
     (returning(Kind.ROUTER, lambda r: Route(Action.USE_CACHE, "Always.")), "every_situation_gets_a_valid_route"),

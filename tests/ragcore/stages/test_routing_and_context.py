@@ -50,12 +50,12 @@ def test_weak_evidence_escalates_once(cs101_with):
 
 def test_a_clear_winner_ends_reranking_and_the_context_early(cs101):
     answer = cs101.ask("What is the late policy?", explain=True)
-    assert (step(answer, "rerank")["read"], answer["iterations"], answer["k"]) == (1, 1, 1)
+    assert (step(answer, "rerank")["read"], answer["iterations"], answer["k"]) == (2, 1, 1)
 
 
 def test_the_built_in_reranker_can_be_made_to_read_on(course_of):
     files = {"exam.md": "The exam is on Monday.", "lab.md": "Labs need goggles.", "essay.md": "Essays are typed."}
-    for settings, read in ([], 1), (["reranker.stop_early=false"], 3):
+    for settings, read in ([], 2), (["reranker.stop_early=false"], 3):
         answer = course_of(files, settings=settings).ask("When is the exam?", explain=True)
         assert step(answer, "rerank")["read"] == read
 
@@ -64,7 +64,7 @@ def test_a_text_that_stands_twice_is_read_once(course_of, monkeypatch):
     read, score = [], OnnxPairScorer.score
     monkeypatch.setattr(OnnxPairScorer, "score", lambda model, pairs: read.extend(pairs) or score(model, pairs))
     files = dict.fromkeys(["notes.md", "slides.md", "handout.md"], "The exam is on Monday.")
-    ranked = course_of(files).ask("When is the exam?", explain=True)["ranked"]
+    ranked = course_of(files, settings=["reranker.stop_early=false"]).ask("When is the exam?", explain=True)["ranked"]
     assert len(read) == 1
     assert [passage["scores"]["rerank"] > 0.9 for passage in ranked] == [True] * 3
 

@@ -59,4 +59,4 @@ def test_a_plain_question_makes_no_query_for_approvals_turns_or_spending(make_co
 
     selects = [query["sql"] for query in queries if query["sql"].split()[0] == "SELECT"]
     tables = [sql.rpartition("FROM ")[2].split()[0].strip('"') for sql in selects]
-    assert tables == ["courses_course", "courses_material", "courses_cacheentry"]
+    assert tables == ["courses_course", "courses_material", "courses_cacheentry", "courses_material"]  # for their ids
