@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from ragcore.lookups.lines import Line
 from ragcore.lookups.texts import Text, texts_of
 from ragcore.ports import OpenCourse
-from ragcore.text.english.structure import ASSIGNED, READING, Part, part_opening, parts_in
+from ragcore.text.english.structure import ASSIGNED, EXERCISE_LABEL, EXERCISES, READING, Part, part_opening, parts_in
 from ragcore.values.passages import Material
 
 _NUMBERED_FILE = re.compile(r"(\d\d?)(?:[-_.](\d\d?))?[-_ .]+[^\W\d]")  # 03-loops.md, 03-01-cells.md
@@ -32,6 +32,15 @@ class Stretch:
     def title(self) -> str:
         return self.start.text if self.start else self.material.title or self.text.first_heading or self.material.name
 
+    @property
+    def is_exercises(self) -> bool:
+        """An exercise sheet's heading "Chapter 5" is over the exercises for that chapter, which lies elsewhere."""
+        if not self.start or self.part.kind not in READING:
+            return False
+        first = next(self.text.lines(after=self.start), None)
+        names = (PurePosixPath(self.material.name).stem, self.text.first_heading)
+        return any(map(EXERCISES.match, names)) or bool(first and EXERCISE_LABEL.match(first.text))
+
     def holds(self, line: Line) -> bool:
         return (
             line.passage.source == self.material.id
@@ -50,7 +59,7 @@ def stretches(course: OpenCourse) -> list[Stretch]:
     texts = texts_of(course.snapshot.corpus)
     materials = sorted(course.view.materials.values(), key=lambda material: _in_reading_order(material.name))
     found = [one for material in materials if material.id in texts for one in _of(material, texts[material.id])]
-    has_chapters = any(one.is_named and one.part.kind == "chapter" for one in found)
+    has_chapters = any(one.is_named and one.part.kind == "chapter" and not one.is_exercises for one in found)
     return [one for one in found if one.is_named or not has_chapters or one.part.kind != "chapter"]
 
 

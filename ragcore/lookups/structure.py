@@ -57,6 +57,7 @@ def _exercise(asked: QuoteExercise, course: OpenCourse, allowed: np.ndarray, quo
     chapter, _, own = asked.number.rpartition(".")
     part = asked.part or (Part("chapter", chapter) if chapter else None)
     within = _stretches_of(part, course) if part else []
+    within = [one for one in within if one.is_exercises] or within
     numbers = {asked.number, own, f"{part.number}.{own}"} if part and chapter in ("", part.number) else {asked.number}
     is_assigned = part is not None and part.kind in english.ASSIGNED
     found = [lines for one in within for number, lines in exercises_in(one.lines(), is_assigned) if number in numbers]
@@ -94,7 +95,8 @@ def _location(asked: Locate, course: OpenCourse, allowed: np.ndarray, quoting: Q
 
 def _mentions(asked: Locate, course: OpenCourse, allowed: np.ndarray) -> Iterator[tuple[int, Line, Stretch]]:
     """Each sentence with all of the topic's words. The very phrase counts double."""
-    view, every, topic = course.view, stretches(course), set(terms(asked.topic, "en"))
+    view, topic = course.view, set(terms(asked.topic, "en"))
+    every = [one for one in stretches(course) if not one.is_exercises]
     # A course that has weeks and speaks of chapters means those of a book that is not here.
     is_own_word = asked.kind == "week" or any(
         len(view.positions_with(term)) for term in terms(f"{asked.kind} ch", "en")
@@ -120,7 +122,8 @@ def _summary(part: Part, course: OpenCourse, allowed: np.ndarray, quoting: Quoti
     """The part's headings, the deepest left out if they are many, and under each the sentences that say most of it."""
     if part.kind in english.ASSIGNED:
         return None
-    lines = [line for one in _stretches_of(part, course) for line in one.lines() if allowed[line.position]]
+    taught = [one for one in _stretches_of(part, course) if not one.is_exercises]
+    lines = [line for one in taught for line in one.lines() if allowed[line.position]]
     lines = [
         line for line in lines if not (english.EXERCISES.search(line.heading) or english.APPARATUS.match(line.heading))
     ]

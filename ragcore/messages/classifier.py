@@ -7,7 +7,9 @@ import numpy as np
 from ragcore.extension.component import Kind
 from ragcore.extension.embedder_checks import unit_vectors
 from ragcore.run import Run
-from ragcore.text.english.distress import personal_sentences, says_so_plainly
+from ragcore.stages.admit import tidied
+from ragcore.text.english.distress import personal_sentences, says_so_plainly, without_program_output
+from ragcore.text.english.requests_for_more import wish_of
 
 LEAST_DISTRESS = 0.5
 LEAST_IN_A_SENTENCE = 0.7  # each sentence is one more chance of a false alarm
@@ -24,10 +26,20 @@ class MessageKind(StrEnum):
     VAGUE = "vague"
 
 
-def classify(run: Run, message: str, vector: np.ndarray | None) -> tuple[MessageKind, float]:
+def classify(run: Run, typed: str, vector: np.ndarray | None) -> tuple[MessageKind, float]:
     """The kind and its probability. Without weights for the embedder, only plain words of distress are known."""
-    if says_so_plainly(message):
+    if says_so_plainly(message := tidied(typed)):
         return MessageKind.DISTRESS, 1.0
+    if (own := tidied(without_program_output(typed))) != message:
+        kind, probability = _by_weights(run, own, None) if own else (MessageKind.QUESTION, 1.0)
+        return (kind, probability) if kind is MessageKind.DISTRESS else (MessageKind.QUESTION, 1.0)
+    kind, probability = _by_weights(run, message, vector)
+    return (
+        (MessageKind.VAGUE, probability) if kind is MessageKind.DISTRESS and wish_of(message) else (kind, probability)
+    )
+
+
+def _by_weights(run: Run, message: str, vector: np.ndarray | None) -> tuple[MessageKind, float]:
     if (weights := run.components.message_weights) and not run.failed(Kind.EMBEDDER):
         with run.guarded("message", Kind.EMBEDDER) as details:
             is_long = len(message.split()) >= LONG_MESSAGE

@@ -1,11 +1,11 @@
 """Goes on from the last answer with something that the conversation has not had yet: more, an example, or code."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ragcore.index.course_view import CourseView
+from ragcore.index.course_view import CourseView, coverage
 from ragcore.lookups.later_news import later_news
 from ragcore.ports import CourseStore
 from ragcore.run import Run
@@ -21,11 +21,13 @@ from ragcore.stages.score_query import score_query
 from ragcore.stages.understand import understand
 from ragcore.text.english.coherence import standing_alone
 from ragcore.text.english.messages import questions_in
-from ragcore.text.english.requests_for_more import Wish, gives_example, wish_of
+from ragcore.text.english.requests_for_more import Wish, gives_example, wants_something_new, wish_of
+from ragcore.text.tokenizer import terms
 from ragcore.values.answer import Answer, Reason, Reply, Status
 from ragcore.values.answer_stream import Writing
 from ragcore.values.candidates import Candidate, Excerpt
 from ragcore.values.passages import Passage, PassageKind, SentenceForm
+from ragcore.values.query import Query
 
 NOTHING_NEW = {
     Wish.CODE: "I can't find more code for this in the materials. Which part would you like to know about?",
@@ -35,6 +37,8 @@ NOTHING_NEW = {
 TURNS = 10
 PASSAGES_AHEAD = 2
 MOST_SENTENCES = 4
+CLOSE_PASSAGES = 5
+LEAST_COVERAGE = 0.6  # of the question's words, by code that the search did not put first
 
 
 def continuation(run: Run, message: Question, store: CourseStore) -> Writing[Answer | None]:
@@ -59,6 +63,14 @@ def continuation(run: Run, message: Question, store: CourseStore) -> Writing[Ans
         relevant = [found.ranked[0], *(c for c in found.ranked[1:] if (c.rerank or 0) >= run.options.ranking.weak)]
         nearby = (one for best in relevant for one in _with_following(best, course.view, allowed, wish))
         context = [excerpt for one in nearby if (excerpt := _unsaid(one, wish, said)).weights][:1]
+        if wish is Wish.CODE:
+            # Who asks for "the command" may have missed it in a long answer, so it is picked out once.
+            may_repeat = subject == earlier[-1] and not wants_something_new(message.text)
+            close = (one for best in found.ranked[:CLOSE_PASSAGES] for one in _around(best, course.view, allowed))
+            context = _closest_code(query, close, "" if may_repeat else said, course.view.language) or context
+        elif not context:
+            others = (_unsaid(one, wish, said) for one in found.ranked[:CLOSE_PASSAGES])
+            context = [one for one in others if one.weights and set(query.terms) <= set(terms(one.text, "en"))][:1]
     if context:
         generation = yield from generate(run, replace(query, text=f"{query.text} {message.text}"), context)
         # No model has judged whether this is what the student lacked.
@@ -86,6 +98,35 @@ def _with_following(best: Candidate, view: CourseView, allowed: np.ndarray, wish
         if passage.locator.heading not in headings and not illustrates:
             return
         yield Candidate(position, passage, best.material)
+
+
+def _around(best: Candidate, view: CourseView, allowed: np.ndarray) -> Iterator[Candidate]:
+    yield from _with_following(best, view, allowed, Wish.CODE)
+    before = best.position - 1
+    if before >= 0 and allowed[before] and (passage := view.passage(before)).source == best.passage.source:
+        yield Candidate(before, passage, best.material)
+
+
+def _closest_code(query: Query, close: Iterable[Candidate], said: str, language: str) -> list[Excerpt]:
+    """The code that, with the sentence before it, holds most of the question's words. The first wins a tie."""
+
+    def covered(block: tuple[Candidate, int]) -> float:
+        candidate, index = block
+        text = " ".join(map(candidate.passage.sentence_text, range(max(0, index - 1), index + 1)))
+        return coverage(query.weights, {*terms(text, language), *terms(text.replace(".", " "), language)})
+
+    blocks = [
+        (one, index)
+        for one in close
+        for index in _code_in(one.passage)
+        if one.passage.kind is not PassageKind.EXERCISE and one.passage.sentence_text(index) not in said
+    ]
+    if not blocks or covered(best := max(blocks, key=covered)) < LEAST_COVERAGE:
+        return []
+    candidate, index = best
+    return [
+        Excerpt(candidate, {one: float(one == index) for one in sorted(standing_alone(candidate.passage, [index]))})
+    ]
 
 
 def _unsaid(candidate: Candidate, wish: Wish, said: str) -> Excerpt:

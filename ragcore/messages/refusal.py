@@ -9,7 +9,7 @@ from ragcore.stages.rank import sentence_weights
 from ragcore.stages.reply import best_passages
 from ragcore.text.language_identification import identify
 from ragcore.text.tokenizer import stem, stop_words, words
-from ragcore.values.answer import Reason, Reference, Reply, Status
+from ragcore.values.answer import Answer, Reason, Reference, Reply, Status
 from ragcore.values.candidates import Candidate
 from ragcore.values.query import Query
 
@@ -24,6 +24,7 @@ LONGEST_QUOTE = 500
 LEAST_SHARE = 0.03  # of the relevance, for a suggestion after the first
 LEAST_GAIN = 0.005  # of a passage's weight, for each 100 characters of a quote
 LEAST_LANGUAGE_PROBABILITY = 0.9
+SHARING_JARGON = ("es", "fr", "de", "pt", "it")
 
 
 def no_materials(run: Run) -> Reply:
@@ -66,8 +67,24 @@ def _cut(text: str) -> str:
     return text[: LONGEST_QUOTE + 1].rpartition(" ")[0] or text[:LONGEST_QUOTE]
 
 
+def with_language_notice(message: str, answer: Answer) -> Answer:
+    """Shared jargon can find an answer to a question in another language, but no sure one."""
+    if answer.from_staff or answer.reply.status is Status.REFUSED or not _has_foreign_grammar(message):
+        return answer
+    return replace(answer, reply=replace(answer.reply, status=Status.CAVEAT, note=ASK_IN_ENGLISH))
+
+
+def _has_foreign_grammar(text: str) -> bool:
+    """A sentence's small words are its own language's, even where its nouns are the course's."""
+    said, english = {word for word in words(text) if len(word) > 1}, stop_words("en")
+    foreign = max(len(said & stop_words(language) - english) for language in SHARING_JARGON)
+    return len(said) >= 4 and foreign >= max(2, 2 * len(said & english)) and identify(text)[0] != "en"
+
+
 def _is_foreign(text: str, view: CourseView) -> bool:
     """The identifier errs on a few words of jargon, and is slow to load, so familiar words settle it first."""
+    if _has_foreign_grammar(text):
+        return True
     said = [word for word in words(text) if word.isalpha()]
     known = sum(word in stop_words("en") or view.positions_with(stem(word, "en")).size > 0 for word in said)
     if 2 * known >= len(said) or (len(said) < 4 and text.isascii()):

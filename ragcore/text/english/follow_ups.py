@@ -7,7 +7,9 @@ from ragcore.text.english.topics import AUXILIARIES, phrases, topic_of
 
 _AUXILIARY = "|".join(AUXILIARIES)
 _OPENER = re.compile(r"^(?:(?:ok(?:ay)?|thanks|thank you|great|cool|so|also|but|then|sorry|oh|yes|wait)\b\W*)+", re.I)
-_SWAP = re.compile(r"(?:(?:and )?(?:what|how) about|and|same for)\W+(.+?)(?:,? (?:then|instead))?\W*?[?.!]*", re.I)
+_SWAP = re.compile(
+    r"(?:(?:and )?(?:what|how) (?:about|abt)|and|same for)\W+(.+?)(?:,? (?:then|instead))?\W*?[?.!]*", re.I
+)
 _CLAUSE = re.compile(rf"(?:wh\w+|how|if|{_AUXILIARY})\b", re.I)
 _PREPOSITION = re.compile(r"(?:in|on|at|for|during|after|before|with|without) ", re.I)
 _BARE = re.compile(r"(?:and )?(when|where|why|who|how)(?: exactly| so| not| come| again)?\W*", re.I)
@@ -17,7 +19,9 @@ _MORE = re.compile(
     re.I,
 )
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
-_NTH = re.compile(rf"(?:and |(?:what|how) about )*(?:the )?({'|'.join(_ORDINALS)})(?: one)?\W*", re.I)
+_IN_FIGURES = re.compile(r"\b([1-5])(?:st|nd|rd|th)\b", re.I)
+_NTH = re.compile(rf"(?:and |(?:what|how) (?:about|abt) )*(?:the )?({'|'.join(_ORDINALS)})(?: one)?\W*", re.I)
+_COUNTED = re.compile(r"^(?:(?:the|an?|my|our|two|three|four|five) )+", re.I)
 # Each of these is the something of something.
 _INCOMPLETE = re.compile(
     rf"(?:and )?(?:(?:wh\w+|{_AUXILIARY}|you|i|me|give|show|see|have|get|there|an?|the|another|any|some)(?:['’]s)? )*"
@@ -59,7 +63,7 @@ def spelt_out(question: str, earlier: Sequence[str]) -> str | None:
     if not topic:
         return None
     question = _OPENER.sub("", question) or question
-    if nth := _NTH.fullmatch(question):
+    if nth := _NTH.fullmatch(_IN_FIGURES.sub(lambda figure: _ORDINALS[int(figure[1]) - 1], question)):
         return _nth(last, topic, nth[1].lower())
     if pronoun := _loose_pronoun(question):
         named = topic + ("'s" if pronoun["owner"] else " is" if pronoun["is"] else "")
@@ -117,11 +121,18 @@ def _swapped(last: str, topic: str, new: str) -> str | None:
 
 def _nth(last: str, topic: str, ordinal: str) -> str:
     """The last question, asked of another in the series."""
-    swaps = {rf"(?i)\b(?:{'|'.join(_ORDINALS)}|1st|2nd|3rd)\b": ordinal, r"\b\d\b": str(_ORDINALS.index(ordinal) + 1)}
+    swaps = {
+        rf"(?i)\b(?:{'|'.join(_ORDINALS)}|1st|2nd|3rd)\b": ordinal,
+        r"(?<![\d.])\d\b": str(_ORDINALS.index(ordinal) + 1),
+    }
     for pattern, new in swaps.items():
         if re.search(pattern, last):
             return re.sub(pattern, new, last, count=1)
-    named = f"the {ordinal} {re.sub(r'(?i)^(?:the|an?|my|our) ', '', topic)}"
+    series = _COUNTED.sub("", topic)
+    if several := re.match(r"(?i)(when|where|what|who) are ", last):  # the question asked for the whole series
+        one = re.sub(r"(?:(?<=quiz)zes|(?<=ss)es|(?<![sui])s)(?= of |$)", "", series, count=1)
+        return f"{several[1]} is the {ordinal} {one}{last.partition(topic)[2].rstrip('?.! ')}?"
+    named = f"the {ordinal} {series}"
     return _swapped(last, topic, named) or f"What is {named}?"
 
 

@@ -2,9 +2,10 @@
 
 import re
 
+from ragcore.text.english.coursework import HANDED_IN, plain
 from ragcore.text.english.follow_ups import spelt_out
 from ragcore.text.english.topics import AUXILIARIES
-from ragcore.text.tokenizer import terms
+from ragcore.text.tokenizer import terms, words
 
 MOST_QUESTIONS = 3
 SHORTEST_EMAIL = 20  # words; the reranker reads past the greeting of a shorter message
@@ -20,7 +21,7 @@ _FILLERS = re.compile(rf"^(?:(?:{_HELLO}|and|also|oh|ok|so|plus|btw|(?:two|2|qui
 # After a bare "and", only a question word with its verb opens a question: not so in "and what to bring".
 _BETWEEN_QUESTIONS = re.compile(
     rf"(?<=\?)\s+|[,.;]?\s+(?:and also|oh and|also)[, ]+(?=(?:{_QUESTION_WORD}|{_AUXILIARY}) )"
-    rf"|,?\s+(?:and|&)\s+(?=(?:{_QUESTION_WORD})(?: \w+){{0,2}}? (?:{_AUXILIARY}) |(?:what|when|where|who)['’]?s "
+    rf"|,?\s+(?:and|&|\+)\s+(?=(?:{_QUESTION_WORD})(?: \w+){{0,2}}? (?:{_AUXILIARY}) |(?:what|when|where|who)['’]?s "
     rf"|who \w+s |(?:{_AUXILIARY}) (?:i|we|you|there|the|it) )",
     re.I,
 )
@@ -52,6 +53,17 @@ _TASK = re.compile(
     r"trace|solve|create|draw|sketch|evaluate|convert)\b|\b(?:exercise|problem) \d",
     re.I,
 )
+_RULE_FOR_ALL = re.compile(
+    r"\b(?:(?:re)?submit|upload|(?:hand|turn)\b.*\bin|late|extension|regrade|partners?|groups?|together)\b"
+)
+_NUMBERED_WORK = re.compile(rf"\b({'|'.join(sorted({*HANDED_IN, 'lab', 'quiz'}))}) \d+\b")
+# What any course has, and the words that lead up to a question without asking it.
+_NO_SUBJECT = """
+a about abt an ask assignment assignments class course exam for from got had have help hey hi homework hw i im in lab
+last lecture lesson me my need notes of on one please pls plz problem project pset q question questions quick quiz re
+reading really so some something stuck stuff test that the thing things this time topic um with
+"""
+_NO_SUBJECT_WORDS = frozenset(_NO_SUBJECT.split())
 
 
 def questions_in(message: str) -> list[str]:
@@ -65,6 +77,18 @@ def questions_in(message: str) -> list[str]:
 
 def asks_something(message: str) -> bool:
     return any(cue.search(message) for cue in (_ASKING, _INDIRECT))
+
+
+def subject_words(message: str) -> list[str]:
+    """None are left of "hw?" or "question about the thing"."""
+    return [word for word in words(message) if word not in _NO_SUBJECT_WORDS]
+
+
+def in_general(question: str) -> str | None:
+    """A course says how to submit homework, and seldom how to submit homework 5."""
+    general, count = _NUMBERED_WORK.subn(r"\1", plain(question))
+    asks_for_a_rule = _RULE_FOR_ALL.search(general) and not re.search(r"\bwhen|@", general)
+    return general if count and asks_for_a_rule else None
 
 
 def sets_a_task(message: str) -> bool:

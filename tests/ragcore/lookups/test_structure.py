@@ -85,3 +85,14 @@ def test_what_is_missing_unclear_hidden_or_filtered_out_is_left_to_the_search(co
         assert not ask(course, question)["looked_up"], question
     for question in ("summarize chapter 2", "exercise 3 in chapter 2", "which chapter covers tracebacks"):
         assert not ask(course, question, filters={"week": 1})["citations"], question
+
+
+def test_an_exercise_sheets_heading_is_not_the_chapter(course_of, ask):
+    course = course_of(
+        {
+            "05-cells.md": "# Cells\n\nEvery living thing is made of one cell or of many cells.",
+            "sheet.md": "# Sheet\n\n## Chapter 5\n\nExercise 5.1. Draw a leaf as it looks under the microscope.",
+        }
+    )
+    assert {one["material"] for one in ask(course, "summarize chapter 5")["citations"]} == {"05-cells.md"}
+    assert "Draw a leaf" in ask(course, "exercise 1 in chapter 5")["answer"]

@@ -57,6 +57,8 @@ def test_an_embedder_without_weights_still_knows_plain_words(course_of):
         ("thank you very much!!", "small-talk", WELCOME),
         ("so what can you actually do?", "small-talk", ABILITIES),
         ("i really need some help", "needs-detail", SAY_MORE),
+        ("homework??", "needs-detail", SAY_MORE),
+        ("a question on that stuff in the lecture", "needs-detail", SAY_MORE),
     ],
 )
 def test_what_is_no_question_gets_a_short_reply(cs101, message, reason, text):
@@ -133,3 +135,39 @@ def test_staff_word_the_greeting_and_the_refusal_and_say_whom_to_contact(course_
 def test_a_question_in_another_language_is_told_so(cs101, question):
     answer = cs101.ask(question)
     assert answer["reason"] == "needs-detail" and "ask in English" in answer["answer"]
+
+
+@pytest.mark.parametrize(
+    ("message", "is_distress"),
+    [
+        ("i just dont rly understand", False),
+        ("*** Nobody can help you now.\nfatal: giving up, all is lost", False),
+        (
+            "Hello, I hope you are well. I have had a cough all week, so may I hand in the lab late? Thanks",
+            False,
+        ),
+        (f"ValueError: bad input {HOPELESS}", True),
+        ("got a panic attack thinking about the quiz", True),
+        ("my uncle passed away and i cant think, the essay is due", True),
+    ],
+)
+def test_distress_is_told_from_confusion_errors_and_a_cough(cs101, message, is_distress):
+    assert bool(cs101.ask(message)["support"]) is is_distress
+
+
+def test_the_courses_own_subject_is_vague_and_a_lone_term_is_not(course_of, cs101):
+    course = course_of({"syllabus.md": "# Chemistry syllabus\n\nThe chemistry exam is in May."})
+
+    assert course.ask("chemistry")["answer"] == SAY_MORE
+    assert "storing a function's results" in cs101.ask("memoization?")["answer"]
+
+
+def test_a_rule_for_all_homework_answers_for_one(course_of):
+    text = "# Dates\n\nHomework 3 is due on 3 May.\n\n# Submitting homework\n\nSubmit homework as a PDF on Moodle."
+    answer = course_of({"a.md": text}).ask("when is hw3 due + how do i submit it")["answer"]
+    assert "3 May" in answer and "Moodle" in answer
+
+
+def test_a_foreign_question_that_jargon_answers_is_told_so_too(cs101):
+    answer = cs101.ask("que es la memoization en python")
+    assert "ask in English" in answer["answer"] + answer["note"]

@@ -66,6 +66,10 @@ def test_an_ordinary_question_is_not_cut_about(message):
         ("show me the code for merge sort", None),
         ("i dont get heaps", None),
         ("ok got it", None),
+        ("ok but whats the exact command", Wish.CODE),
+        ("gimme an exmaple plsss", Wish.EXAMPLE),
+        ("still not rly getting it tbh", Wish.MORE),
+        ("i see no way to go on", None),
     ],
 )
 def test_a_request_for_more_names_no_subject(message, wish):
@@ -74,7 +78,13 @@ def test_a_request_for_more_names_no_subject(message, wish):
 
 @pytest.mark.parametrize(
     ("earlier", "resolved"),
-    [("When is the first quiz?", "When is the second quiz?"), ("When is lab 1 due?", "When is lab 2 due?")],
+    [
+        ("When are the quizzes?", "When is the second quiz?"),
+        ("when is hw1 due", "when is hw2 due"),
+        ("What are the three laws of motion?", "What is the second law of motion?"),
+        ("When is the first quiz?", "When is the second quiz?"),
+        ("When is lab 1 due?", "When is lab 2 due?"),
+    ],
 )
 def test_the_second_of_a_series_is_asked_the_same(earlier, resolved):
     assert spelt_out("and the second?", [earlier]) == resolved
