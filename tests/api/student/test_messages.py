@@ -116,3 +116,11 @@ def test_a_withdrawn_turn_keeps_its_support_message_and_loses_its_answer(make_co
 
     html = asker.get("conversations/c")[0]["html"]
     assert "no longer available" in html and html.count(NOBODY_IS_WATCHING) == support
+
+
+def test_the_command_is_picked_out_of_an_answer_once(make_course):
+    make_course({"run.md": "# Tests\n\nRun the tests like this:\n\n```sh\nmake tests\n```"}, configure=ANY_EVIDENCE)
+    messages = ["How do I run the tests?", "so whats the exact command", "show me the code"]
+    _, command, again = (ask("CS101", message, Caller("s"), conversation="c") for message in messages)
+
+    assert "make tests" in command["answer"] and again["reason"] == "needs-detail"
