@@ -22,7 +22,7 @@ from training.search import IndexedCourse
 
 SEARCHED, READ = 40, 12  # candidates a question
 LOSS_ALLOWED = 0.003  # the share of right first passages that stopping early may cost
-RARE_SIGNALS = {"another number": -2.0, "no time or number": -2.0}  # log-odds to start from
+RARE_SIGNALS = {"another number": -2.0, "no time": -2.0}  # log-odds to start from
 
 Asked = Sequence[tuple[Labelled, IndexedCourse]]
 

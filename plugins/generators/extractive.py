@@ -14,7 +14,8 @@ LEAST_GAIN = 0.012  # of that weight, for each 100 characters added to an answer
 USUAL_LENGTH = 450  # a shorter answer grows more readily, and a longer one less
 NEW_PASSAGE, OMISSION = 200, 50
 SAME_SECTION, OTHER_SECTION = 0.008, 0.04
-OTHER_ITEM = 0.05  # a row or an item of a list says nothing about the one beside it
+OTHER_ITEM = 0.08  # a row or an item of a list says nothing about the one beside it
+LEAST_LEAD_IN = 0.15  # it brings all that it introduces, so it has to be likely itself
 SURE = 0.8  # with a sentence this likely, only other likely ones are added
 BESIDE_THE_SURE = 0.05
 
@@ -35,7 +36,12 @@ class ExtractiveGenerator(Generator):
 
     def _choose(self, context: Sequence[Excerpt]) -> list[set[int]]:
         total = sum(sum(excerpt.weights.values()) for excerpt in context) or 1.0
-        thoughts = [(number, excerpt.completed([i])) for number, excerpt in enumerate(context) for i in excerpt.weights]
+        thoughts = [
+            (number, excerpt.completed([index]))
+            for number, excerpt in enumerate(context)
+            for index, weight in excerpt.weights.items()
+            if weight >= LEAST_LEAD_IN or not excerpt.candidate.passage.leads_in(index)
+        ]
         chosen: list[set[int]] = [set() for _ in context]
         chosen[0] = context[0].completed([max(context[0].weights, key=context[0].weights.__getitem__)])
         weight, length = _weight(context[0], chosen[0]), _length(context[0], chosen[0])

@@ -52,6 +52,7 @@ def sentence_features(query: Query, candidate: Candidate, language: str) -> list
     total_focus = sum(candidate.focus)
     read = [logit(chance) for chance in candidate.chances]
     read = read or [math.log(weight / total_focus + 0.003) for weight in candidate.focus if total_focus]
+    numbers = [number_match(query, text) for text in texts]
     rows: list[Features] = []
     for index, text in enumerate(texts):
         is_row = passage.sentences[index].form is SentenceForm.TABLE_ROW
@@ -62,7 +63,7 @@ def sentence_features(query: Query, candidate: Candidate, language: str) -> list
                 "coverage gap": covered[index] - max(covered),
                 "row coverage": is_row * (covered[index] - candidate.coverage),  # rows look alike to the models
                 "coverage before": covered[index - 1] if index and not is_row else 0.0,
-                "number": number_match(query, text),
+                "number": numbers[index] or -(is_row and max(numbers) > 0),  # it is not the row that was named
                 "code": query.intent in SHOW_ME and passage.sentences[index].form is SentenceForm.CODE,
                 "leads in": passage.leads_in(index),
                 "length": math.log(len(text) / 100),

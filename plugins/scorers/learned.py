@@ -1,6 +1,7 @@
 """Evidence confidence from a small logistic model. `python -m training` fits its weights."""
 
 import functools
+import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -9,10 +10,15 @@ from pydantic import Field
 import ragcore
 from plugins.fitted import COURSE_MODEL, GENERAL, MULTILINGUAL, Features, fitted_weights, weighted
 from plugins.inference import AUTOMATIC
-from plugins.scorers.answer_types import lacks_what_is_asked
 from ragcore import EvidenceConfidence, EvidenceRequest, EvidenceScorer, logit, numbering_match, sigmoid
 
 NO_READER = "There is no reader model any more: the reranker does its work."
+_ASKS_WHEN = re.compile(r"^\W*when (is|are|will|was|were|did)\b|\bwhat (time|date|day|year)s?\b", re.I)
+_A_TIME = re.compile(
+    r"(?<!room )\b\d|"
+    r"\b(\w*days?|\w*week\w*|month|year|century|term|semester|noon|morning|\w*night|when|after|before)\b",
+    re.I,
+)
 
 
 class LearnedScorer(EvidenceScorer):
@@ -49,6 +55,6 @@ def features(request: EvidenceRequest) -> Features:
         "closest": best.closest,
         "similarity": best.similarity,  # beside `closest`, it tells a passage on the subject from one that answers
         "coverage": best.coverage,
-        "no time or number": lacks_what_is_asked(request.query.text, request.context[0].text),
+        "no time": bool(_ASKS_WHEN.search(request.query.text)) and not _A_TIME.search(request.context[0].text),
         "another number": number < 0 and best.preference_match <= 0,
     }

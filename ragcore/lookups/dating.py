@@ -20,6 +20,7 @@ from ragcore.values.passages import Material, SentenceForm
 
 LOOKS_AHEAD = timedelta(45)  # a material mostly speaks of what comes after it
 LONGEST_DATELINE = 100
+TERM_DOUBT = timedelta(400)
 YEARS_BACK = 6  # by then a date has fallen on nearly every weekday
 
 
@@ -149,11 +150,14 @@ class Source:
         return next(filter(fits, guesses), guesses[0]) if len(named) > 1 and not self.own_term else guesses[0]
 
     def _guesses(self) -> Iterator[date]:
-        if self.own_term:
-            yield self.own_term
         listed = (one for one in self.text.dated.values() if one.lead or one.line.form is SentenceForm.TABLE_ROW)
-        if full := [mention.day for one in listed for mention in one.mentions if mention.has_year]:
-            yield max(full)
+        full = sorted(mention.day for one in listed for mention in one.mentions if mention.has_year)
+        if term := self.own_term:
+            # "Winter 2026" may lie at either end of that year, and the schedule's own dates say which.
+            close = [day for day in full if abs(day - term) <= TERM_DOUBT]
+            yield close[len(close) // 2] if len(close) > 2 else term
+        if full:
+            yield full[-1]
         if self.among.term:
             yield self.among.term
         for years in (0, 1, *range(-1, -YEARS_BACK, -1)):

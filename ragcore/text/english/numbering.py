@@ -4,6 +4,7 @@ import functools
 
 import regex
 
+LONGEST_ABBREVIATION = 4
 _NUMBERED = regex.compile(r"\b(\p{L}{2,})\s?#?(\d{1,3})\b(?![.,:]\d|\s?%)")
 _NOT_A_THING = regex.compile("the|in|on|at|of|to|by|for|from|is|are|and|or|than|get|have|about|with|after|before|only")
 _PART_OF_A_COURSE = regex.compile(r"\b(week|chapter|lecture|module|unit)\s*#?(\d{1,3})\b", regex.I)
@@ -14,11 +15,18 @@ def named_parts(question: str) -> dict[str, int]:
     return {key.lower(): int(number) for key, number in _PART_OF_A_COURSE.findall(question)}
 
 
+def _spelt_out(word: str) -> str:
+    """A pattern. A short word may be a longer one with letters left out, as "hw" and "ch" are."""
+    return "".join(rf"{letter}\p{{L}}{{0,9}}" for letter in word) if len(word) <= LONGEST_ABBREVIATION else word
+
+
 @functools.lru_cache(maxsize=256)
 def _named(question: str) -> list[tuple[regex.Pattern, int]]:
     return [
         (
-            regex.compile(rf"\b({word})s?\W{{0,3}}(\d{{1,3}})\b(?:\s?(?:[-–&]|and|to)\s?(\d{{1,3}})\b)?", regex.I),
+            regex.compile(
+                rf"\b({_spelt_out(word)})s?\W{{0,3}}(\d{{1,3}})\b(?:\s?(?:[-–&]|and|to)\s?(\d{{1,3}})\b)?", regex.I
+            ),
             int(number),
         )
         for word, number in _NUMBERED.findall(question)

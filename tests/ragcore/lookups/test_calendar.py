@@ -75,3 +75,11 @@ def test_hidden_and_filtered_materials_are_not_read(course_of, ask):
 def test_without_dates_the_search_answers(course_of, ask):
     course = course_of({"notes.md": "Homework is due every Friday.\n\nThe treaty was due on 9 March 1783."})
     assert not ask(course, "what's due next week")["looked_up"]
+
+
+def test_a_schedule_s_full_dates_say_which_winter_it_is(course_of, ask):
+    rows = [("Dec 14, 2026", "Dec 18"), ("Dec 28, 2026", "Dec 30"), ("Jan 11, 2027", "Jan 15")]
+    table = "".join(f"| {start} | Homework {n} due {due} |\n" for n, (start, due) in enumerate(rows, 1))
+    course = course_of({"syllabus.md": f"# Syllabus, Winter 2026-27\n\n| Dates | Due |\n|---|---|\n{table}"})
+    answer = ask(course, "whats due next week", "2026-12-26")
+    assert answer["status"] == "answered" and "Homework 2" in answer["answer"]

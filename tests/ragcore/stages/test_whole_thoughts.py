@@ -39,6 +39,12 @@ def test_no_rule_vetoes_an_answer(course_of, text, question):
     assert course_of({"rules.md": text}).ask(question)["answer"] == text
 
 
+@pytest.mark.parametrize("question", ["When is Homework 4 due?", "when is hw 4 due"])
+def test_a_numbered_thing_gets_its_own_row_and_the_column_names(cs101, question):
+    header, row = cs101.ask(question)["answer"].split(" […] ")
+    assert header == "Week | Starts | Topic | Due" and row.endswith("Homework 4, October 23")
+
+
 def test_neither_a_large_course_nor_agreeing_materials_lower_the_confidence(course_of):
     unrelated = {f"{n}.md": f"Poem {n} of the anthology describes a river in winter." for n in range(60)}
     agreeing = {"slides.md": "Midterm: 14 October, room 204.", "faq.md": "We hold the midterm on 14 October."}
