@@ -56,7 +56,9 @@ train: setup
 	@test -n "$(SETS)" || { echo "Name a folder of question sets: make train SETS=FOLDER"; exit 2; }
 	$(BIN)/python -m training "$(SETS)/policies" "$(SETS)/lessons" "$(SETS)/textbook:300" "$(SETS)/languages:300" \
 		training/sets/* --skip git chemistry history --hold-out $(HELD_OUT) --to build/fitted
-	cp build/fitted/* plugins/fitted/
+	cp build/fitted/*.safetensors build/fitted/weights.json plugins/fitted/
+	$(BIN)/python -m training.message_classifier --to plugins/fitted
+	rm -r build/fitted
 
 # Pins what pyproject.toml names, at the versions that are in .venv.
 pins:
