@@ -109,6 +109,7 @@ class SourceFile:
     language: str = ""  # the course's ISO 639-1 code, if it is known
     include_notes: bool = False  # staff chose to show speaker notes to students
     limits: Limits = field(default_factory=Limits)
+    time_zone: str = "UTC"  # the course's, for a file that gives times as instants
 
     @property
     def suffix(self) -> str:

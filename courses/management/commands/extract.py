@@ -2,6 +2,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management import CommandError, CommandParser
 
 from courses.components import limits, reader_for
@@ -34,7 +35,7 @@ class Command(base.Command):
                     self.warn(f"{clean_name(item.name)}: {item.reason}")
                     succeeded.append(not item.failed)
                 elif isinstance(item, Entry):
-                    source = SourceFile(item.path, item.name, language, options["notes"], limits())
+                    source = SourceFile(item.path, item.name, language, options["notes"], limits(), settings.TIME_ZONE)
                     succeeded.append(self._print(item, source, reader, titled=item.path != path.resolve()))
         if not all(succeeded):
             raise SystemExit(1)

@@ -26,7 +26,7 @@ def recipe(course: Course) -> str:
     chosen = [asdict(choice) for kind in kinds for choice in configuration.components[kind]]
     labels = settings.ASKCOURSE_MODELS.get(components.EMBEDDER_ROLE, {})
     code = [CHUNKER_VERSION, components.parser_versions()]
-    return digest([chosen, labels, configuration.stages.chunking.model_dump(), code, course.language])
+    return digest([chosen, labels, configuration.stages.chunking.model_dump(), code, course.language, course.time_zone])
 
 
 def needs_build(course: Course) -> bool:

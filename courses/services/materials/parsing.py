@@ -18,7 +18,9 @@ MOST_ATTEMPTS = 2  # fewer than a build has, so that its last try gets past a fi
 
 def read_pending(course: Course, reader: IsolatedReader, progress: Progress) -> None:
     """Also reads again whatever was read by an earlier parser, or with other options."""
-    stamps = {notes: digest([parser_options(course), parser_versions(), notes]) for notes in (False, True)}
+    stamps = {
+        notes: digest([parser_options(course), parser_versions(), course.time_zone, notes]) for notes in (False, True)
+    }
     for notes, stamp in stamps.items():
         read = MaterialVersion.objects.filter(material__include_notes=notes).exclude(state=State.PENDING)
         outdated = read.exclude(reading=stamp)
@@ -47,7 +49,10 @@ def _read(version: MaterialVersion, course: Course, reader: IsolatedReader, stam
         return
     try:
         with upload_storage.local_copy(str(version.file)) as path:
-            document = reader.read(SourceFile(path, material.name, course.language, material.include_notes, limits()))
+            source = SourceFile(
+                path, material.name, course.language, material.include_notes, limits(), course.time_zone
+            )
+            document = reader.read(source)
     except upload_storage.FileLost as error:
         if cited.update(reading=stamp, warnings=[f"It could not be read again. {error}"]):
             row.delete()  # the text is all that is left of it

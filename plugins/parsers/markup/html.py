@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from plugins.parsers.markup import mathml
 from plugins.parsers.markup.html_pruning import prune
+from plugins.parsers.markup.local_times import localize_times
 from plugins.parsers.tables import table_blocks
 from plugins.parsers.typography import numeral, one_line, superscript, tidy
 from ragcore import Block, BlockKind, Document, ParseError, SourceFile, decode_text
@@ -27,7 +28,7 @@ MAX_TABLE_DEPTH = 32  # each table looks through all that it holds
 
 def read(source: SourceFile) -> Document:
     markup, warnings = decode_page(source.path.read_bytes(), source.language)
-    page = read_markup(markup, include_notes=source.include_notes)
+    page = read_markup(markup, include_notes=source.include_notes, time_zone=source.time_zone)
     return Document(page.blocks, page.title, warnings, page.withheld)
 
 
@@ -41,8 +42,11 @@ def decode_page(data: bytes, language: str) -> tuple[str, tuple[str, ...]]:
     return closed, warnings
 
 
-def read_markup(markup: str, stylesheets: Sequence[str] = (), include_notes: bool = False) -> Document:
+def read_markup(
+    markup: str, stylesheets: Sequence[str] = (), include_notes: bool = False, time_zone: str = "UTC"
+) -> Document:
     tree = LexborHTMLParser(markup)
+    localize_times(tree, time_zone)
     title = one_line(node.text()) if (node := tree.css_first("head > title")) else ""
     withheld = prune(tree, stylesheets, include_notes)
     return Document(tuple(_Flow().read(tree.body)) if tree.body else (), title, withheld=tuple(withheld))

@@ -43,6 +43,7 @@ def unpacked_from_json(data: Message) -> Unpacked:
 
 
 def _entry(data: Message) -> Entry:
-    typed: Message = {key: datetime.fromisoformat(data[key]) for key in ("release_at", "withdraw_at") if data[key]}
+    times = ("release_at", "withdraw_at", "issued_at")
+    typed: Message = {key: datetime.fromisoformat(data[key]) for key in times if data[key]}
     typed |= {"path": Path(data["path"]), "export": tuple(data["export"])}
     return Entry(**data | typed)
