@@ -94,7 +94,9 @@ class Typesetter:
 
     def _row(self, line: _Line) -> str:
         tag, start, cells = "th" if line.form is SentenceForm.COLUMNS else "td", line.start, []
-        for cell in self.text[line.start : line.end].split(CELL_SEPARATOR):
+        if self.text.startswith(CELL_SEPARATOR.lstrip(), start):  # its first cell is empty
+            start -= 1
+        for cell in (" " * (line.start - start) + self.text[line.start : line.end]).split(CELL_SEPARATOR):
             cells.append(f"<{tag}>{self._inline(start, start + len(cell))}</{tag}>")
             start += len(cell) + len(CELL_SEPARATOR)
         return f"<tr>{''.join(cells)}</tr>"

@@ -51,6 +51,7 @@ class TextParser(FormatParser):
     """Reads plain text, and any text file that no other parser claims."""
 
     name, reader, label = "text", "text.read", "text file"
+    version = 2
     suffixes = (".txt", ".text")
 
     def _match_name(self, source: SourceFile, content: str) -> Match:
@@ -90,6 +91,7 @@ class WordParser(PackageParser):
     """Reads Word documents."""
 
     name, reader, label = "docx", "office.word.read", "Word document"
+    version = 2
     suffixes = (".docx", ".docm", ".dotx")
 
 
@@ -97,6 +99,7 @@ class SlidesParser(PackageParser):
     """Reads PowerPoint decks."""
 
     name, reader, label = "pptx", "office.slides.read", "PowerPoint deck"
+    version = 2
     suffixes = (".pptx", ".pptm", ".ppsx", ".potx")
 
 
@@ -104,6 +107,7 @@ class WorkbookParser(PackageParser):
     """Reads Excel workbooks."""
 
     name, reader, label = "xlsx", "office.workbook.read", "Excel workbook"
+    version = 2
     suffixes = (".xlsx", ".xlsm", ".xltx")
 
 
@@ -111,6 +115,7 @@ class DelimitedParser(FormatParser):
     """Reads CSV and TSV tables."""
 
     name, reader, label = "csv", "sheets.read_delimited", "table"
+    version = 2
     suffixes = (".csv", ".tsv")
 
 

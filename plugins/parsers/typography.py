@@ -4,6 +4,7 @@ import re
 
 UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"  # Chinese and Japanese put no space between words
 STRUCK_OUT = "struck-out text"  # read as plain text, a crossed-out date would pass for the right one
+MONOSPACED = re.compile(r"courier|consolas|menlo|monaco|\bmono\b|\bcode\b|lucida console|inconsolata", re.IGNORECASE)
 TYPESETTING = {"\xad": "", "\u200b": "", "\ufeff": "", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
 # The Symbol font draws "m" as "μ": read as it is stored, 5 μg would become 5 mg.
 SYMBOL_FONT = {
@@ -19,6 +20,15 @@ SYMBOL_FONT = {
     0xE5: "∑",
     0xF2: "∫",
 }
+# By font and code. Any other picture in these fonts is read as a bullet.
+DINGBATS = {
+    "wingdings": dict(zip(b"opqr\xa8x\xfd\xfe\xfb\xfcm\xa1\xa4\xa5", "☐☐☐☐☐☒☒☑✗✓○○◉◉", strict=True))
+    | dict(zip(b"\xdf\xe7\xe0\xe8J", "←←→→☺", strict=True)),
+    "wingdings2": dict(zip(b")*05\xa3QSTROP\x99\x9a\x9c\x9d\x9e", "☐☐☐☐☐☒☒☒☑✗✓○○◉◉◉", strict=True)),
+    "wingdings3": {},
+    "webdings": dict(zip(b"car", "☐✓✗", strict=True)),
+    "zapfdingbats": dict(zip(b"opqr345678m", "☐☐☐☐✓✓✗✗✗✗○", strict=True)),
+}
 ROMAN = tuple(
     zip(
         (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
@@ -26,6 +36,21 @@ ROMAN = tuple(
         strict=True,
     )
 )
+
+
+def as_drawn(text: str, font: str) -> str:
+    """The characters that a symbol font shows for the codes that are stored, plainly or from U+F000."""
+    font = re.sub(r"[\W_]|regular", "", font.lower())
+    if font != "symbol" and font not in DINGBATS:
+        return text
+    drawn = []
+    for character in text:
+        code = ord(character) - 0xF000 if "\uf000" <= character <= "\uf0ff" else ord(character)
+        if font == "symbol" or code > 0xFF or chr(code).isspace():
+            drawn.append(SYMBOL_FONT.get(code, chr(code)))
+        else:
+            drawn.append(DINGBATS[font].get(code, "•"))
+    return "".join(drawn)
 
 
 def tidy(text: str) -> str:

@@ -217,5 +217,5 @@ def _table(table: LexborNode, depth: int) -> list[Block]:
             if header_rows == len(rows) and (section.tag == "thead" or all_names):
                 header_rows += 1
             rows.append([texts.get(column, "") for column in range(max(texts, default=-1) + 1)])
-            bold.append(all_bold)
+            bold.append(all_bold or len(cells) == 1)
     return blocks + table_blocks(rows, header_rows or None, emphasised=bold)

@@ -5,12 +5,11 @@ from itertools import groupby
 
 from plugins.parsers.findings import Findings
 from plugins.parsers.office.equations import equation
-from plugins.parsers.office.fonts import MONOSPACED, as_drawn
 from plugins.parsers.office.number_formats import format_number
 from plugins.parsers.package import Element, Link, Package, attribute, is_true
 from plugins.parsers.prose import BULLET
 from plugins.parsers.tables import table_blocks
-from plugins.parsers.typography import STRUCK_OUT, numeral, superscript, tidy
+from plugins.parsers.typography import MONOSPACED, STRUCK_OUT, as_drawn, numeral, superscript, tidy
 from ragcore import Block, BlockKind
 
 NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
@@ -114,7 +113,8 @@ def _table(table: Element, findings: Findings) -> list[Block]:
                 blocks = [] if is_true(cell.get("hMerge")) else text_blocks(cell.find("txBody"), findings)
                 texts.append(" ".join(block.text for block in blocks))
         rows.append(texts)
-        bold.append(all(is_true(attribute(run, "rPr", "b")) for run in row.iter("r")))
+        across = attribute(row, "tc", "gridSpan") == str(len(texts))
+        bold.append(across or all(is_true(attribute(run, "rPr", "b")) for run in row.iter("r")))
     # Every new table has its header row switched on, so the switch is only a hint.
     return table_blocks(rows, emphasised=bold, likely_header=is_true(attribute(table, "tblPr", "firstRow")))
 

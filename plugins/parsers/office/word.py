@@ -8,13 +8,12 @@ from itertools import groupby
 from plugins.parsers.findings import Findings
 from plugins.parsers.office.drawings import graphic_blocks, join_code, warn_of_embedded_object
 from plugins.parsers.office.equations import equation
-from plugins.parsers.office.fonts import MONOSPACED, as_drawn
 from plugins.parsers.office.word_styles import Numbering, Styles, heading_level, inherited, is_on
 from plugins.parsers.office.word_tables import join_unruled_rows
 from plugins.parsers.package import Element, Package, attribute, is_true, open_package, switch
 from plugins.parsers.prose import BULLET, could_be_heading, rejoin_sentences
 from plugins.parsers.tables import table_blocks
-from plugins.parsers.typography import STRUCK_OUT, one_line, superscript, tidy
+from plugins.parsers.typography import MONOSPACED, STRUCK_OUT, as_drawn, one_line, superscript, tidy
 from ragcore import Block, BlockKind, Document, SourceFile
 
 SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -232,7 +231,7 @@ class _Reader:
                     texts.append(" ".join(block.text for block in self._blocks(cell)))
                 texts += [""] * (min(int(attribute(cell, "tcPr/gridSpan", default="1")), 64) - 1)
             grid.append(texts)
-            bold.append(self.all_bold)
+            bold.append(self.all_bold or len(list(_contents(row, "tc"))) == 1)
         self.level = level
         marked = next((count for count, row in enumerate(rows) if not switch(row, "trPr/tblHeader")), 0)
         styled = any(style.find("tblStylePr[@type='firstRow']") is not None for style in self.table_styles)

@@ -9,6 +9,7 @@ from ragcore.values.passages import Passage, SentenceForm
 SHORT_SENTENCE = 40  # characters; one as short as "None." says nothing without its heading
 LONGEST_LEAD_IN = 200
 LONGEST_SERIES = 20
+_CHOICE = re.compile("[☐☑☒]|^[- ]*[○◉]")
 _REFERS_BACK = re.compile(
     r"\W*(?:(?:It|They|He|She)\b(?! is (?:\w+ ){1,2}(?:to|that)\b)|(?:Its|Their|His|Her|These|Those|That|Such)\b"
     r"|This\b(?! (?:course|class|syllabus|semester|term|week|chapter|section|lecture)\b)"
@@ -31,8 +32,15 @@ def standing_alone(passage: Passage, indexes: Iterable[int]) -> set[int]:
     while waiting:
         if (index := waiting.pop()) not in whole:
             whole.add(index)
-            waiting += _needed_before(passage, index)
+            waiting += [*_needed_before(passage, index), *_other_choices(passage, index)]
     return whole
+
+
+def _other_choices(passage: Passage, index: int) -> Iterator[int]:
+    """Away from the ticked boxes, an empty one would pass for a bullet."""
+    if passage.sentences[index].form is not SentenceForm.TABLE_ROW and _CHOICE.search(passage.sentence_text(index)):
+        neighbours = (at for at in (index - 1, index + 1) if 0 <= at < len(passage.sentences))
+        yield from (at for at in neighbours if _CHOICE.search(passage.sentence_text(at)))
 
 
 def _rest_of_lists(passage: Passage, indexes: set[int]) -> Iterator[int]:

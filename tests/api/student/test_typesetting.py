@@ -75,3 +75,8 @@ def test_no_text_makes_markup_of_its_own(text, start, length):
     assert all(node.tag in OUR_TAGS or node.tag.startswith("m") for node in body.css("*"))
     if not {"$", "`"} & set(text):
         assert body.text().replace("\n", "").replace(" ", "") == text.replace("\n", "").replace(" ", "")
+
+
+def test_an_empty_first_cell_keeps_the_others_in_their_columns():
+    forms = {"| Task | Weight": SentenceForm.COLUMNS, "Minors | Lab | 10%": SentenceForm.TABLE_ROW}
+    assert [cell.text() for cell in shown("\n".join(forms), forms=forms).css("th")] == ["", "Task", "Weight"]

@@ -102,6 +102,7 @@ def test_a_passage_has_a_kind(text, kind):
         ([heading("Prerequisites"), paragraph("None.")], 1, [0, 1]),
         ([paragraph("Bring:"), *(Block(BlockKind.LIST_ITEM, f"- {x}") for x in ("a pen", "a ruler"))], 2, [0, 2]),
         ([paragraph("Bring:"), *(Block(BlockKind.LIST_ITEM, f"- {x}") for x in ("a pen", "a ruler"))], 0, [0, 1, 2]),
+        ([paragraph(text) for text in ("You may bring:", "☑ A pen", "☐ A phone", "☐ Notes", "Go.")], 3, [0, 1, 2, 3]),
         ([Block.table_row([n, "Essay"], ["Week", "Due"]) for n in "123"], 3, [0, 3]),
         ([paragraph("Force is"), Block(BlockKind.FORMULA, "$$F=ma$$"), paragraph("where m is mass.")], 0, [0, 1, 2]),
     ],
