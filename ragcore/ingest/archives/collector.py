@@ -16,8 +16,8 @@ from ragcore.ingest.archives.results import Entry, Export, Skipped, Unpacked
 from ragcore.ingest.archives.skipping import skip_reason
 from ragcore.ingest.archives.workspace import LimitExceeded, Workspace
 
-QUIZ = "A quiz or question bank. These are never imported, as they hold answers."
-DISCUSSION = "A discussion or announcement. These are never imported."
+QUIZ = "A quiz or question bank. Its questions are never imported, as they hold answers."
+DISCUSSION = "A discussion. Its posts are never imported."
 LINK = "A link to another site or tool. Nothing is fetched."
 NO_TEXT = "It has no text of its own."
 GUESSED_NAME = "The encoding of its name was guessed. If it looks wrong, set the course's language and upload again."

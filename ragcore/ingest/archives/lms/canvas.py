@@ -22,6 +22,7 @@ _FLAGS = {
     "hide_from_students": "is hidden from students",
     "module_locked": "is in a locked module",
     "only_visible_to_overrides": "is assigned to some students only",
+    "is_section_specific": "is for some sections only",
 }
 _SYLLABUS_TAB, _PAGES_TAB, _FILES_TAB = "1", "2", "11"
 
@@ -37,6 +38,14 @@ def access_from(fields: Mapping[str, str], subject: str) -> Access:
     if fields.get("workflow_state", "") not in _PUBLISHED and not scheduled:
         reasons.append(f"{subject} is unpublished.")
     return Access(tuple(reasons), release, withdraw) & Access(release_at=publish)
+
+
+def time_of(element: Element, field: str) -> datetime | None:
+    """For a date that restricts nothing, and so may be left out if it cannot be read."""
+    try:
+        return _time(text_of(element, field))
+    except (ValueError, OverflowError):
+        return None
 
 
 def _is_set(value: str) -> bool:

@@ -1,14 +1,16 @@
-"""Takes the pages, files and assignments' descriptions out of an IMS Common Cartridge."""
+"""Takes the pages, files, announcements and assignments out of an IMS Common Cartridge."""
 
 import posixpath
 import re
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 
 from ragcore.errors import ParseError
 from ragcore.ingest.archives.access import OPEN, Access, most_open, withheld
 from ragcore.ingest.archives.collector import DISCUSSION, LINK, NO_TEXT, QUIZ, Collector, Place
 from ragcore.ingest.archives.lms import canvas
+from ragcore.ingest.archives.lms.canvas_coursework import announcement, assignment_access, deadline_of, due_date
 from ragcore.ingest.archives.lms.canvas_links import links_in, restrict_to_links
 from ragcore.ingest.archives.lms.canvas_pages import block_editor_page, html_page
 from ragcore.ingest.archives.lms.manifest import Material, Resource, apply_outline, locate, read_resources
@@ -36,8 +38,8 @@ _GENERATED_FOLDER = re.compile(r"[a-zA-Z]?_?(?=[a-fA-F-]*\d)[0-9a-fA-F-]{8,}(_\w
 _FOREIGN_SYSTEMS = ("blackboard.com", "desire2learn.com")
 _ATTACHMENT_DEPTH = 10
 _ASSIGN_TO = (
-    "Canvas does not export them, so a page or module that is assigned to some students only is shown to all. "
-    "Make such materials staff-only here."
+    "Canvas does not export them, so a page, module or announcement that is for some students only is shown to all, "
+    "and a section's own dates are unknown. Make such materials staff-only here, or connect Canvas as a source."
 )
 
 
@@ -86,7 +88,7 @@ class _Cartridge:
         self._settings = settings
         self._place = place
         self._collector = collector
-        self._identifiers = {resource.identifier for resource in resources}
+        self._by_identifier = {resource.identifier: resource for resource in resources}
         self._owners: dict[str, list[Resource]] = defaultdict(list)
         for resource in resources:
             for dependency in resource.dependencies:
@@ -122,11 +124,11 @@ class _Cartridge:
         return resource.files[0] if resource.files else name_from_title(resource.identifier)
 
     def _materials_of(self, resource: Resource, access: Access) -> list[Material]:
-        if resource.fallback_for in self._identifiers and resource.fallback_for != resource.identifier:
+        if resource.fallback_for in self._by_identifier and resource.fallback_for != resource.identifier:
             return []
         if reason := _never_taken(resource):
             resource.title = resource.title or self._own_title(resource)
-            return self._skip(resource, reason)
+            return self._topic_or_quiz(resource, access, reason)
         if self._is_attachment(resource):
             owners = [owner for owner in self._owners[resource.identifier] if not _never_taken(owner)]
             if not owners:
@@ -146,6 +148,17 @@ class _Cartridge:
         if all(name.startswith(canvas.SETTINGS_FOLDER) for name in resource.files):
             return []
         return self._skip(resource, "A kind of item that is not imported.")
+
+    def _topic_or_quiz(self, resource: Resource, access: Access, reason: str) -> list[Material]:
+        """Canvas keeps their settings in a second resource, without which an announcement cannot be told apart."""
+        attached = filter(None, map(self._by_identifier.get, resource.dependencies))
+        names = [name for one in attached if one.type.startswith("associatedcontent") for name in one.files[:1]]
+        roots = (read_xml(self._members, name) for name in names if name.endswith(".xml") and name in self._members)
+        settings = next((root for root in roots if root.tag in ("topicMeta", "quiz")), None)
+        if settings is not None and text_of(settings, "type") == "announcement" and resource.files:
+            return [announcement(resource, read_xml(self._members, resource.files[0]), settings, access)]
+        self._skip(resource, reason)
+        return [] if settings is None else deadline_of(resource, settings, access)
 
     def _own_title(self, resource: Resource) -> str:
         """For the report, where the file's generated name would tell staff nothing."""
@@ -197,16 +210,15 @@ class _Cartridge:
     def _assignment(self, resource: Resource, access: Access) -> list[Material]:
         descriptor = next((name for name in resource.files if name.endswith(".xml")), "assignment.xml")
         root = read_xml(self._members, descriptor)
-        settings = root.find("extensions/assignment")
-        fields = fields_of(root if settings is None else settings)
+        settings = next(root.iterfind("extensions/assignment"), root)
+        fields = fields_of(settings)
         title = title_of(root) or resource.title
         resource.title = title
         if fields.get("quiz_identifierref") or "online_quiz" in fields.get("submission_types", ""):
             return self._skip(resource, QUIZ)
-        fields.pop("lock_at", None)  # it ends submissions; the description stays readable
-        access &= canvas.access_from(fields, "The assignment")
+        access &= assignment_access(settings)
         name = f"assignments/{name_from_title(title)}"
-        body = self._description(root, resource)
+        body = due_date(title, settings) + self._description(root, resource)
         links = links_in(body)
         materials = [Material(f"{name}.html", resource, access, title, body=body, links=links)]
         roles = {
@@ -232,7 +244,7 @@ class _Cartridge:
         headings = material.resource.headings
         module = headings[0] if headings else ""
         place = self._place.inside(access=material.access, module=module, week=week_in(*reversed(headings)))
-        place = place.in_item(material.resource.identifier)
+        place = replace(place.in_item(material.resource.identifier), issued_at=material.issued_at)
         if material.body is None:
             self._collector.add_member(place, material.name, self._members, material.path, material.title)
         elif has_text(material.body):

@@ -2,6 +2,7 @@
 
 import posixpath
 from dataclasses import dataclass, field
+from datetime import datetime
 from urllib.parse import unquote
 
 from ragcore.ingest.archives.access import OPEN, Access, withheld
@@ -37,6 +38,7 @@ class Material:
     body: str | None = None  # HTML to take in place of that file
     links: dict[str, bool] = field(default_factory=dict)
     is_front_page: bool = False
+    issued_at: datetime | None = None
 
 
 def read_resources(manifest: Element, members: Members) -> list[Resource]:

@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from unicodedata import normalize
 from urllib.parse import unquote
 
@@ -13,7 +12,14 @@ from ragcore.errors import ParseError
 from ragcore.ingest.archives.access import OPEN, withheld
 from ragcore.ingest.archives.collector import DISCUSSION, LINK, NO_TEXT, QUIZ, Collector, Place
 from ragcore.ingest.archives.lms.markup import Element, has_text, plain_to_html, read_xml, text_of, title_of
-from ragcore.ingest.archives.lms.moodle_access import access_of, between, role_access
+from ragcore.ingest.archives.lms.moodle_access import access_of, role_access
+from ragcore.ingest.archives.lms.moodle_coursework import (
+    DUE_FIELDS,
+    announcements,
+    description_access,
+    due_date,
+    time_of,
+)
 from ragcore.ingest.archives.lms.moodle_sections import UNKNOWN_SECTION, read_sections
 from ragcore.ingest.archives.members import Members
 from ragcore.ingest.archives.names import name_from_title, safe_path
@@ -24,6 +30,8 @@ _NEVER_TAKEN = {"quiz": QUIZ, "qbank": QUIZ, "lesson": QUIZ, "forum": DISCUSSION
 _AUTO_FORMAT, _PLAIN_FORMAT, _MARKDOWN_FORMAT = "0", "2", "4"
 _UNLINKED = withheld("The text that it is stored with has no link to it.")
 _NOT_MAIN = withheld("It is not the main file of its item, so students are not shown it.")
+_NO_POSTS = "The backup holds no announcements. Moodle includes them only with “Include enrolled users”."
+_AREAS_BY_ITEM = ("section", "chapter", "post", "attachment")
 _PRINTS_INTRO = re.compile(r'"printintro";(?:[ib]:1|s:1:"1")')
 
 
@@ -63,7 +71,7 @@ class _Backup:
         for listing in backup.iterfind("information/contents/activities/activity"):
             place = places.get(text_of(listing, "sectionid"), unplaced)
             kind, name = text_of(listing, "modulename"), name_from_title(title_of(listing))
-            if kind in _TAKEN:
+            if kind in _TAKEN or kind in DUE_FIELDS:
                 with self._collector.attempt(place, name):
                     self._add_activity(place, kind, safe_path(text_of(listing, "directory")))
             elif kind != "subsection":
@@ -76,7 +84,7 @@ class _Backup:
             for file in read_xml(self._members, "files.xml").iterfind("file") if "files.xml" in self._members else ():
                 if text_of(file, "filename") != ".":  # a folder
                     area = text_of(file, "filearea")
-                    owner = text_of(file, "itemid" if area in ("section", "chapter") else "contextid")
+                    owner = text_of(file, "itemid" if area in _AREAS_BY_ITEM else "contextid")
                     self._files[text_of(file, "component"), area, owner].append(file)
 
     def _report_the_rest(self) -> None:
@@ -98,8 +106,33 @@ class _Backup:
         place = place.inside(access=access_of(module, "It")).in_item(folder)
         if f"{folder}/roles.xml" in self._members:
             place = place.inside(access=role_access(read_xml(self._members, f"{folder}/roles.xml")))
-        if kind == "assign" and text_of(activity, "alwaysshowdescription") != "1":
-            place = place.inside(access=between(text_of(activity, "allowsubmissionsfromdate"), "", "It"))
+        if kind == "assign":
+            place = place.inside(access=description_access(activity))
+        if kind in _TAKEN:
+            self._add_content(place, kind, module, activity, context)
+        elif kind == "forum" and text_of(activity, "type") == "news":
+            self._add_announcements(place, activity)
+        else:
+            title = title_of(activity, "name")
+            self._collector.skip(place, name_from_title(title), _NEVER_TAKEN[kind])
+            if due := due_date(activity):
+                self._collector.add_page(_dated(place, activity), f"{name_from_title(title)}.html", title, due)
+
+    def _add_announcements(self, forum: Place, activity: Element) -> None:
+        posts = list(announcements(activity))
+        if not posts:
+            self._collector.skip(forum, name_from_title(title_of(activity, "name")), _NO_POSTS)
+        # Whatever the forum is called, this folder marks them as news.
+        forum = replace(forum, folder=self._course.folder).inside("announcements")
+        for post, access, posted in posts:
+            title, identifier = title_of(post, "subject"), post.get("id", "")
+            name = name_from_title(title)
+            place = replace(forum.inside(access=access).in_item(f"post_{identifier}"), issued_at=posted)
+            self._add_text(place, name, title, post, "message")
+            self._add_files(place.inside(name), "mod_forum", "post", identifier, text_of(post, "message"))
+            self._add_files(place.inside(name), "mod_forum", "attachment", identifier)
+
+    def _add_content(self, place: Place, kind: str, module: Element, activity: Element, context: str) -> None:
         title = title_of(activity, "name")
         name = name_from_title(title)
         inside = place.inside(name)
@@ -167,14 +200,17 @@ class _Backup:
             text = plain_to_html(text)
         elif text_format == _AUTO_FORMAT:
             text = text.replace("\n", "<br>")
-        if not has_text(text):
+        due = due_date(element)
+        if not has_text(due + text):
             return False
         place = _dated(place, element)
+        if due and text_format == _MARKDOWN_FORMAT:
+            self._collector.add_page(place, f"{name} (due date).html", title, due)
         if text_format == _MARKDOWN_FORMAT:
             self._collector.add_text(place, f"{name}.md", title, f"{text}\n\n{address}".strip() + "\n")
         else:
             link = f"\n<p>{html.escape(address)}</p>" if address else ""
-            self._collector.add_page(place, f"{name}.html", title, text + link)
+            self._collector.add_page(place, f"{name}.html", title, due + text + link)
         return True
 
     def _add_files(self, place: Place, component: str, area: str, owner: str, text: str | None = None) -> bool:
@@ -192,8 +228,7 @@ class _Backup:
 
 
 def _dated(place: Place, element: Element) -> Place:
-    seconds = re.fullmatch(r"[1-9][0-9]{8,9}", text_of(element, "timemodified"))
-    return replace(place, issued_at=datetime.fromtimestamp(int(seconds[0]), UTC) if seconds else None)
+    return replace(place, issued_at=place.issued_at or time_of(element, "timemodified"))
 
 
 def _name_of(file: Element) -> str:

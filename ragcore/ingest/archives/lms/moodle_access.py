@@ -40,7 +40,10 @@ def between(start: str, end: str, subject: str) -> Access:
 
 def role_access(roles: Element) -> Access:
     for override in roles.iterfind("role_overrides/override"):
-        if text_of(override, "capability").endswith((":view", ":read")) and text_of(override, "permission")[:1] == "-":
+        if (
+            text_of(override, "capability").endswith((":view", ":read", ":viewdiscussion"))
+            and text_of(override, "permission")[:1] == "-"
+        ):
             return withheld("Its permissions keep some roles from seeing it.")
     return OPEN
 

@@ -60,6 +60,21 @@ def cartridge(resources, files, *outline):
     return {"imsmanifest.xml": manifest, **files}
 
 
+def canvas_coursework(items, files=None):
+    """Each item is "topic" or "quiz", its own XML, and that of the settings which Canvas keeps beside it."""
+    files = dict(files or {})
+    resources = [resource(f"file{number}", name) for number, name in enumerate(files)]
+    for number, (kind, own, settings) in enumerate(items):
+        root, content_type = ("quiz", "imsqti_xmlv1p2") if kind == "quiz" else ("topicMeta", "imsdt_xmlv1p1")
+        name, meta = f"i{number}.xml", f"m{number}/assessment_meta.xml" if kind == "quiz" else f"m{number}.xml"
+        files |= {name: f"<{kind}>{own}</{kind}>", meta: f"<{root}>{settings}</{root}>"}
+        resources += [
+            resource(f"i{number}", name, kind=content_type, inner=f'<dependency identifierref="m{number}"/>'),
+            resource(f"m{number}", meta, kind="associatedcontent/imscc_xmlv1p1/learning-application-resource"),
+        ]
+    return cartridge(resources, files)
+
+
 def page(title, body="<p>Text</p>", **meta):
     tags = "".join(f'<meta name="{name}" content="{value}"/>' for name, value in meta.items())
     return f"<html><head><title>{title}</title>{tags}</head><body>{body}</body></html>"
