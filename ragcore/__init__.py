@@ -2,7 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from ragcore.errors import AskcourseError, ConfigurationError, InvalidInput, LimitReached, ParseError, Unavailable
+from ragcore.errors import (
+    AskcourseError,
+    ConfigurationError,
+    InvalidInput,
+    LimitReached,
+    ParseError,
+    SourceError,
+    Unavailable,
+)
 from ragcore.extension.component import Component, Model, Options, Setup
 from ragcore.extension.contracts import (
     DiscardRequest,
@@ -35,8 +43,19 @@ from ragcore.extension.contracts import (
 from ragcore.extension.hookspecs import API_VERSION, hookimpl
 from ragcore.extension.parser_contract import Match, Parser
 from ragcore.extension.ranker_contract import Ranker, RankRequest, ReadOnRequest, WeighRequest
+from ragcore.extension.source_contract import (
+    DeveloperKey,
+    OAuthRequest,
+    OAuthSource,
+    Source,
+    SourceItem,
+    SourceRequest,
+    WebClient,
+    WebResponse,
+)
 from ragcore.index.corpus import Corpus
 from ragcore.index.course_view import CourseView, coverage
+from ragcore.ingest.archives.access import Access
 from ragcore.text.decoding import decode_text
 from ragcore.text.english.intent import Intent
 from ragcore.text.english.numbering import numbering_match
@@ -52,6 +71,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "API_VERSION",
+    "Access",
     "Action",
     "AskcourseError",
     "Block",
@@ -61,6 +81,7 @@ __all__ = [
     "ConfigurationError",
     "Corpus",
     "CourseView",
+    "DeveloperKey",
     "DiscardRequest",
     "Document",
     "EmbedPassagesRequest",
@@ -86,6 +107,8 @@ __all__ = [
     "Material",
     "MemoryCourse",
     "Model",
+    "OAuthRequest",
+    "OAuthSource",
     "Options",
     "ParseError",
     "Parser",
@@ -113,9 +136,15 @@ __all__ = [
     "Sentence",
     "SentenceForm",
     "Setup",
+    "Source",
+    "SourceError",
     "SourceFile",
+    "SourceItem",
+    "SourceRequest",
     "Unavailable",
     "Usage",
+    "WebClient",
+    "WebResponse",
     "WeighRequest",
     "coverage",
     "decode_text",

@@ -25,5 +25,13 @@ class LimitReached(Unavailable):
     """A call to the language model would pass the question's token limit or the course's spending limit."""
 
 
+class SourceError(AskcourseError):
+    """A source cannot be read. If it is `permanent`, trying again will not help until someone acts."""
+
+    def __init__(self, message: str, *, permanent: bool = False) -> None:
+        super().__init__(message)
+        self.permanent = permanent
+
+
 class PluginFault(AskcourseError):
     """A component returned something that its contract rules out."""

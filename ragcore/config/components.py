@@ -24,12 +24,12 @@ class Components:
         self._ready: dict[tuple[Kind, str, str], Any] = {}
 
     def names(self, kind: Kind) -> list[str]:
-        return [choice.name for choice in self.configuration.components[kind]]
+        return [choice.name for choice in self.configuration.components.get(kind, ())]
 
     def build(self, kind: Kind, name: str = "", options: Mapping[str, Any] | None = None) -> Any:
         """A new, cold instance: the chosen one of its kind, or the one named."""
         name = name or self.names(kind)[0]
-        choice = next((c for c in self.configuration.components[kind] if c.name == name), Choice(name))
+        choice = next((c for c in self.configuration.components.get(kind, ()) if c.name == name), Choice(name))
         component = self.registry.get(kind, name)
         return component(validated(component.Options, {**choice.options, **(options or {})}, kind), self.setup)
 

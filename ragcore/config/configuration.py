@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 Layer = Mapping[str, Any]
 _Options = TypeVar("_Options", bound=Options)
 
+# Sources are not among these: a course has any number, each with an address and options of its own.
 DEFAULT_COMPONENTS = {
     Kind.QUERY_SCORER: ["heuristic"],
     Kind.ROUTER: ["threshold"],
@@ -111,7 +112,7 @@ class _Editor:
             option = _known_option(group, option, model.model_fields)
             self.layer.setdefault(group, {})[option] = _parsed(model, option, value)
         else:
-            known = ", ".join([*Kind, *StageOptions.model_fields])
+            known = ", ".join([*DEFAULT_COMPONENTS, *StageOptions.model_fields])
             raise ConfigurationError(f"There is nothing called '{group}' to configure. There are: {known}.")
 
     def _current(self, kind: Kind) -> dict[str, dict[str, Any]]:

@@ -20,6 +20,7 @@ class Kind(StrEnum):
     EVIDENCE_SCORER = "evidence_scorer"
     GENERATOR = "generator"
     PARSER = "parser"
+    SOURCE = "source"
 
 
 class Options(BaseModel):

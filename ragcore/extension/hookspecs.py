@@ -62,5 +62,10 @@ def register_parsers() -> Components:
 
 
 @hookspec
+def register_sources() -> Components:
+    """Subclasses of Source."""
+
+
+@hookspec
 def outcome_recorded(course: str, answer: Mapping[str, Any]) -> None:
     """Called once a question's outcome is stored, with the course's code and the answer as REST gives it."""

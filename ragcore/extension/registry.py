@@ -18,6 +18,7 @@ from ragcore.extension.contracts import Embedder, EvidenceScorer, Generator, Que
 from ragcore.extension.hookspecs import API_VERSION, PROJECT
 from ragcore.extension.parser_contract import Parser
 from ragcore.extension.ranker_contract import Ranker
+from ragcore.extension.source_contract import Source
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +37,7 @@ BASES: dict[Kind, type[Component]] = {
     Kind.EVIDENCE_SCORER: EvidenceScorer,
     Kind.GENERATOR: Generator,
     Kind.PARSER: Parser,
+    Kind.SOURCE: Source,
 }
 
 

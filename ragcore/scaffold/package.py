@@ -49,6 +49,8 @@ class NewPlugin:
     def first_use(self) -> str:
         if self.kind is Kind.PARSER:
             return "askcourse extract FILE.faq"
+        if self.kind is Kind.SOURCE:
+            return f"askcourse source COURSE add {self.name} ADDRESS"
         return f"askcourse configure COURSE {self.kind}={self.name}"
 
     def files(self) -> dict[str, str]:

@@ -14,6 +14,7 @@ from ragcore.testing.answering import (
 )
 from ragcore.testing.indexing import EmbedderContract, RetrieverContract
 from ragcore.testing.parsing import ParserContract
+from ragcore.testing.syncing import SourceContract
 
 __all__ = [
     "EmbedderContract",
@@ -25,4 +26,5 @@ __all__ = [
     "RerankerContract",
     "RetrieverContract",
     "RouterContract",
+    "SourceContract",
 ]

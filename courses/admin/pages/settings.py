@@ -60,7 +60,7 @@ class SettingsForm(forms.Form):
         super().__init__(data, label_suffix="")
         self.layer: dict[str, Any] = copy.deepcopy(course.configuration)
         self._now, self._site = components.configuration_of(course), Configuration.of(components.site_layer())
-        known = [*StageOptions.model_fields, *map(str, Kind)]
+        known = [*StageOptions.model_fields, *map(str, self._now.components)]
         sections = [self._section(key) for key in dict.fromkeys([*SECTIONS, *known]) if key in known]
         self.sections = [section for section in sections if section.chooser is not None or section.sets]
 

@@ -6,7 +6,7 @@ from datetime import datetime
 
 @dataclass(frozen=True, slots=True)
 class Access:
-    reasons: tuple[str, ...] = ()  # any of these makes it staff-only
+    reasons: tuple[str, ...] = ()  # sentences for staff; any of them makes it staff-only
     release_at: datetime | None = None
     withdraw_at: datetime | None = None
 

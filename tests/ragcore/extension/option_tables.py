@@ -29,7 +29,7 @@ def table(prefix, model):
 
 def tables():
     models, lines = options_by_prefix(), ["", "## Components"]
-    for kind in Kind:
+    for kind in DEFAULT_COMPONENTS:
         names = [prefix.partition(".")[2] for prefix in models if prefix.startswith(f"{kind}.")]
         lines += ["", f"### {kind}", ""]
         lines += ["Built in: " + ", ".join(f"`{name}`" for name in names) + "."]

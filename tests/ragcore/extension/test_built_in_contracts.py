@@ -106,6 +106,8 @@ def mixins(entry):
 
 
 for entry in BUILT_IN:
+    if entry.kind is Kind.SOURCE:  # each meets its contract beside its server, in tests/plugins/sources
+        continue
     name = f"Test_{entry.kind}_{entry.name}".replace("-", "_")
     contract = getattr(testing, f"{BASES[entry.kind].__name__}Contract")
     globals()[name] = type(name, (*mixins(entry), contract), {"component": entry.component})

@@ -96,6 +96,13 @@ WRONG = [
     (returning(Kind.PARSER, lambda s: paragraph(s.path.read_text("latin-1"))), "non_latin_text"),
     (returning(Kind.PARSER, lambda s: paragraph(s.path.read_text("utf-8"), page=0)), "it_keeps_the_text"),
     (returning(Kind.PARSER, lambda s: "text"), "a_damaged_file_is_read_or_gives_a_parse_error"),
+    (returning(Kind.SOURCE, lambda r: []), "an_outage_is_an_error_and_not_an_empty_listing"),
+    (returning(Kind.SOURCE, lambda r: [ragcore.SourceItem("a", "a.txt", b"")] * 2), "it_lists_what_is_there"),
+    (
+        returning(Kind.SOURCE, lambda r: [ragcore.SourceItem(str(time.time_ns()), "a.txt", b"")]),
+        "keys_and_stamps_stay_while_nothing_changes",
+    ),
+    (variant(Kind.SOURCE, checked_address=lambda self, r: r.address), "it_says_which_address_it_wants"),
 ]
 
 
