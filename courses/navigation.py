@@ -7,6 +7,8 @@ from django.urls import reverse
 from courses.models import Course
 
 # By group, and then by title: the name of a page's address, and those of the pages that are reached from it.
+# Each group is a tab. A new page joins the group of its subject, so that the tabs stay few: where materials come from
+# is under Materials, and how students get in is under Students.
 _GROUPS = {
     "Dashboard": {"Dashboard": ["course_dashboard"]},
     "Materials": {
@@ -14,7 +16,10 @@ _GROUPS = {
         "Upload files": ["course_upload"],
         "Release times": ["course_release"],
     },
-    "Try it": {"Try a question": ["course_try"], "Student page": ["student"]},
+    "Students": {
+        "Try a question": ["course_try"],
+        "Student page": ["student"],
+    },
     "Questions": {
         "Review": ["course_review"],
         "Approved answers": ["course_approved", "course_approve", "course_answer"],

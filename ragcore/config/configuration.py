@@ -7,7 +7,7 @@ import copy
 import json
 import logging
 import typing
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -84,6 +84,11 @@ def validated(model: type[_Options], values: Mapping[str, Any], owner: str = "")
         raise ConfigurationError(f"{where}: {problem['msg'].removeprefix('Value error, ')}.") from None
 
 
+def check_choices(kind: Kind, names: Sequence[str]) -> None:
+    if not names or (len(names) > 1 and kind is not Kind.RETRIEVER):
+        raise ConfigurationError(f"Name {'at least' if kind is Kind.RETRIEVER else 'exactly'} one {kind}.")
+
+
 def with_settings(layer: Layer, settings: Iterable[str], registry: Registry, base: Layer | None = None) -> Layer:
     """The layer after KIND=NAME[,NAME] and KIND.OPTION=VALUE settings, checked as a whole."""
     editor = _Editor(layer, base or {}, registry)
@@ -127,8 +132,7 @@ class _Editor:
     def _choose(self, kind: Kind, names: list[str]) -> None:
         if kind is Kind.PARSER:
             raise ConfigurationError("Parsers are chosen by each file's content and name. Only their options are set.")
-        if not names or (len(names) > 1 and kind is not Kind.RETRIEVER):
-            raise ConfigurationError(f"Name {'at least' if kind is Kind.RETRIEVER else 'exactly'} one {kind}.")
+        check_choices(kind, names)
         current = self._current(kind)
         self._store(kind, {name: current.get(name, {}) for name in names})
 

@@ -17,8 +17,8 @@ from api.server.processes import ProcessTree
 from courses.management import base
 from courses.models import Course
 from courses.services.course import sample
-from courses.services.course.courses import check_site_defaults
 from courses.services.course.local_models import missing_models
+from courses.services.course.settings_validation import check_site_defaults
 from courses.services.index import build_queue
 from courses.services.students.links import site_origin
 from courses.worker import health

@@ -6,7 +6,7 @@ from django_q import cluster
 from django_q.management.commands import qcluster
 
 from courses.management.base import ensure_database
-from courses.services.course.courses import check_site_defaults
+from courses.services.course.settings_validation import check_site_defaults
 from courses.worker.task_queue import KillSafeQueue
 from ragcore import ConfigurationError
 

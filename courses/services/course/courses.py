@@ -1,10 +1,7 @@
 """Finding, creating, configuring and deleting courses."""
 
-import multiprocessing
 import shutil
 from collections.abc import Collection, Iterable, Mapping
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -14,13 +11,13 @@ from django.db.models import QuerySet
 from courses import components
 from courses.models import Course, MaterialVersion
 from courses.models.course import fold_code
+from courses.services.course import settings_validation
 from courses.services.index import build_queue
 from courses.services.materials import upload_storage
 from courses.storage import retriever_indexes
 from courses.storage.snapshots import course_folder
-from ragcore import AskcourseError, ConfigurationError, InvalidInput, Unavailable
-from ragcore.config.configuration import Configuration, Layer, with_settings
-from ragcore.extension.component import Kind
+from ragcore import InvalidInput
+from ragcore.config.configuration import Layer, with_settings
 from ragcore.text.cleaning import clean_text
 
 
@@ -75,14 +72,11 @@ def configure(course: Course, settings: Iterable[str], *, reset: bool = False) -
 
 
 def set_configuration(course: Course, layer: Layer) -> None:
-    """Change the course's own settings to these, if every component that they change can start.
+    """Change the course's own settings to these, if they are valid.
 
     What others have changed since the course was loaded stays: starting a component can take minutes.
     """
-    language = course.active_build.language if course.active_build else components.DEFAULT_LANGUAGE
-    proposed = components.components_for(Course(configuration=layer), language)
-    components.check_language_model(proposed.configuration, components.configuration_of(course))
-    _try_out(proposed, [kind for kind in Kind if layer.get(kind) != course.configuration.get(kind)])
+    settings_validation.validate(course, layer)
     with transaction.atomic():
         stored = Course.objects.select_for_update().get(pk=course.pk)
         stored.configuration = _merged(course.configuration, layer, stored.configuration)
@@ -104,37 +98,6 @@ def _merged(old: Mapping[str, Any], ours: Mapping[str, Any], theirs: Mapping[str
         if not layer[group]:
             del layer[group]
     return layer
-
-
-def check_site_defaults() -> None:
-    """A mistake in them would fail every course, so a server or a worker looks before it starts."""
-    if components.site_layer():
-        # In a child, since the caller goes on to fork, and a loaded model's threads would not go with it.
-        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
-            child.submit(_try_site_defaults).result()
-
-
-def _try_site_defaults() -> None:
-    try:
-        chosen = components.components_for(Course(), components.DEFAULT_LANGUAGE)
-        components.check_language_model(chosen.configuration, Configuration.of())
-        _try_out(chosen, [kind for kind in Kind if kind in components.site_layer()])
-    except AskcourseError as error:
-        raise ConfigurationError(f"ASKCOURSE_DEFAULTS is not valid: {error}") from None
-
-
-def _try_out(proposed: components.Components, kinds: Iterable[Kind]) -> None:
-    """A wrong model label shows only when the component starts. A model that is out of reach may come back."""
-    for kind in kinds:
-        for name in proposed.names(kind) if kind is not Kind.PARSER else ():
-            try:
-                with suppress(Unavailable):
-                    proposed.get(kind, name)
-            except ConfigurationError:
-                raise
-            except Exception as error:
-                cause = f"{type(error).__name__}: {error}"
-                raise ConfigurationError(f"The {kind} '{name}' cannot start: {cause}") from error
 
 
 def delete_course(course: Course) -> None:

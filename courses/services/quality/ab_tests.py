@@ -86,6 +86,7 @@ def why_paused(test: SplitTest) -> str:
 def start(course: Course, changes: Layer) -> SplitTest:
     if not changes:
         raise InvalidInput("Change at least one setting, or there is nothing to compare.")
+    proposals.validate(course, changes)
     try:
         with transaction.atomic():
             return SplitTest.objects.create(course=course, changes=changes)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from courses.models import Course, Evaluation
-from courses.services.quality import question_sets
+from courses.services.quality import proposals, question_sets
 from courses.services.quality.trial_run import TrialRun
 from courses.worker import jobs
 from courses.worker.progress import Progress
@@ -34,6 +34,7 @@ _FIGURES = {
 
 
 def request(course: Course, questions: str, most: int, changes: Layer) -> Evaluation:
+    proposals.validate(course, changes)
     stored_cases(course, questions, most)  # if there are none, say so now
     job = Evaluation.objects.create(course=course, questions=questions, most=most, changes=changes)
     jobs.enqueue(job)
@@ -56,6 +57,7 @@ def stored_cases(course: Course, questions: str, most: int) -> list[Case]:
 
 
 def evaluate(course: Course, cases: Sequence[Case], changes: Layer, progress: Progress) -> dict[str, Any]:
+    proposals.validate(course, changes)
     trials = [TrialRun(course, {}), *([TrialRun(course, changes)] if changes else [])]
     sides: list[tuple[TrialRun, list[Attempt]]] = [(trial, []) for trial in trials]
     for done, case in enumerate(cases):

@@ -6,7 +6,7 @@ from typing import Any
 
 from courses import components
 from courses.models import Course
-from courses.services.course import courses
+from courses.services.course import courses, settings_validation
 from courses.services.index import build_queue
 from ragcore import ConfigurationError
 from ragcore.config.configuration import Configuration, Layer, with_settings
@@ -46,6 +46,11 @@ def with_changes(course: Course, changes: Layer) -> Course:
     }
     components.configuration_of(changed)  # raises if they do not go together
     return changed
+
+
+def validate(course: Course, changes: Layer) -> None:
+    if changes:
+        settings_validation.validate(course, with_changes(course, changes).configuration)
 
 
 def adopt(course: Course, changes: Layer) -> None:

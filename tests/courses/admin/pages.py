@@ -15,8 +15,11 @@ def page(name, course, *more):
     return reverse(f"admin:courses_course_{name}", args=[course.pk, *more])
 
 
-def words(response):
-    return " ".join(lxml.html.fromstring(response.text).text_content().split())
+def words(response, css_class=""):
+    """Of the page, or of its parts that have this class."""
+    whole = lxml.html.fromstring(response.text)
+    parts = whole.find_class(css_class) if css_class else [whole]
+    return " ".join(word for part in parts for word in part.text_content().split())
 
 
 def form_values(response, holding):

@@ -36,7 +36,7 @@ class Teacher:
         expect(self.page.locator("main")).to_contain_text(text, timeout=15_000)
 
     def tries(self, question, on=""):
-        self.open("Try it")
+        self.open("Students")
         self.page.get_by_label("Question", exact=True).fill(question)
         self.fill("As a student on", on)
         self.press("Ask")

@@ -5,7 +5,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from courses.models import ApiKey, Course
 from courses.services.accounts.keys import find_key
-from courses.services.course.courses import check_site_defaults
+from courses.services.course.settings_validation import check_site_defaults
 from ragcore import ConfigurationError
 
 WHERE = "Which room is the exam in?"

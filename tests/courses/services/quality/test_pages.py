@@ -1,5 +1,6 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.urls import reverse
 from lxml import html
 
@@ -8,6 +9,7 @@ from courses.models import Calibration, Course, Evaluation, SplitTest
 from courses.services.ask import ask
 from courses.services.course import courses
 from courses.services.quality import calibrations
+from tests.courses.admin.pages import form_values, words
 
 PAGES = ["calibration", "evaluation", "propose", "split_test"]
 
@@ -97,3 +99,29 @@ def test_staff_reach_nothing_of_another_course(db, staff_client, page):
     assert client.post(address(page, other), {"action": "calibrate"}).status_code == 404
     if model := {"calibration": Calibration, "evaluation": Evaluation, "split_test": SplitTest}.get(page):
         assert client.get(address(page, own), {"run": model.objects.create(course=other).pk}).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("change", "why"),
+    [
+        ({"generator": "openai-compatible"}, "needs a language model"),
+        ({"llm.provider": "nobody"}, "nobody"),
+        pytest.param(
+            {"retriever": "pgvector"},
+            "needs PostgreSQL",
+            marks=pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL may have pgvector"),
+        ),
+    ],
+)
+def test_what_the_settings_page_refuses_is_neither_evaluated_nor_tested(course, staff_client, command, change, why):
+    client, (setting,) = staff_client(course), [f"{key}={value}" for key, value in change.items()]
+    ask("CS101", "Where is the drama exam held?")
+    sent = proposal(client, course, questions="past", **change)
+    for action in ("compare", "live"):
+        assert why in words(client.post(address("propose", course), sent | {"action": action}), "errornote")
+    settings = form_values(client.get(address("settings", course)), "verdict.answer")
+    assert why in words(client.post(address("settings", course), settings | change), "errornote")
+    assert why in command("evaluate", "CS101", "--past", "--propose", setting).err
+    assert why in command("configure", "CS101", setting).err
+    assert not Evaluation.objects.exists()
+    assert not SplitTest.objects.exists()
