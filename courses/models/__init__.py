@@ -1,5 +1,5 @@
 from courses.models.accounts import ApiKey, LoginAttempt, Membership, Submission
-from courses.models.answers import ApprovedAnswer, ApprovedSource, CacheEntry, StaffQuestion
+from courses.models.answers import ApprovedAnswer, ApprovedRevision, ApprovedSource, CacheEntry, StaffQuestion
 from courses.models.course import Course
 from courses.models.index import Embedding, IndexBuild, Passage, RetrieverIndex
 from courses.models.jobs import Worker
@@ -12,6 +12,7 @@ from courses.models.quality import Calibration, CalibrationPolicy, Evaluation, L
 __all__ = [
     "ApiKey",
     "ApprovedAnswer",
+    "ApprovedRevision",
     "ApprovedSource",
     "Archive",
     "CacheEntry",

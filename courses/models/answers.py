@@ -13,9 +13,28 @@ class ApprovedAnswer(Timed):
     text = models.TextField("answer")
     copied = models.BooleanField(default=False, editable=False)  # from an earlier term, and not yet confirmed
     updated_at = models.DateTimeField("last changed", auto_now=True)
+    updated_by = models.TextField(blank=True, default="", db_default="", editable=False)
 
     def __str__(self) -> str:
         return self.questions[0] if self.questions else self.text
+
+
+class ApprovedRevision(Timed):
+    """An approved answer as it was before a change."""
+
+    answer = models.ForeignKey(ApprovedAnswer, on_delete=models.CASCADE, related_name="revisions")
+    questions = models.JSONField(default=list)
+    text = models.TextField()
+    cited = models.JSONField(default=list)  # each with a material's name and a quote
+    saved_at = models.DateTimeField()
+    saved_by = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        verbose_name, verbose_name_plural = "earlier version of an answer", "earlier versions of approved answers"
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class ApprovedSource(models.Model):
@@ -35,6 +54,10 @@ class ApprovedSource(models.Model):
 
     def __str__(self) -> str:
         return self.quote
+
+    @property
+    def material_name(self) -> str:
+        return self.material.name if self.material else self.name
 
 
 class CacheEntry(models.Model):

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
 from courses.admin.support.fields import ChangesOnlyForm, LinesField, MomentField
-from courses.admin.support.scoping import course_page, ids, posted, search_words
+from courses.admin.support.scoping import course_page, ids, posted, search_words, who
 from courses.models import (
     ApprovedAnswer,
     ApprovedSource,
@@ -143,9 +143,13 @@ def _edit(
         given = [row.source for row in sources if row.source]
         if answer.pk and not sources.has_changed():  # a colleague may have changed them since the form was opened
             given = [source for source in answer.sources.all() if source.found and source.material_id]
-        approved.save_approved(form.save(commit=False), given)
-        messages.success(request, "The answer is approved.")
-        return redirect("admin:courses_course_approved", course.pk)
+        try:
+            approved.save_approved(form.save(commit=False), given, who(request))
+        except InvalidInput as error:
+            form.add_error("questions", str(error))
+        else:
+            messages.success(request, "The answer is approved.")
+            return redirect("admin:courses_course_approved", course.pk)
     title = "approved answer" if answer.pk else "approve an answer"
     return course_page(request, course, "approve", title, form=form, sources=sources, answer=answer, **context)
 

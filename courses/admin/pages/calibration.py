@@ -15,7 +15,7 @@ from courses.models import Calibration, CalibrationPolicy, Course
 from courses.services.quality import calibrations, question_sets
 from ragcore import AskcourseError
 from ragcore.calibration.thresholds import labels_missing
-from ragcore.evaluation.label_files import MOST_BYTES
+from ragcore.evaluation.records import MOST_BYTES
 
 RUNS_SHOWN = 10
 

@@ -17,8 +17,8 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from courses.admin.support.scoping import CourseScoped
+from ragcore.evaluation.sheets import with_guard
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _CHUNK = 64 * 1024
 
 
@@ -71,15 +71,9 @@ def _chunks(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator
     # All text is quoted, since a spreadsheet may split on semicolons or tabs too.
     writer = csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC)
     for row in rows:
-        writer.writerow(map(_inert, row))
+        writer.writerow(with_guard(cell) if isinstance(cell, str) else cell for cell in row)
         if buffer.tell() > _CHUNK:
             yield buffer.getvalue()
             buffer.seek(0)
             buffer.truncate()
     yield buffer.getvalue()
-
-
-def _inert(cell: object) -> object:
-    if isinstance(cell, str) and (cell.lstrip().startswith(_FORMULA_STARTS) or cell.startswith(("\t", "\r"))):
-        return f"'{cell}"
-    return cell

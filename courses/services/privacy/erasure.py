@@ -9,7 +9,16 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from courses.models import ApprovedAnswer, Course, LabelledQuestion, OutcomeDetail, RoutingOutcome, StaffQuestion, Turn
+from courses.models import (
+    ApprovedAnswer,
+    ApprovedRevision,
+    Course,
+    LabelledQuestion,
+    OutcomeDetail,
+    RoutingOutcome,
+    StaffQuestion,
+    Turn,
+)
 from courses.services.course import plugins
 from courses.services.students import rate_limits
 from courses.storage.outcomes import pseudonym
@@ -84,7 +93,8 @@ def adopted_wordings(course: Course, outcomes: Outcomes) -> set[str]:
 
     A wording that a second student has used is nobody's own, and nor is one that had an approved answer already.
     """
-    approved = (text for texts in course.approved_answers.values_list("questions", flat=True) for text in texts)
+    versions = (course.approved_answers, ApprovedRevision.objects.filter(answer__course=course))
+    approved = (text for rows in versions for texts in rows.values_list("questions", flat=True) for text in texts)
     adopted = set(map(normalised, [*approved, *course.labelled_questions.values_list("question", flat=True)]))
     if adopted:
         own = outcomes.filter(trial=False, from_staff=False).values_list("question", flat=True)
@@ -108,11 +118,18 @@ def _erase_adopted(course: Course, wordings: set[str]) -> None:
         return
     labelled = course.labelled_questions.values_list("pk", "question")
     LabelledQuestion.objects.filter(pk__in=[pk for pk, text in labelled if normalised(text) in wordings]).delete()
-    originals = [answer for answer in course.approved_answers.all() if _any_among(answer.questions, wordings)]
-    for copy in ApprovedAnswer.objects.filter(text__in=[answer.text for answer in originals]).exclude(course=course):
+    answers = course.approved_answers.prefetch_related("revisions")
+    originals = [answer for answer in answers if any(_any_among(one.questions, wordings) for one in _versions(answer))]
+    texts = [version.text for answer in originals for version in _versions(answer)]
+    copies = ApprovedAnswer.objects.filter(Q(text__in=texts) | Q(revisions__text__in=texts)).exclude(course=course)
+    for copy in copies.distinct():
         _drop_wordings(copy, wordings - _askers(copy.course_id, wordings).keys())
     for answer in originals:
         _drop_wordings(answer, wordings)
+
+
+def _versions(answer: ApprovedAnswer) -> list[ApprovedAnswer | ApprovedRevision]:
+    return [answer, *answer.revisions.all()]
 
 
 def _any_among(questions: Iterable[str], wordings: set[str]) -> bool:
@@ -120,6 +137,10 @@ def _any_among(questions: Iterable[str], wordings: set[str]) -> bool:
 
 
 def _drop_wordings(answer: ApprovedAnswer, wordings: set[str]) -> None:
+    for revision in answer.revisions.all():
+        if _any_among(revision.questions, wordings):
+            revision.questions = [text for text in revision.questions if normalised(text) not in wordings]
+            revision.save(update_fields=["questions"])
     if _any_among(answer.questions, wordings):
         answer.questions = [question for question in answer.questions if normalised(question) not in wordings]
         answer.save(update_fields=["questions", "updated_at"])

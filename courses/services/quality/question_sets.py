@@ -14,7 +14,8 @@ from courses.models.course import fold_code
 from ragcore import InvalidInput
 from ragcore.calibration.setup import same_generator
 from ragcore.evaluation.cases import Case, JudgedAnswer
-from ragcore.evaluation.label_files import MOST_BYTES, QuestionSet, read_question_set
+from ragcore.evaluation.label_files import QuestionSet, read_question_set
+from ragcore.evaluation.records import MOST_BYTES
 from ragcore.values.answer import NO_QUESTION, Status
 
 Label = RoutingOutcome.Label

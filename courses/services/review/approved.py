@@ -3,17 +3,20 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Prefetch, Q, QuerySet
 
 from courses import access
-from courses.models import ApprovedAnswer, ApprovedSource, Course, Material, MaterialVersion
+from courses.models import ApprovedAnswer, ApprovedRevision, ApprovedSource, Course, Material, MaterialVersion
 from courses.services.ask import search
+from courses.services.materials.materials import find_material
 from courses.services.review import review
 from courses.storage.approved import check_sources
 from courses.storage.quotations import VersionText
 from ragcore import AskcourseError, InvalidInput
+from ragcore.text.cleaning import clean_text
 from ragcore.text.question_keys import normalised
 
 SUGGESTED = 3
@@ -28,6 +31,14 @@ class Standing:
     held: bool = False
 
 
+class AlreadyAnswered(InvalidInput):
+    """One question has one answer at a time."""
+
+    def __init__(self, wording: str, answer: ApprovedAnswer) -> None:
+        super().__init__(f"“{wording}” has an approved answer already. Edit that one, or take the wording off it.")
+        self.answer = answer
+
+
 def source_in(material: Material, quote: str, heading: str | None = None) -> ApprovedSource:
     """An unsaved source, widened to whole sentences."""
     version = material.current_id
@@ -39,29 +50,87 @@ def source_in(material: Material, quote: str, heading: str | None = None) -> App
     return ApprovedSource(material=material, name=material.name, **located)
 
 
-def save_approved(answer: ApprovedAnswer, sources: Sequence[ApprovedSource]) -> None:
-    """It takes its wordings from any earlier answer, so that one question never has two."""
-    wordings = {normalised(question) for question in answer.questions}
+def sources_named(
+    course: Course, cited: Iterable[tuple[str, str]], present: Iterable[ApprovedSource] = ()
+) -> list[ApprovedSource]:
+    """For materials' names, each with a quotation. One of the `present` sources stays as it is, even if it is lost."""
+    known = {(source.material_name, _tidy(source.quote)): source for source in present}
+    return [known.get((name, _tidy(quote))) or source_in(find_material(course, name), quote) for name, quote in cited]
+
+
+def wordings(questions: Iterable[str]) -> list[str]:
+    """Each on one line, and once."""
+    distinct: dict[str, str] = {}
+    for question in map(_tidy, questions):
+        distinct.setdefault(normalised(question), " ".join(question.split()))
+    return list(distinct.values())
+
+
+def _tidy(text: str) -> str:
+    return "\n".join(clean_text(text).strip().splitlines())
+
+
+def content(answer: ApprovedAnswer, sources: Iterable[ApprovedSource]) -> dict[str, Any]:
+    """All that staff can change, as a revision keeps it."""
+    return {
+        "questions": wordings(answer.questions),
+        "text": _tidy(answer.text),
+        "cited": [{"material": source.material_name, "quote": _tidy(source.quote)} for source in sources],
+        "release_at": answer.release_at,
+        "withdraw_at": answer.withdraw_at,
+    }
+
+
+def claims(answer: ApprovedAnswer) -> dict[tuple[object, ...], str]:
+    """Its wordings, by keys that no two answers may share. One with other dates may stand in before or after it."""
+    return {(normalised(text), answer.release_at, answer.withdraw_at): text for text in wordings(answer.questions)}
+
+
+def by_wording(answers: Iterable[ApprovedAnswer]) -> dict[str, list[ApprovedAnswer]]:
+    found: dict[str, list[ApprovedAnswer]] = {}
+    for answer in answers:
+        for question in wordings(answer.questions):
+            found.setdefault(normalised(question), []).append(answer)
+    return found
+
+
+def lock(course: Course) -> None:
+    """Until the transaction ends, nobody else changes the course's approved answers."""
+    Course.objects.select_for_update(no_key=True).values("pk").get(pk=course.pk)
+
+
+def save_approved(answer: ApprovedAnswer, sources: Sequence[ApprovedSource], by: str = "") -> None:
+    """Raises AlreadyAnswered, and changes nothing, if one of its wordings belongs to another answer."""
+    own = claims(answer)
     with transaction.atomic():
-        answer.copied = False
+        lock(answer.course)
+        for other in answer.course.approved_answers.exclude(pk=answer.pk):
+            if shared := own.keys() & claims(other).keys():
+                raise AlreadyAnswered(own[shared.pop()], other)
+        store(answer.course, [(answer, sources)], by)
+
+
+def store(course: Course, answers: Sequence[tuple[ApprovedAnswer, Sequence[ApprovedSource]]], by: str) -> None:
+    """For a caller that holds the lock, and has seen to it that no question gets two answers."""
+    for answer, given in answers:
+        sources = list({(source.name, source.quote): source for source in given}.values())
+        answer.questions, answer.text = wordings(answer.questions), _tidy(answer.text)
+        if answer.pk:
+            _keep_revision(answer.pk, content(answer, sources))
+        answer.copied, answer.updated_by = False, by
         answer.save()
-        answer.sources.all().delete()
+        ApprovedSource.objects.filter(answer=answer).delete()
         for source in sources:
-            source.answer = answer
-        ApprovedSource.objects.bulk_create({(source.name, source.quote): source for source in sources}.values())
-        for other in _same_period(answer):
-            kept = [question for question in other.questions if normalised(question) not in wordings]
-            if other.questions and not kept:
-                other.delete()
-            elif kept != other.questions:
-                ApprovedAnswer.objects.filter(pk=other.pk).update(questions=kept)
-        review.settle_wordings(answer.course, wordings)
+            source.pk, source.answer = None, answer
+        ApprovedSource.objects.bulk_create(sources)
+    review.settle_wordings(course, by_wording(answer for answer, _ in answers).keys())
 
 
-def _same_period(answer: ApprovedAnswer) -> QuerySet[ApprovedAnswer]:
-    """An answer with other dates stays: it may be the one that is given until this one is released."""
-    others = ApprovedAnswer.objects.filter(course=answer.course_id).exclude(pk=answer.pk)
-    return others.filter(release_at=answer.release_at, withdraw_at=answer.withdraw_at)
+def _keep_revision(pk: int, new: dict[str, Any]) -> None:
+    if (old := ApprovedAnswer.objects.filter(pk=pk).first()) is None:
+        raise InvalidInput("This approved answer has been deleted meanwhile.")
+    if (was := content(old, old.sources.select_related("material"))) != new:
+        ApprovedRevision.objects.create(answer=old, saved_at=old.updated_at, saved_by=old.updated_by, **was)
 
 
 def closest_passages(course: Course, question: str) -> list[dict]:

@@ -1,0 +1,1 @@
+"""Reading a course's list of questions and answers."""
