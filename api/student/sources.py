@@ -56,7 +56,7 @@ def picture(request: HttpRequest, token: str) -> HttpResponse:
     try:
         found = citations.open_source(token, request.user)
         if page_pictures.has_picture(found):
-            return HttpResponse(page_pictures.picture_of(found), content_type="image/webp")
+            return HttpResponse(page_pictures.picture_of(found.version, found.page), content_type="image/webp")
     except Unavailable as error:
         return notice(request, _("Not available"), str(error), status=503)
     except citations.SourceGone as error:

@@ -31,6 +31,7 @@ def clean_document(document: object) -> Document:
         title=" ".join(_text(checked.title, "the title").split()),
         warnings=_notes(checked.warnings, "warnings"),
         withheld=_notes(checked.withheld, "withheld"),
+        unclear=tuple(dict.fromkeys(map(_clean_locator, _items(checked.unclear, "unclear")))),
     )
 
 
@@ -46,7 +47,7 @@ def _clean_block(block: object) -> Block:
 
 
 def _clean_locator(locator: object) -> Locator:
-    places = _expect(locator, Locator, "a block's locator").as_dict()
+    places = _expect(locator, Locator, "a locator").as_dict()
     for name, value in places.items():
         is_text = name == "heading" or (name == "cell" and isinstance(value, str))
         places[name] = _text(value, f"a locator's {name}") if is_text else _expect(value, int, f"a locator's {name}")

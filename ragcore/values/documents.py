@@ -73,6 +73,7 @@ class Document:
     title: str = ""
     warnings: tuple[str, ...] = ()  # for staff: a guessed encoding, pages that were not read
     withheld: tuple[str, ...] = ()  # what was kept from students, such as "slide 4 (hidden)"
+    unclear: tuple[Locator, ...] = ()  # pages or slides whose layout could not be made out; staff are warned of them
 
     @property
     def text(self) -> str:

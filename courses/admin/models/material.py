@@ -168,6 +168,9 @@ class MaterialAdmin(CourseScoped):
             path(
                 "<object_id>/file/<int:pk>/", self._of_own(material_files.download_view), name="courses_material_file"
             ),
+            path(
+                "<object_id>/page/<int:page>/", self._of_own(material_files.picture_view), name="courses_material_page"
+            ),
             *super().get_urls(),
         ]
 
@@ -176,6 +179,7 @@ class MaterialAdmin(CourseScoped):
         passages = indexed_passages().filter(version__material=material).order_by("number")
         page = Paginator(passages, PASSAGES_A_PAGE).get_page(request.GET.get("page"))
         context = {"course": material.course, "line": upload_reports.material_line(material), "passages": page}
+        context["unclear"] = material_files.unclear_places(material) if page.number == 1 else []
         return self.page(request, "text", f"What was read from {material.name}", **context)
 
     def _of_own(self, view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponse]:

@@ -1,10 +1,11 @@
-"""A material's file and those that it replaced: download, replace and restore."""
+"""A material's file and those that it replaced: view, download, replace and restore."""
 
+from collections import defaultdict
 from pathlib import PurePosixPath
 from typing import Any
 
 from django.contrib import messages
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
@@ -12,7 +13,9 @@ from courses.admin.support.scoping import ids, who
 from courses.models import Material
 from courses.services.index import build_queue
 from courses.services.materials import edits, materials, upload_storage, versions
-from ragcore import AskcourseError, InvalidInput
+from courses.services.students import page_pictures
+from ragcore import AskcourseError, Document, InvalidInput, ParseError, Unavailable
+from ragcore.ingest.reading import document_from_json
 
 
 def context(material: Material) -> dict[str, Any]:
@@ -22,6 +25,36 @@ def context(material: Material) -> dict[str, Any]:
         "kept_days": versions.KEPT.days,
         "suffix": PurePosixPath(material.name).suffix,
     }
+
+
+def unclear_places(material: Material) -> list[dict[str, Any]]:
+    """Each place whose layout the parser could not make out, with the text that was read there."""
+    marked = material.versions.filter(pk=material.current_id or 0, document__has_key="unclear")
+    if (stored := marked.values_list("document", flat=True).first()) is None:
+        return []
+    document, blocks = document_from_json(stored), defaultdict(list)
+    for block in document.blocks:
+        blocks[block.locator.page, block.locator.slide].append(block)
+    return [
+        {
+            "name": str(place) or "Part of the file",
+            "drawn_page": place.page if page_pictures.is_drawable(material) else None,
+            "text": Document(tuple(blocks[place.page, place.slide])).text if place.page or place.slide else None,
+        }
+        for place in document.unclear
+    ]
+
+
+def picture_view(request: HttpRequest, material: Material, page: int) -> HttpResponse:
+    version = get_object_or_404(material.versions.defer("document"), pk=material.current_id or 0)
+    if not page_pictures.is_drawable(material) or page < 1:
+        raise Http404
+    try:
+        return HttpResponse(page_pictures.picture_of(version, page), content_type="image/webp")
+    except Unavailable as error:
+        return HttpResponse(str(error), content_type="text/plain", status=503)
+    except (ParseError, FileNotFoundError) as error:
+        raise Http404 from error
 
 
 def download_view(request: HttpRequest, material: Material, pk: int) -> HttpResponseBase:

@@ -4,6 +4,7 @@ import functools
 import threading
 
 from courses import access
+from courses.models import Material, MaterialVersion
 from courses.services.materials import upload_storage
 from courses.services.students.citations import Source
 from ragcore import Limits, SourceFile, Unavailable
@@ -15,15 +16,18 @@ _one_at_a_time = threading.Lock()  # so that a class that opens its sources toge
 
 
 def has_picture(source: Source) -> bool:
-    is_pdf = source.material.name.lower().endswith(".pdf")
-    return is_pdf and source.page is not None and access.may_see_page(source.version, source.page)
+    return is_drawable(source.material) and source.page is not None and access.may_see_page(source.version, source.page)
 
 
-def picture_of(source: Source) -> bytes:
+def is_drawable(material: Material) -> bool:
+    return material.name.lower().endswith(".pdf")
+
+
+def picture_of(version: MaterialVersion, page: int | None) -> bytes:
     if not _one_at_a_time.acquire(timeout=_PATIENCE_SECONDS):
         raise Unavailable("Too many pages are being drawn. Try again in a moment.")
     try:
-        return _drawn(str(source.version.file), source.version.checksum, source.page)
+        return _drawn(str(version.file), version.checksum, page)
     finally:
         _one_at_a_time.release()
 

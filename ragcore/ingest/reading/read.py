@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ragcore.errors import ParseError, PluginFault
 from ragcore.extension.parser_contract import Match, Parser
@@ -12,6 +13,7 @@ from ragcore.values.documents import Document, Limits, SourceFile
 logger = logging.getLogger(__name__)
 
 _ERROR_LENGTH = 300
+_PLACES_NAMED = 8
 
 
 def read_document(source: SourceFile, parsers: Sequence[Parser]) -> Document:
@@ -20,7 +22,7 @@ def read_document(source: SourceFile, parsers: Sequence[Parser]) -> Document:
     document = _parse(source, _choose_parser(source, parsers))
     if not document.blocks:
         raise ParseError(_why_no_text(document))
-    return document
+    return _with_layout_warning(document) if document.unclear else document
 
 
 def memory_limit_error(limits: Limits) -> ParseError:
@@ -91,6 +93,16 @@ def _parse(source: SourceFile, parser: Parser) -> Document:
         raise ParseError(
             f"The parser '{parser.name}' returned a malformed document: {fault}. Report this to the parser's author."
         ) from fault
+
+
+def _with_layout_warning(document: Document) -> Document:
+    places = [str(place) or "part of the file" for place in document.unclear]
+    more = f" and {len(places) - _PLACES_NAMED:,} more" if len(places) > _PLACES_NAMED else ""
+    warning = (
+        f"The layout could not be made out for certain ({'; '.join(places[:_PLACES_NAMED])}{more}). "
+        "Compare what was read there with the original."
+    )
+    return replace(document, warnings=tuple(dict.fromkeys([*document.warnings, warning])))
 
 
 def _why_no_text(document: Document) -> str:

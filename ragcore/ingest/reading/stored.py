@@ -30,6 +30,7 @@ def document_to_json(document: Document) -> dict[str, Any]:
         "title": document.title,
         "warnings": list(document.warnings),
         "withheld": list(document.withheld),
+        "unclear": [place.as_dict() for place in document.unclear],
         "columns": list(columns),
     }
     return {"version": VERSION, **{key: value for key, value in optional.items() if value}, "blocks": blocks}
@@ -47,6 +48,7 @@ def document_from_json(data: Mapping[str, Any]) -> Document:
         title=data.get("title", ""),
         warnings=tuple(data.get("warnings", ())),
         withheld=tuple(data.get("withheld", ())),
+        unclear=tuple(Locator(**place) for place in data.get("unclear", ())),
     )
 
 

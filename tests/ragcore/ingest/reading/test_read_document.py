@@ -174,3 +174,14 @@ def test_the_stored_format_does_not_change():
     assert document_from_json(stored) == document
     with pytest.raises(InvalidInput, match="Upgrade askcourse"):
         document_from_json(stored | {"version": 2})
+
+
+def test_unclear_places_are_named_in_one_warning_and_stored(source):
+    pages = tuple(Locator(page=number) for number in range(1, 11))
+    document = read_document(source, [parser(paragraphs("text", unclear=(*pages, pages[0])))])
+
+    [warning] = document.warnings
+    assert "layout could not be made out" in warning and "page 1; page 2;" in warning and "8 and 2 more" in warning
+    assert document_from_json(document_to_json(document)).unclear == pages
+    with pytest.raises(ParseError, match="a locator must be Locator, not int"):
+        read_document(source, [parser(paragraphs("text", unclear=(3,)))])
