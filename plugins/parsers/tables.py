@@ -1,6 +1,7 @@
 """Turns a grid of cells into rows that carry their column names and their section."""
 
 import re
+from calendar import month_abbr, month_name
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
@@ -153,6 +154,12 @@ def _are_labels(first: Row, body: Sequence[Row]) -> bool:
     """Short, and not among the values beneath them."""
     repeated = any(name and name == cell for row in body for name, cell in zip(first, row, strict=False))
     return not repeated and all(len(name.split()) <= 3 for name in first) and not WEEKDAY.match(first[0])
+
+
+def is_value(text: str) -> bool:
+    """A date, a time, a figure or a numbered week, and nothing else."""
+    rest = WEEKDAY.sub("", text)
+    return not rest or _sort(rest) == VALUE or text in (*month_name, *month_abbr) or bool(PART.fullmatch(text))
 
 
 def _sort(cell: str) -> int:

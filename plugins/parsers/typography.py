@@ -53,6 +53,12 @@ def as_drawn(text: str, font: str) -> str:
     return "".join(drawn)
 
 
+def bullet(sign: str, font: str) -> str:
+    """A list's marker: a dash, unless it says yes or no. An empty box is left for `settle_boxes` to judge."""
+    drawn = as_drawn(sign, font).translate(str.maketrans("☐□◻❏❒✔✘", "❑❑❑❑❑✓✗"))
+    return drawn if drawn in ("❑", "☑", "☒", "✓", "✗", "◉") else "-"
+
+
 def tidy(text: str) -> str:
     """Single spaces and no blank lines. Line breaks stay."""
     for character, plain in TYPESETTING.items():  # many times faster than str.translate

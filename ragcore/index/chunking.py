@@ -12,7 +12,7 @@ from ragcore.text.tokenizer import estimate_tokens
 from ragcore.values.documents import Block, BlockKind, Document, Locator
 from ragcore.values.passages import Passage, PassageKind, Sentence, SentenceForm
 
-CHUNKER_VERSION = 1  # raise it when passages would come out differently, so that materials are cut again
+CHUNKER_VERSION = 2  # raise it when passages would come out differently, so that materials are cut again
 TRAIL_HEADINGS = 2
 TRAIL_CHARACTERS = 100
 HEADING_CHARACTERS = 200
@@ -58,6 +58,9 @@ class Chunker:
         """Runs of units that belong together: a paragraph, or an even part of a long one, with its headings."""
         headings: list[_Unit] = []
         for units in self._units_by_block(blocks):
+            if headings and headings[-1].locator.slide != units[0].locator.slide:
+                yield from self._even_parts(headings)
+                headings = []
             if units[0].form is SentenceForm.HEADING:
                 headings += units
                 continue
@@ -70,6 +73,7 @@ class Chunker:
         path: list[Block] = []
         for number, block in enumerate(blocks):
             is_heading = block.kind is BlockKind.HEADING
+            path = [heading for heading in path if heading.locator.slide in (None, block.locator.slide)]
             if is_heading:
                 path = [heading for heading in path if heading.level < block.level]
             above = tuple(heading.text for heading in path)

@@ -1,6 +1,8 @@
 """The text of shapes, tables, charts and SmartArt, which Office files store alike."""
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from plugins.parsers.findings import Findings
@@ -9,7 +11,7 @@ from plugins.parsers.office.number_formats import format_number
 from plugins.parsers.package import Element, Link, Package, attribute, is_true
 from plugins.parsers.prose import BULLET
 from plugins.parsers.tables import table_blocks
-from plugins.parsers.typography import MONOSPACED, STRUCK_OUT, as_drawn, numeral, superscript, tidy
+from plugins.parsers.typography import MONOSPACED, STRUCK_OUT, as_drawn, bullet, numeral, superscript, tidy
 from ragcore import Block, BlockKind
 
 NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
@@ -31,22 +33,29 @@ def text_blocks(body: Element, findings: Findings, inherited: Sequence[Element] 
                 blocks.append(Block(BlockKind.CODE, ""))
             continue
         styles = [style.find(f"lvl{level + 1}pPr") for style in (*body.findall("lstStyle"), *inherited)]
-        bullet = _bullet([paragraph.find("pPr"), *styles])
-        numbered = bullet is not None and bullet.tag == "buAutoNum"
+        setting = _bullet([paragraph.find("pPr"), *styles])
+        numbered = setting is not None and setting.tag == "buAutoNum"
         counts = {depth: count for depth, count in counts.items() if depth < level + numbered}
         if numbered:
-            counts[level] = counts.get(level, int(bullet.get("startAt", "1")) - 1) + 1
-            marker = numeral(counts[level], NUMERALS.get(bullet.get("type", "")[:7], "1"))
+            counts[level] = counts.get(level, int(setting.get("startAt", "1")) - 1) + 1
+            marker = numeral(counts[level], NUMERALS.get(setting.get("type", "")[:7], "1"))
             blocks.append(Block(BlockKind.LIST_ITEM, f"{marker}. {text}"))
         elif paragraph.find(".//oMath") is not None and not fonts:
             blocks.append(Block(BlockKind.FORMULA, text))
-        elif bullet is not None and bullet.tag != "buNone":
-            blocks.append(Block(BlockKind.LIST_ITEM, f"- {text}"))
+        elif setting is not None and setting.tag != "buNone":
+            marker = bullet(setting.get("char", ""), attribute(setting.getparent(), "buFont", "typeface"))
+            blocks.append(Block(BlockKind.LIST_ITEM, f"{marker} {text}"))
         elif (typed := BULLET.match(text)) and text[typed.end() :]:
             blocks.append(Block(BlockKind.LIST_ITEM, f"- {text[typed.end() :]}"))
         else:
             blocks.append(Block(BlockKind.PARAGRAPH, text))
-    return join_code(blocks)
+    return settle_boxes(join_code(blocks))
+
+
+def settle_boxes(blocks: list[Block]) -> list[Block]:
+    """Where nothing is ticked, square bullets are only an ornament."""
+    marker = "☐" if any(re.search("[☑☒✓]", block.text) for block in blocks) else "-"
+    return [replace(block, text=block.text.replace("❑ ", f"{marker} ")) for block in blocks]
 
 
 def join_code(blocks: Sequence[Block]) -> list[Block]:

@@ -62,6 +62,6 @@ def _linear(node: Element) -> str:
             return each("oMath", "; ")
         case "phant" if switch(node, "phantPr/show") is False:
             return ""
-        case "r" if switch(node, "rPr/vanish"):
+        case "r" if any(switch(node, f"rPr/{name}") for name in ("vanish", "strike", "dstrike")):
             return ""
     return "".join(map(_linear, node))

@@ -1,18 +1,22 @@
 """Reads PowerPoint decks."""
 
+import math
+import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from plugins.parsers.findings import Findings
 from plugins.parsers.office.drawings import graphic_blocks, text_blocks
+from plugins.parsers.office.slide_layout import Box, Cover, Shape, is_outside, slide_blocks
+from plugins.parsers.office.word_styles import inherited
 from plugins.parsers.package import Element, Package, attribute, is_true, open_package
 from plugins.parsers.typography import one_line
-from ragcore import Block, BlockKind, Document, Locator, ParseError, SourceFile
+from ragcore import Block, BlockKind, Document, ParseError, SourceFile
 
-SHAPES = ("sp", "grpSp", "graphicFrame", "pic")
+SHAPES = ("sp", "grpSp", "graphicFrame", "pic", "cxnSp")
 TITLES = ("title", "ctrTitle")
 FURNITURE = ("sldNum", "dt", "ftr", "hdr")
-ROW_HEIGHT = 150_000  # EMU, 4 mm: shapes whose tops are nearer than this are read from left to right
+FRAME = "xfrm|spPr/xfrm|grpSpPr/xfrm"
+POINT = 12_700  # EMU
 
 
 def read(source: SourceFile) -> Document:
@@ -24,6 +28,7 @@ class _Deck:
     def __init__(self, package: Package, source: SourceFile) -> None:
         self.package, self.source, self.findings = package, source, Findings()
         self.part, self.root = package.main("presentation")
+        self.size = [int(attribute(self.root, "sldSz", name, "0")) / POINT for name in ("cx", "cy")]
         self.templates: dict[str, tuple[Element, Element]] = {}
 
     def read(self) -> Document:
@@ -37,10 +42,10 @@ class _Deck:
             if not is_true(slide.get("show", "1")):
                 self.findings.withhold(f"slide {number} (hidden)")
                 continue
-            found = list(_Slide(self, part, number).blocks(slide))
+            found = _Slide(self, part, number).blocks(slide)
             if not found and slide.find(".//pic") is not None:
                 unread.append(str(number))
-            blocks += [replace(block, locator=Locator(slide=number)) for block in found]
+            blocks += found
         if unread:
             message = f"Slides with pictures and no text were not read: {', '.join(unread)}."
             remedy = "If the pictures hold text, save the deck as PDF and upload that."
@@ -64,54 +69,75 @@ class _Slide:
         self.links = deck.package.links(part)
         self.template = deck.template(part)
 
-    def blocks(self, slide: Element) -> Iterator[Block]:
-        yield from self._shapes(slide.find("cSld/spTree"))
+    def blocks(self, slide: Element) -> list[Block]:
         if any(link.kind == "comments" for link in self.links.values()):
             self.findings.withhold(f"comments on slide {self.number}")
+        notes = []
         for shape in self.deck.package.linked_xml(self.part, "notesSlide").iter("sp"):
             if _role(shape) in (*FURNITURE, "sldImg") or not any((text.text or "").strip() for text in shape.iter("t")):
                 continue
             if self.deck.source.include_notes:
-                yield from text_blocks(shape.find("txBody"), self.findings)
+                notes += text_blocks(shape.find("txBody"), self.findings)
             else:
                 self.findings.withhold(f"speaker notes of slide {self.number}")
+        return slide_blocks(list(self._shapes(slide.find("cSld/spTree"))), notes, self.number, self.findings)
 
-    def _shapes(self, group: Element) -> Iterator[Block]:
-        for shape in _in_reading_order(group):
-            if is_true(attribute(shape, "*/cNvPr", "hidden")) or (group.tag == "spTree" and self._is_outside(shape)):
+    def _shapes(self, group: Element) -> Iterator[Shape]:
+        for node in group.xpath("*|AlternateContent/*/*"):
+            if node.tag not in SHAPES or _role(node) in FURNITURE:
+                continue
+            models = self._models(node)
+            box = _box(next((model for model in (node, *models) if model.xpath(FRAME)), node))
+            is_parked = is_outside(box, self.deck.size) and node.find(".//t") is not None
+            if is_parked or is_true(attribute(node, "*/cNvPr", "hidden")):
                 self.findings.withhold(f"hidden shapes on slide {self.number}")
-            elif shape.tag == "grpSp":
-                yield from self._shapes(shape)
-            elif shape.tag == "graphicFrame":
-                for graphic in shape.findall("graphic/graphicData"):
-                    yield from graphic_blocks(graphic, self.deck.package, self.links, self.findings)
-            elif shape.tag == "pic":
-                if title := one_line(attribute(shape, "*/cNvPr", "title")):
-                    yield Block(BlockKind.PARAGRAPH, title)
-            elif _role(shape) in TITLES:
-                if title := " ".join(block.text for block in text_blocks(shape.find("txBody"), self.findings)):
-                    yield Block(BlockKind.HEADING, one_line(title), level=1)
-            elif _role(shape) not in FURNITURE:
-                yield from text_blocks(shape.find("txBody"), self.findings, self._list_styles(shape))
+            elif node.tag == "grpSp":
+                yield from self._shapes(node)
+            else:
+                styles = [style for model in models for style in model.findall("txBody/lstStyle")]
+                styles += self.template[1].findall("txStyles/bodyStyle") if models and _role(node) not in TITLES else []
+                looks = [*node.xpath("txBody/p[1]/r[1]/rPr"), *(r for s in styles for r in s.findall("lvl1pPr/defRPr"))]
+                yield Shape(
+                    box,
+                    self._content(node, styles),
+                    is_title=_role(node) in TITLES,
+                    cover=self._cover(node),
+                    bold=is_true(inherited(looks, ".", "b")),
+                    size=int(inherited(looks, ".", "sz") or 1800) / 100,
+                    centred=attribute(node, "txBody/p/pPr", "algn") == "ctr",
+                    middled=attribute(node, "txBody/bodyPr", "anchor") == "ctr",
+                )
 
-    def _is_outside(self, shape: Element) -> bool:
-        """Text parked beside the slide is never shown."""
-        left, top, width, height = _box(shape)
-        right, bottom = (int(attribute(self.deck.root, "sldSz", name, "0")) for name in ("cx", "cy"))
-        beyond = right and bottom and (left >= right or top >= bottom or left + width < 0 or top + height < 0)
-        return bool(beyond) and shape.find(".//t") is not None
+    def _content(self, node: Element, styles: list[Element]) -> list[Block]:
+        if node.tag == "pic" and (title := one_line(attribute(node, "*/cNvPr", "title"))):
+            return [Block(BlockKind.PARAGRAPH, title)]
+        if (graphic := node.find("graphic/graphicData")) is not None:
+            return list(graphic_blocks(graphic, self.deck.package, self.links, self.findings))
+        return text_blocks(node.find("txBody"), self.findings, styles)
 
-    def _list_styles(self, shape: Element) -> list[Element]:
+    def _cover(self, node: Element) -> Cover:
+        outline = attribute(node, "spPr/prstGeom", "prst", "rect")
+        if node.tag == "cxnSp" or outline == "line":
+            return Cover.LINE
+        if node.tag == "pic":
+            picture = self.links.get(attribute(node, "blipFill/blip", "r_embed"))
+            return Cover.OPAQUE if picture and picture.part.lower().endswith(("jpg", "jpeg")) else Cover.PARTLY
+        filled = node.xpath("spPr[solidFill|gradFill|pattFill]|self::*[@useBgFill='1']|style/fillRef[@idx>0]")
+        if not filled or node.xpath("spPr/noFill|spPr/solidFill//alpha[@val<90000]"):
+            return Cover.NONE
+        is_plain = re.search("(?i)rect|ellipse|process", outline) and not node.xpath("spPr/custGeom|spPr/xfrm[@rot!=0]")
+        return Cover.OPAQUE if is_plain and not node.xpath("spPr/gradFill//alpha") else Cover.PARTLY
+
+    def _models(self, shape: Element) -> list[Element]:
+        """The placeholders of the layout and the master from which it inherits."""
         if not _role(shape) or not self.template:
             return []
         layout, master = self.template
-        index = attribute(shape, "*/nvPr/ph", "idx")
+        index, role = attribute(shape, "*/nvPr/ph", "idx"), "title" if _role(shape) in TITLES else "body"
         models = [
             model for model in layout.iter("sp") if _role(model) and attribute(model, "*/nvPr/ph", "idx") == index
         ]
-        models += [model for model in master.iter("sp") if _role(model) == "body"]
-        styles = [style for model in models for style in model.findall("txBody/lstStyle")]
-        return styles + master.findall("txStyles/bodyStyle")
+        return models + [model for model in master.iter("sp") if _role(model) == role]
 
 
 def _role(shape: Element) -> str:
@@ -119,19 +145,15 @@ def _role(shape: Element) -> str:
     return "" if placeholder is None else placeholder.get("type", "body")
 
 
-def _box(shape: Element) -> tuple[int, ...]:
-    frame = next(iter(shape.xpath("xfrm|spPr/xfrm|grpSpPr/xfrm")), None)
-    names = (("off", "x"), ("off", "y"), ("ext", "cx"), ("ext", "cy"))
-    return tuple(int(float(attribute(frame, tag, name, "0"))) for tag, name in names)
-
-
-def _in_reading_order(group: Element) -> list[Element]:
-    """The title, the layout's placeholders in their order, then loose shapes from the top down."""
-    shapes = [shape for shape in group.xpath("*|AlternateContent/*/*") if shape.tag in SHAPES]
-    rows: list[list[Element]] = []
-    for shape in sorted((shape for shape in shapes if not _role(shape)), key=lambda shape: _box(shape)[1]):
-        if not rows or _box(shape)[1] - _box(rows[-1][0])[1] > ROW_HEIGHT:
-            rows.append([])
-        rows[-1].append(shape)
-    placeholders = sorted(filter(_role, shapes), key=lambda shape: _role(shape) not in TITLES)
-    return placeholders + [shape for row in rows for shape in sorted(row, key=_box)]
+def _box(shape: Element) -> Box:
+    """A group gives its members coordinates of its own."""
+    spans = []
+    for position, extent in (("x", "cx"), ("y", "cy")):
+        frame = next(iter(shape.xpath(FRAME)), None)
+        start, length = float(attribute(frame, "off", position, "0")), float(attribute(frame, "ext", extent, "0"))
+        for group in reversed(shape.xpath("ancestor::grpSp/grpSpPr/xfrm[off and ext and chOff and chExt]")):
+            scale = float(group.find("ext").get(extent)) / (float(group.find("chExt").get(extent)) or math.inf) or 1
+            start -= float(group.find("chOff").get(position))
+            start, length = float(group.find("off").get(position)) + start * scale, length * scale
+        spans.append((start / POINT, (start + length) / POINT))
+    return tuple(spans)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from plugins.parsers.findings import Findings
-from plugins.parsers.office.drawings import graphic_blocks, join_code, warn_of_embedded_object
+from plugins.parsers.office.drawings import graphic_blocks, join_code, settle_boxes, warn_of_embedded_object
 from plugins.parsers.office.equations import equation
 from plugins.parsers.office.word_styles import Numbering, Styles, heading_level, inherited, is_on
 from plugins.parsers.office.word_tables import join_unruled_rows
@@ -74,7 +74,11 @@ class _Reader:
         self.all_bold = True  # of the paragraphs read since this was last set
 
     def read(self) -> Document:
-        body = rejoin_sentences(join_code(list(self._blocks(self.root.find("body")))))
+        body = settle_boxes(rejoin_sentences(join_code(list(self._blocks(self.root.find("body"))))))
+        if self.root.find(".//control") is not None:
+            self.findings.warn("Radio buttons or other ActiveX controls were not read. Upload a PDF instead.")
+        if self.root.xpath(".//anchor[@behindDoc='0'][wrapNone]//wsp/spPr/solidFill"):
+            self.findings.warn("A filled shape lies over the page. Any text under it was read, so delete that.")
         if len(self.package.linked_xml(self.part, "comments")):
             self.findings.withhold("comments")
         if self.root.xpath(".//del|.//moveFrom|.//cellDel"):
@@ -121,6 +125,8 @@ class _Reader:
             paragraph.is_all("monospaced") and not (marker or level or self._is_typewritten(styles))
         ):
             yield Block(BlockKind.CODE, paragraph.text.rstrip())
+        elif not text and node.getparent().tag == "tc" and any(map(str.isalnum, marker)):
+            yield Block(BlockKind.PARAGRAPH, marker.strip().rstrip("."))  # a column that numbers itself
         elif not text or re.fullmatch(r"toc \d", style):
             pass
         elif level and marker != "-" and len(text) <= LONGEST_HEADING:
@@ -152,16 +158,15 @@ class _Reader:
         for node in run:
             if node.tag == "fldChar":
                 self._follow_field(node)
-                parts += ["☒" if box.xpath("*[@val='1']|checked[not(@val)]") else "☐" for box in node.iter("checkBox")]
-            elif any(self.fields) or node.tag in ("rPr", "instrText"):
+            if not withheld and (shown := _shown_by_field(node)):
+                parts.append(shown)
+            elif any(self.fields) or node.tag in ("rPr", "instrText", "fldChar"):
                 continue
             elif withheld:
                 if (node.text or "").strip() or len(node) or node.tag.endswith("noteReference"):
                     self.findings.withhold(withheld)
             elif node.tag == "t":
                 parts.append(as_drawn((node.text or "").replace("\n", " "), font))
-            elif node.tag == "sym":
-                parts.append(as_drawn(chr(int(node.get("char", "20"), 16)), node.get("font", "")))
             elif node.tag in SIGNS:
                 parts.append(SIGNS[node.tag])
             elif node.tag == "ruby":
@@ -238,6 +243,20 @@ class _Reader:
         likely = styled and is_true(attribute(table, "tblPr/tblLook", "firstRow", "1"))
         join_unruled_rows(grid, rows)
         return table_blocks(grid, marked or None, emphasised=bold, likely_header=likely)
+
+
+def _shown_by_field(node: Element) -> str:
+    """What Word draws for a symbol, a check box or a drop-down list, none of which is stored as text."""
+    if node.tag in ("t", "sym") and (ticks := node.xpath("../parent::sdtContent/../sdtPr/checkbox/checked")):
+        return "☑" if switch(ticks[0], ".") else "☐"
+    if (symbol := node if node.tag == "sym" else node.find("Choice/symEx")) is not None:
+        return as_drawn(chr(int(symbol.get("char", "20"), 16)), symbol.get("font", ""))
+    if (box := node.find("ffData/checkBox")) is not None:
+        return "☑" if switch(box, "default" if box.find("checked") is None else "checked") else "☐"
+    if (choices := node.find("ffData/ddList")) is not None:
+        chosen = int(attribute(choices, "result") or attribute(choices, "default") or 0)
+        return attribute(choices, f"listEntry[{max(chosen, 0) + 1}]")
+    return ""
 
 
 def _contents(container: Element, *tags: str) -> Iterator[Element]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from plugins.parsers.package import Element, attribute, is_true
-from plugins.parsers.typography import numeral
+from plugins.parsers.typography import bullet, numeral
 
 NUMERALS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
 
@@ -70,9 +70,9 @@ class Numbering:
             return "-"
         definition = self._by_style.get(attribute(definition, "numStyleLink"), definition)
 
-        def setting(level: int, name: str) -> str:
+        def setting(level: int, name: str, key: str = "val") -> str:
             path = f"lvl[@ilvl='{level}']"
-            return inherited(entry.findall(f"lvlOverride/{path}") + definition.findall(path), name)
+            return inherited(entry.findall(f"lvlOverride/{path}") + definition.findall(path), name, key)
 
         def start(level: int) -> int:
             return int(setting(level, "start") or 1)
@@ -90,4 +90,6 @@ class Numbering:
             level = int(place[1]) - 1
             return numeral(counts.get(level, start(level)), NUMERALS.get(setting(level, "numFmt"), "1"))
 
-        return "-" if setting(depth, "numFmt") == "bullet" else re.sub(r"%(\d)", number, setting(depth, "lvlText"))
+        if setting(depth, "numFmt") == "bullet":
+            return bullet(setting(depth, "lvlText"), setting(depth, "rPr/rFonts", "ascii"))
+        return re.sub(r"%(\d)", number, setting(depth, "lvlText"))

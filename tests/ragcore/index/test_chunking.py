@@ -131,3 +131,11 @@ def test_a_very_long_line_is_split_into_its_sentences_in_linear_time():
     text = "考试在周一。" * 50_000
     with within_cpu_seconds(3):
         assert [text[start:end] for start, end in sentence_spans(text, "zh")] == ["考试在周一。"] * 50_000
+
+
+@pytest.mark.parametrize("items", [[], ["Phones."]])
+def test_a_heading_stays_on_its_slide(items):
+    first = [Block(BlockKind.HEADING, "Forbidden", Locator(slide=1), level=1)]
+    first += [Block(BlockKind.PARAGRAPH, item, Locator(slide=1)) for item in items]
+    _, second = cut(*first, Block(BlockKind.PARAGRAPH, "Bring a ruler.", Locator(slide=2)))
+    assert (second.search_text, second.locator) == ("Bring a ruler.", Locator(slide=2))
