@@ -22,7 +22,8 @@ _GROUPS = {
     },
     "Questions": {
         "Review": ["course_review"],
-        "Approved answers": ["course_approved", "course_approve", "course_answer"],
+        "Sent to you": ["course_threads"],
+        "Approved answers": ["course_approved", "course_approve", "course_answer", "course_import_faq"],
         "Questions asked": ["routingoutcome_changelist", "routingoutcome_change"],
         "Saved answers": ["cacheentry_changelist", "cacheentry_change"],
     },

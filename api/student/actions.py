@@ -44,6 +44,10 @@ class _QuestionBody(Body):
     conversation = serializers.CharField(default="", max_length=255)
 
 
+class _MessageBody(Body):
+    text = Text(allow_blank=True)
+
+
 class _Action(APIView):
     authentication_classes = [_PassAuthentication]
     permission_classes = []
@@ -100,14 +104,23 @@ class AskStaff(_Action):
         return Response(status=204)
 
 
+class WriteToStaff(_Action):
+    def post(self, request: Request, answer_id: UUID) -> Response:
+        staff_questions.write_to_staff(self.own_outcome(answer_id), **valid(_MessageBody, request.data))
+        return Response(status=204)
+
+
 class Replies(_Action):
     def get(self, request: Request) -> Response:
         course = self.held.course
-        unanswered = staff_questions.of_course(course).filter(outcome__student=self.student, replied_at=None)
         return Response(
             [
-                {"id": one.outcome.answer_id, "waiting": not (one.replied_at or one.dismissed), "html": reply_html(one)}
-                for one in [*staff_questions.replies_for(course, self.student), *unanswered.order_by("pk")]
+                {
+                    "id": one.outcome.answer_id,
+                    "waiting": one.state == one.State.WAITING,
+                    "html": reply_html(course, one),
+                }
+                for one in staff_questions.of_student(course, self.student)
             ]
         )
 

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_noop
 from api.student.typesetting import Typesetter, forms_of_lines
 from courses.models import Course
 from courses.models.answers import StaffQuestion
+from courses.services.review.staff_questions import LONGEST_MESSAGE
 from courses.services.students import citations
 from ragcore.values.answer import NO_QUESTION
 from ragcore.values.candidates import OMISSION
@@ -97,8 +98,15 @@ def _support(answer: Mapping[str, Any]) -> list[str]:
     return [_(paragraph) for paragraph in answer.get("support", "").split("\n\n") if paragraph]
 
 
-def reply_html(question: StaffQuestion) -> str:
-    context = {"question": question, "text": Typesetter(question.reply).html()}
+def reply_html(course: Course, question: StaffQuestion) -> str:
+    messages = question.messages.all()
+    context = {
+        "question": question,
+        "written": [(message, Typesetter(message.text).html()) for message in messages],
+        "has_reply": any(message.from_staff for message in messages),
+        "zone": course.zone,
+        "longest": LONGEST_MESSAGE,
+    }
     return render_to_string("askcourse/student/reply.html", context)
 
 

@@ -13,4 +13,5 @@ urlpatterns = [
     path("student/conversations/<path:conversation>", actions.Conversation.as_view()),
     path("student/answers/<uuid:answer_id>/feedback", actions.Feedback.as_view(), name="feedback"),
     path("student/answers/<uuid:answer_id>/staff", actions.AskStaff.as_view(), name="ask_staff"),
+    path("student/answers/<uuid:answer_id>/messages", actions.WriteToStaff.as_view(), name="write_to_staff"),
 ]

@@ -173,6 +173,12 @@ class KeptCitation(_Place):
     quote = CharField()
 
 
+class Message(Serializer):
+    from_staff = BooleanField(help_text="Or else from the student.")
+    text = CharField(help_text="Plain text: escape it before it goes into a page.")
+    created_at = DateTimeField()
+
+
 class KeptQuestion(Serializer):
     id = UUIDField()
     asked_at = DateTimeField()
@@ -193,7 +199,8 @@ class KeptQuestion(Serializer):
     comment = CharField()
     label = CharField(help_text="Staff's verdict on the answer.")  # type: ignore[assignment]
     sent_to_staff_at = DateTimeField(allow_null=True)
-    staff_reply = CharField()
+    staff_reply = CharField(help_text="All of the staff's replies, in order.")
+    messages = Message(many=True, help_text="Its thread with the staff.")
     adopted = BooleanField(help_text="Staff took this wording into an approved answer or a labelled set.")
     evaluated_answers = _texts("What the question got when staff tried other settings on it.")
 

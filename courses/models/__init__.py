@@ -1,5 +1,12 @@
 from courses.models.accounts import ApiKey, LoginAttempt, Membership, Submission
-from courses.models.answers import ApprovedAnswer, ApprovedRevision, ApprovedSource, CacheEntry, StaffQuestion
+from courses.models.answers import (
+    ApprovedAnswer,
+    ApprovedRevision,
+    ApprovedSource,
+    CacheEntry,
+    StaffMessage,
+    StaffQuestion,
+)
 from courses.models.course import Course
 from courses.models.index import Embedding, IndexBuild, Passage, RetrieverIndex
 from courses.models.jobs import Worker
@@ -43,6 +50,7 @@ __all__ = [
     "RoutingOutcome",
     "SourceConflict",
     "SplitTest",
+    "StaffMessage",
     "StaffQuestion",
     "Submission",
     "Turn",

@@ -1,6 +1,7 @@
 """Answers that are kept: approved by staff, cached, or awaited from staff."""
 
 from django.db import models
+from django.utils import timezone
 
 from courses.models.materials import NAME_LENGTH, Timed
 
@@ -88,13 +89,33 @@ class CacheEntry(models.Model):
 
 
 class StaffQuestion(models.Model):
-    """A question that a student passed on to the staff."""
+    """A question that a student passed on to the staff: the head of a thread."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"  # the student has the last word
+        REPLIED = "replied"
+        DISMISSED = "dismissed"
 
     outcome = models.OneToOneField("RoutingOutcome", on_delete=models.CASCADE, related_name="staff_question")
     created_at = models.DateTimeField("sent", auto_now_add=True)
-    reply = models.TextField(blank=True)
-    replied_at = models.DateTimeField(null=True)
-    dismissed = models.BooleanField(default=False)
+    updated_at = models.DateTimeField(auto_now=True)
+    state = models.CharField(max_length=9, choices=State, default=State.WAITING)
 
     def __str__(self) -> str:
         return self.outcome.question
+
+
+class StaffMessage(models.Model):
+    """What the staff or the student wrote in a thread."""
+
+    question = models.ForeignKey(StaffQuestion, on_delete=models.CASCADE, related_name="messages")
+    from_staff = models.BooleanField()
+    by = models.TextField(blank=True)  # who on the staff; students are not told
+    text = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.text

@@ -36,3 +36,16 @@ document.addEventListener("keydown", (event) => {
   // A key must not judge a question that has been scrolled out of sight.
   if (box && box.bottom > 0) button.click();
 });
+
+// A reply that is being typed outlasts the page, which sending any other form loads anew.
+const draftKey = (field) => `askcourse.draft.${field.id}`;
+
+document.addEventListener("DOMContentLoaded", () => {
+  for (const field of document.querySelectorAll("[data-draft]")) {
+    field.value ||= sessionStorage.getItem(draftKey(field)) ?? "";
+    field.addEventListener("input", () => sessionStorage.setItem(draftKey(field), field.value));
+    field.form.addEventListener("submit", ({ submitter }) => {
+      if (!submitter?.formNoValidate) sessionStorage.removeItem(draftKey(field));
+    });
+  }
+});

@@ -60,6 +60,15 @@ async function askStaff(turn, button) {
   handover.focus();
 }
 
+async function writeToStaff(form) {
+  if (!(await act(form, form.action, { text: form.elements.text.value }, ""))) return;
+  const place = form.closest(".handover");
+  form.reset();
+  form.closest("details").open = false;
+  await showReplies();
+  place.querySelector("summary")?.focus();
+}
+
 export async function showReplies() {
   awaitingStaff = true; // until we know better, so that the next poll tries again
   const replies = await call(page.dataset.replies).catch((error) => error instanceof Problem && warn(error.message));
@@ -68,7 +77,11 @@ export async function showReplies() {
   for (const { id, html } of replies) {
     const place = document.querySelector(`[data-answer="${id}"] .handover`) ?? addEarlier(id);
     if (shownReplies.get(place) === html) continue;
+    const typing = place.querySelector(".write-back[open]");
+    const focused = typing?.contains(document.activeElement) && document.activeElement;
     place.innerHTML = html;
+    if (typing) place.querySelector(".write-back")?.replaceWith(typing);
+    if (focused) focused.focus();
     place.closest(".turn")?.querySelector(".ask-staff")?.remove();
     if (shownReplies.has(place)) announce(place.innerText);
     shownReplies.set(place, html);
@@ -92,8 +105,10 @@ function addEarlier(id) {
   return place;
 }
 
-function poll() {
-  if (awaitingStaff && !document.hidden) showReplies();
+// The staff may also add to a reply, which is looked for less often.
+function poll(evenIfReplied) {
+  const expected = awaitingStaff || (evenIfReplied && document.querySelector(".reply"));
+  if (expected && !document.hidden) showReplies();
 }
 
 turns.addEventListener("click", ({ target }) => {
@@ -104,9 +119,11 @@ turns.addEventListener("click", ({ target }) => {
 turns.addEventListener("change", ({ target }) => {
   if (target.name === "rating") rate(target.closest(".turn"), Number(target.value));
 });
-turns.addEventListener("submit", (event) => {
+scroller.addEventListener("submit", (event) => {
   event.preventDefault();
-  sendFeedback(event.target.closest(".turn"), { comment: event.target.elements.comment.value });
+  if (event.target.closest(".write-back")) writeToStaff(event.target);
+  else sendFeedback(event.target.closest(".turn"), { comment: event.target.elements.comment.value });
 });
-document.addEventListener("visibilitychange", poll);
-setInterval(poll, REPLY_POLL_MS);
+document.addEventListener("visibilitychange", () => poll(true));
+let polls = 0;
+setInterval(() => poll(++polls % 6 === 0), REPLY_POLL_MS);

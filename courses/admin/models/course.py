@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db.models import Count, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
 from django.utils import timezone
@@ -27,6 +27,7 @@ from courses.admin.pages import (
     try_question,
     uploads,
 )
+from courses.admin.pages.answering import faq, threads
 from courses.admin.support.fields import ChangesOnlyForm
 from courses.admin.support.scoping import CourseScoped
 from courses.models import Course
@@ -34,7 +35,7 @@ from courses.services.course import courses
 
 _PAGES = {"dashboard": "Dashboard", "materials": "Materials", "try": "Try a question", "review": "Review"}
 # Each is called with a course that the user is staff of, and in its time zone.
-_COURSE_VIEWS: dict[str, Callable[..., HttpResponse]] = {
+_COURSE_VIEWS: dict[str, Callable[..., HttpResponseBase]] = {
     "dashboard/": dashboard.view,
     "materials/": uploads.materials_view,
     "upload/": uploads.upload_view,
@@ -46,7 +47,10 @@ _COURSE_VIEWS: dict[str, Callable[..., HttpResponse]] = {
     "sample/": review.sample_view,
     "label/": review.label_view,
     "conflict/": review.conflict_view,
-    "reply/": review.reply_view,
+    "threads/": threads.view,
+    "reply/": threads.reply_view,
+    "import_faq/": faq.import_view,
+    "export_faq/": faq.export_view,
     "approved/": approved.list_view,
     "approve/": approved.add_view,
     "answer/<int:pk>/": approved.change_view,
@@ -117,8 +121,8 @@ class CourseAdmin(CourseScoped):
         ]
         return own + super().get_urls()
 
-    def _of_own_course(self, view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-        def scoped(request: HttpRequest, object_id: str, **more: object) -> HttpResponse:
+    def _of_own_course(self, view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+        def scoped(request: HttpRequest, object_id: str, **more: object) -> HttpResponseBase:
             course = self.get_or_404(request, object_id)
             with timezone.override(course.zone):
                 return view(request, course, **more)

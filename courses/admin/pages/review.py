@@ -3,14 +3,14 @@
 from django.contrib import messages
 from django.core import signing
 from django.core.paginator import Paginator
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
+from courses.admin.pages.answering import threads
 from courses.admin.pages.approved import add_address
 from courses.admin.support.scoping import course_page, ids
 from courses.models import Course, RoutingOutcome
@@ -25,7 +25,7 @@ _DRAW = signing.Signer(salt="askcourse.sample")  # so that only a question that 
 
 def view(request: HttpRequest, course: Course) -> HttpResponse:
     groups, drawn = review.troubled_groups(course), review.next_in_sample(course)
-    sent, held = staff_questions.waiting(course).select_related("outcome__detail"), approved.held_back(course)
+    sent, held = staff_questions.waiting(course), approved.held_back(course)
     differing = conflicts.open_conflicts(course)
     return course_page(
         request,
@@ -37,7 +37,7 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
         drawn=drawn,
         ticket=drawn and _DRAW.sign(str(drawn.pk)),
         sampled=review.sampled(course).count(),
-        sent=sent[:SHOWN],
+        sent=threads.shown(sent[:SHOWN]),
         sent_count=sent.count(),
         held=[(answer, approved.standing(answer)) for answer in held[:SHOWN]],
         held_count=held.count(),
@@ -94,33 +94,3 @@ def _label(request: HttpRequest, outcomes: QuerySet[RoutingOutcome], *, drawn: b
 def conflict_view(request: HttpRequest, course: Course) -> HttpResponse:
     conflicts.dismiss(course, ids([request.POST.get("conflict", "")]))
     return _back(course, "conflicts")
-
-
-@require_POST
-def reply_view(request: HttpRequest, course: Course) -> HttpResponse:
-    if "distress" in request.POST:
-        return _reply_to_distress(request, course)
-    question = get_object_or_404(staff_questions.of_course(course), pk__in=ids([request.POST.get("question", "")]))
-    if "dismiss" in request.POST:
-        staff_questions.dismiss(question)
-        return _back(course, "sent")
-    try:
-        staff_questions.reply_to(question, request.POST.get("reply", ""))
-    except InvalidInput as error:
-        messages.error(request, str(error))
-        return _back(course, "")
-    messages.success(request, "The student will see your reply on the course's page.")
-    return redirect(add_address(question.outcome)) if "approve" in request.POST else _back(course, "sent")
-
-
-def _reply_to_distress(request: HttpRequest, course: Course) -> HttpResponse:
-    outcome = get_object_or_404(course.outcomes.filter(distress=True), pk__in=ids([request.POST["distress"]]))
-    try:
-        with transaction.atomic():
-            staff_questions.reply_to(staff_questions.send_to_staff(outcome), request.POST.get("reply", ""))
-            review.settle(course.outcomes.filter(pk=outcome.pk))
-    except InvalidInput as error:
-        messages.error(request, str(error))
-    else:
-        messages.success(request, "The student will see your reply if they open the course's page again.")
-    return _back(course, "")

@@ -9,6 +9,7 @@ from courses import models
 # Made from other rows, or a mere part of one. Whatever is not named here is listed.
 _UNLISTED: set[type[Model]] = {
     *(models.Passage, models.Embedding, models.IndexBuild, models.CacheEntry, models.DailyTotals),
+    models.StaffMessage,
     *(models.OutcomeDetail, models.Turn, models.ApprovedSource, models.CalibrationPolicy, models.ComponentFailure),
 }
 _NAMES: dict[type[Model], str] = {

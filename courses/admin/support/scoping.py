@@ -116,8 +116,8 @@ def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
 
 
-def search_words(request: HttpRequest) -> str:
-    return request.GET.get("q", "").replace("\0", "").strip()
+def search_words(request: HttpRequest, name: str = "q") -> str:
+    return request.GET.get(name, "").replace("\0", "").strip()
 
 
 def ids(texts: Iterable[str]) -> list[int]:

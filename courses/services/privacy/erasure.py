@@ -122,10 +122,11 @@ def _erase_adopted(course: Course, wordings: set[str]) -> None:
     originals = [answer for answer in answers if any(_any_among(one.questions, wordings) for one in _versions(answer))]
     texts = [version.text for answer in originals for version in _versions(answer)]
     copies = ApprovedAnswer.objects.filter(Q(text__in=texts) | Q(revisions__text__in=texts)).exclude(course=course)
+    personal = adopted_wordings(course, course.outcomes.exclude(question=""))
     for copy in copies.distinct():
-        _drop_wordings(copy, wordings - _askers(copy.course_id, wordings).keys())
+        _drop_wordings(copy, wordings - _askers(copy.course_id, wordings).keys(), personal)
     for answer in originals:
-        _drop_wordings(answer, wordings)
+        _drop_wordings(answer, wordings, personal)
 
 
 def _versions(answer: ApprovedAnswer) -> list[ApprovedAnswer | ApprovedRevision]:
@@ -136,14 +137,24 @@ def _any_among(questions: Iterable[str], wordings: set[str]) -> bool:
     return not wordings.isdisjoint(map(normalised, questions))
 
 
-def _drop_wordings(answer: ApprovedAnswer, wordings: set[str]) -> None:
+def _drop_wordings(answer: ApprovedAnswer, wordings: set[str], personal: set[str]) -> None:
+    """Students see an answer's first wording, so one in another student's own words does not move up unseen."""
     for revision in answer.revisions.all():
         if _any_among(revision.questions, wordings):
             revision.questions = [text for text in revision.questions if normalised(text) not in wordings]
             revision.save(update_fields=["questions"])
-    if _any_among(answer.questions, wordings):
-        answer.questions = [question for question in answer.questions if normalised(question) not in wordings]
-        answer.save(update_fields=["questions", "updated_at"])
+    if not _any_among(answer.questions, wordings):
+        return
+    kept = [question for question in answer.questions if normalised(question) not in wordings]
+    if kept and kept[0] != answer.questions[0]:
+        kept.sort(key=lambda question: normalised(question) in personal)
+        if normalised(kept[0]) in personal:  # the answer is held, and staff find these in its history
+            answer.revisions.create(
+                questions=kept, text=answer.text, saved_at=answer.updated_at, saved_by=answer.updated_by
+            )
+            kept = []
+    answer.questions = kept
+    answer.save(update_fields=["questions", "updated_at"])
 
 
 def _erase_evaluated_answers(course: Course) -> None:

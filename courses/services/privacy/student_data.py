@@ -5,6 +5,7 @@ from typing import Any
 
 from courses.models import Course, RoutingOutcome
 from courses.services.privacy.erasure import adopted_wordings, questions_of
+from courses.services.review.staff_questions import replies_in_one
 from courses.storage import vectors
 from courses.storage.outcomes import pseudonym
 from ragcore.text.question_keys import normalised
@@ -46,7 +47,8 @@ def _question(outcome: RoutingOutcome) -> dict[str, Any]:
         "comment": detail.comment if detail else "",
         "label": outcome.label,
         "sent_to_staff_at": sent.created_at if sent else None,
-        "staff_reply": sent.reply if sent else "",
+        "staff_reply": replies_in_one(sent),
+        "messages": list(sent.messages.values("from_staff", "text", "created_at")) if sent else [],
     }
 
 

@@ -9,13 +9,22 @@ from django.db import transaction
 from django.db.models import Prefetch, Q, QuerySet
 
 from courses import access
-from courses.models import ApprovedAnswer, ApprovedRevision, ApprovedSource, Course, Material, MaterialVersion
+from courses.models import (
+    ApprovedAnswer,
+    ApprovedRevision,
+    ApprovedSource,
+    Course,
+    Material,
+    MaterialVersion,
+    RoutingOutcome,
+)
 from courses.services.ask import search
 from courses.services.materials.materials import find_material
 from courses.services.review import review
 from courses.storage.approved import check_sources
 from courses.storage.quotations import VersionText
 from ragcore import AskcourseError, InvalidInput
+from ragcore.stages.admit import LONGEST, SHORTEST
 from ragcore.text.cleaning import clean_text
 from ragcore.text.question_keys import normalised
 
@@ -101,13 +110,35 @@ def lock(course: Course) -> None:
 
 def save_approved(answer: ApprovedAnswer, sources: Sequence[ApprovedSource], by: str = "") -> None:
     """Raises AlreadyAnswered, and changes nothing, if one of its wordings belongs to another answer."""
-    own = claims(answer)
+    answer.copied = False
     with transaction.atomic():
         lock(answer.course)
-        for other in answer.course.approved_answers.exclude(pk=answer.pk):
-            if shared := own.keys() & claims(other).keys():
-                raise AlreadyAnswered(own[shared.pop()], other)
-        store(answer.course, [(answer, sources)], by)
+        _store_alone(answer, sources, by)
+
+
+def add_wording(answer: ApprovedAnswer, wording: str, by: str = "") -> None:
+    """It goes last, where no student sees it. An answer that is held back stays so."""
+    if not SHORTEST <= len(wording := _tidy(wording)) <= LONGEST:
+        raise InvalidInput(f"A question has {SHORTEST} to {LONGEST:,} characters.")
+    with transaction.atomic():
+        lock(answer.course)
+        answer.refresh_from_db()
+        if not answer.questions:
+            raise InvalidInput("First give this answer a question in your own words.")
+        answer.questions = [*answer.questions, wording]
+        _store_alone(answer, list(answer.sources.all()), by)
+
+
+def _store_alone(answer: ApprovedAnswer, sources: Sequence[ApprovedSource], by: str) -> None:
+    own = claims(answer)
+    for other in answer.course.approved_answers.exclude(pk=answer.pk):
+        if shared := own.keys() & claims(other).keys():
+            raise AlreadyAnswered(own[shared.pop()], other)
+    store(answer.course, [(answer, sources)], by)
+
+
+def is_twin(answer: ApprovedAnswer, other: ApprovedAnswer) -> bool:
+    return content(answer, ()) == content(other, ())
 
 
 def store(course: Course, answers: Sequence[tuple[ApprovedAnswer, Sequence[ApprovedSource]]], by: str) -> None:
@@ -115,9 +146,9 @@ def store(course: Course, answers: Sequence[tuple[ApprovedAnswer, Sequence[Appro
     for answer, given in answers:
         sources = list({(source.name, source.quote): source for source in given}.values())
         answer.questions, answer.text = wordings(answer.questions), _tidy(answer.text)
-        if answer.pk:
+        if not answer._state.adding:
             _keep_revision(answer.pk, content(answer, sources))
-        answer.copied, answer.updated_by = False, by
+        answer.updated_by = by
         answer.save()
         ApprovedSource.objects.filter(answer=answer).delete()
         for source in sources:
@@ -131,6 +162,30 @@ def _keep_revision(pk: int, new: dict[str, Any]) -> None:
         raise InvalidInput("This approved answer has been deleted meanwhile.")
     if (was := content(old, old.sources.select_related("material"))) != new:
         ApprovedRevision.objects.create(answer=old, saved_at=old.updated_at, saved_by=old.updated_by, **was)
+    # Complaints know an answer by its text alone.
+    if was["text"] != new["text"] and old.course.approved_answers.filter(text=old.text).count() == 1:
+        review.settle(review.troubled(old.course).filter(from_staff=True, detail__answer=old.text))
+
+
+def given_for(outcome: RoutingOutcome) -> ApprovedAnswer | None:
+    """The approved answer that a question got, known by its text then."""
+    if not outcome.from_staff or not hasattr(outcome, "detail"):
+        return None
+    text = outcome.detail.answer
+    saying = outcome.course.approved_answers.filter(Q(text=text) | Q(revisions__text=text)).distinct()
+    # Many say just "Yes.", so the question has to decide among them.
+    fitting = list(saying) if len(saying) == 1 else by_wording(saying).get(normalised(outcome.question), [])
+    return next(iter(fitting), None)
+
+
+def holding(answers: QuerySet[ApprovedAnswer], words: str) -> QuerySet[ApprovedAnswer]:
+    """Those with these words in a question or in their text. A database cannot search JSON in every script."""
+    if not words:
+        return answers
+    rows = answers.prefetch_related(None).values_list("pk", "questions", "text")
+    return answers.filter(
+        pk__in=[pk for pk, asks, text in rows if words.casefold() in "\n".join([*asks, text]).casefold()]
+    )
 
 
 def closest_passages(course: Course, question: str) -> list[dict]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from courses.models import ApprovedAnswer, ApprovedSource, Course
@@ -40,6 +41,10 @@ def files_at(path: Path) -> list[tuple[str, bytes]]:
         return [(name.as_posix(), _start_of(path / name)) for name in shown if name.suffix.lower() in ENDINGS]
     except OSError as error:
         raise InvalidInput(f"{error.filename} cannot be read: {error.strerror}.") from None
+
+
+def uploaded(files: Iterable[UploadedFile]) -> list[tuple[str, bytes]]:
+    return [(file.name or "", file.read(MOST_BYTES + 1)) for file in files]
 
 
 def _start_of(path: Path) -> bytes:
@@ -101,6 +106,7 @@ class _Draft:
         if entry.cited is not None:
             self.sources = approved.sources_named(answer.course, entry.cited, self.sources)
         self.differs = approved.content(answer, self.sources) != before
+        answer.copied &= not self.differs
 
     def has_dates_of(self, answer: ApprovedAnswer) -> bool:
         return all(self.times.get(name) == getattr(answer, name) for name in TIMES.values())

@@ -77,6 +77,7 @@ def test_a_student_acts_on_their_own_answers_alone(make_course, student):
     for other in others:
         assert other.post(f"{answer}/feedback", rating=1).status_code == 404
         assert other.post(f"{answer}/staff").status_code == 404
+        assert other.post(f"{answer}/messages", text="Hello").status_code == 404
     assert asker.post(f"{answer}/feedback", rating=6).status_code == 400
     assert asker.post(f"{answer}/feedback", correct=False).status_code == 204
     assert asker.post(f"{answer}/staff").status_code == 204

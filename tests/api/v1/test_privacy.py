@@ -40,7 +40,10 @@ def spread(api, course):
     api("POST", f"answers/{answer['id']}/feedback/", {"rating": 2, "comment": f"I am a {WORD}."})
     outcome = course.outcomes.get(answer_id=answer["id"])
     staff_questions.reply_to(staff_questions.send_to_staff(outcome), f"Dear {WORD}, in October.")
-    approved.save_approved(ApprovedAnswer(course=course, questions=[QUESTION], text="In October."), [])
+    staff_questions.write_to_staff(outcome, f"Thanks, says the {WORD}.")
+    kept = ApprovedAnswer(course=course, questions=[QUESTION])
+    for kept.text in ("In autumn.", "In October."):
+        approved.save_approved(kept, [])
     new_term.copy_course(course, "NEXT", "", timedelta(days=180))
     LabelledQuestion.objects.create(course=course, key="1", question=QUESTION)
     echo = {"status": "answered", "mark": "unjudged", "answer": f"For {WORD} students, in October."}
@@ -48,7 +51,7 @@ def spread(api, course):
     Evaluation.objects.create(course=course, state="done", result={"changed": changed})
     Calibration.objects.create(course=course, state="failed", error=f"KeyError: {WORD}")
     ComponentFailure.objects.create(course=course, kind="router", name="x", error=WORD, last_at=timezone.now())
-    assert len(tables_with(WORD)) == 9
+    assert len(tables_with(WORD)) == 10
     return answer
 
 

@@ -43,7 +43,7 @@ def secret(make_course):
     ask(course.code, f"{WHERE} {MARKUP}")
     asked, material = course.outcomes.get(), course.materials.get(name="<img src=x>.md")
     give_feedback(asked, correct=False, comment=MARKUP)
-    staff_questions.send_to_staff(asked)
+    staff_questions.write_to_staff(asked, MARKUP)
     answer = ApprovedAnswer(pk=NUMBER, course=course, questions=[MARKUP], text=MARKUP)
     approved.save_approved(answer, [approved.source_in(material, "Bring")])
     keys.create_key(MARKUP, [course])

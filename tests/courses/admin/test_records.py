@@ -138,7 +138,9 @@ def test_the_tabs_show_where_a_page_belongs(admin_client):
 def test_the_number_of_queries_does_not_grow(make_course, add_files, staff_client):
     course = make_course({"exam.md": EXAM})
     client = staff_client(course)
-    addresses = [page(name, course) for name in ("dashboard", "review", "approved", "release", "materials", "staff")]
+    addresses = [
+        page(name, course) for name in ("dashboard", "review", "threads", "approved", "release", "materials", "staff")
+    ]
     addresses += ["/admin/", QUESTIONS, SAVED, *(f"/admin/courses/{name}/" for name in ("material", "indexbuild"))]
 
     def grow_and_count(numbers):

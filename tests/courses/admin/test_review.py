@@ -96,13 +96,13 @@ def test_a_reply_reaches_its_student_alone_and_can_become_an_approved_answer(cou
     values = form_values(client.get(page("review", course)), "reply")
 
     assert "The reply is empty" in client.post(page("reply", course), values | {"reply": " "}, follow=True).text
-    assert not staff_questions.replies_for(course, ana)
+    assert staff_questions.of_student(course, ana).get().state == "waiting"
     draft = client.post(page("reply", course), values | {"reply": "Guide dogs only.", "approve": ""}, follow=True)
     client.post(draft.redirect_chain[-1][0], form_values(draft, "questions"))
 
-    assert [sent.reply for sent in staff_questions.replies_for(course, ana)] == ["Guide dogs only."]
+    assert staff_questions.replies_in_one(staff_questions.of_student(course, ana).get()) == "Guide dogs only."
     assert ask("CS101", "may I bring a dog")["answer"] == "Guide dogs only."
     client.post(page("reply", course), {"question": unnamed.staff_question.pk, "dismiss": ""})
     assert "No student is waiting" in words(client.get(page("review", course)))
     staff_questions.reply_to(unnamed.staff_question, "No.")
-    assert not staff_questions.replies_for(course, "") and not staff_questions.replies_for(course, "ben")
+    assert not staff_questions.of_student(course, "") and not staff_questions.of_student(course, "ben")

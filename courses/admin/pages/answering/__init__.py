@@ -1,0 +1,1 @@
+"""The pages on which staff answer students: threads, and the FAQ."""
