@@ -55,7 +55,10 @@ from ragcore.extension.source_contract import (
 )
 from ragcore.index.corpus import Corpus
 from ragcore.index.course_view import CourseView, coverage
-from ragcore.ingest.archives.access import Access
+from ragcore.ingest.archives.access import Access, most_open
+from ragcore.ingest.archives.lms.canvas_blocks import canvas_blocks_html
+from ragcore.ingest.archives.lms.moodle_availability import moodle_availability
+from ragcore.ingest.dated_html import due_html, event_html
 from ragcore.text.decoding import decode_text
 from ragcore.text.english.intent import Intent
 from ragcore.text.english.numbering import numbering_match
@@ -146,11 +149,16 @@ __all__ = [
     "WebClient",
     "WebResponse",
     "WeighRequest",
+    "canvas_blocks_html",
     "coverage",
     "decode_text",
+    "due_html",
     "estimate_tokens",
+    "event_html",
     "hookimpl",
     "logit",
+    "moodle_availability",
+    "most_open",
     "numbering_match",
     "sigmoid",
     "softmax",

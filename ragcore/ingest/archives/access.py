@@ -1,7 +1,8 @@
 """Who may see an item, and when."""
 
+import math
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,4 +28,11 @@ def withheld(reason: str) -> Access:
 
 
 def most_open(choices: list[Access]) -> Access:
-    return OPEN if OPEN in choices else min(choices, key=lambda access: bool(access.reasons))
+    """Of several ways to the same thing, the one that is open now, or else opens first."""
+    now = datetime.now(UTC)
+
+    def closedness(access: Access) -> tuple[bool, bool, datetime, float]:
+        end = access.withdraw_at.timestamp() if access.withdraw_at else math.inf
+        return bool(access.reasons), end <= now.timestamp(), max(access.release_at or now, now), -end
+
+    return OPEN if OPEN in choices else min(choices, key=closedness)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from ragcore.ingest.archives.access import OPEN, Access, withheld
 from ragcore.ingest.archives.lms.markup import Element, text_of, title_of
-from ragcore.ingest.archives.lms.moodle_access import between
+from ragcore.ingest.archives.lms.moodle_availability import between
 from ragcore.ingest.dated_html import due_html
 
 DUE_FIELDS = {"assign": "duedate", "quiz": "timeclose", "forum": "duedate", "lesson": "deadline"}

@@ -1,0 +1,1 @@
+"""A Canvas course, read through its REST API as a teacher."""

@@ -1,0 +1,1 @@
+"""A Moodle course, read through its web services as a student."""
