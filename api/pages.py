@@ -41,6 +41,7 @@ def page(
 ) -> HttpResponse:
     response = render(request, f"askcourse/{name}.html", context, status=status)
     response["Content-Security-Policy"] = policy
+    response["Referrer-Policy"] = "strict-origin"  # the address is a secret, also to the logs of our own proxy
     return response
 
 
@@ -50,3 +51,8 @@ def notice(request: HttpRequest, title: str, reason: str, status: int) -> HttpRe
 
 def origin_of(request: HttpRequest) -> str:
     return site_origin(request.build_absolute_uri("/"))
+
+
+def allow_in_frames(response: HttpResponse, cookie: str) -> None:
+    """Browsers that block other cookies in frames accept a partitioned one, for which Python 3.11 has no name."""
+    response.cookies[cookie]["samesite"] = "None; Partitioned"

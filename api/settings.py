@@ -38,10 +38,13 @@ ASKCOURSE_QUOTAS = {
     "student_minute": read("ASKCOURSE_STUDENT_PER_MINUTE", count, 30),
     "student_day": read("ASKCOURSE_STUDENT_PER_DAY", count, 500),
     "key_minute": read("ASKCOURSE_KEY_PER_MINUTE", count, 12_000),
+    "class_link_hour": read("ASKCOURSE_CLASS_LINK_PER_HOUR", count, 1_000),
+    "class_link_day": read("ASKCOURSE_CLASS_LINK_PER_DAY", count, 3_000),
     "demo_hour": read("ASKCOURSE_DEMO_PER_HOUR", count, 1_000),
 }
 ASKCOURSE_RETENTION_DAYS = read("ASKCOURSE_RETENTION_DAYS", env.count_up_to(100 * 365), 180)
 ASKCOURSE_LINK_HOURS = read("ASKCOURSE_LINK_HOURS", env.count_up_to(365 * 24), 24)
+ASKCOURSE_INSTRUCTORS_ADD_COURSES = read("ASKCOURSE_INSTRUCTORS_ADD_COURSES", env.flag, False)
 ASKCOURSE_DEMO = read("_ASKCOURSE_DEMO", env.flag, False)  # how `serve --demo` tells its web processes
 ASKCOURSE_OPEN_INDEXES = read("ASKCOURSE_OPEN_INDEXES", count, 32)
 ASKCOURSE_WEB_PROCESSES = read("ASKCOURSE_WEB_PROCESSES", count, 1)
@@ -65,6 +68,7 @@ if ASKCOURSE_TRUST_PROXY:
     SILENCED_SYSTEM_CHECKS = ["security.W021"]  # browsers' preload lists are for whole domains, and their owners
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = ASKCOURSE_TRUST_PROXY or ASKCOURSE_URL.startswith("https:")
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "askcourse_session", "askcourse_csrf"
+CSRF_FAILURE_VIEW = "courses.admin.pages.access.refusals.stale_form"
 
 _SQLITE: dict[str, Any] = {
     "ENGINE": "django.db.backends.sqlite3",

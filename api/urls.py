@@ -5,12 +5,14 @@ from django.views.generic import RedirectView
 from api.server import monitoring
 from api.student import sources
 from api.v1.problems import bad_request, no_such_route
-from courses.admin.pages.signin import WelcomeView
+from courses.admin.pages.access.refusals import forbidden
+from courses.admin.pages.access.signin import WelcomeView
 from courses.services.students.citations import PATH
 
 admin.autodiscover()
 
 handler400 = bad_request
+handler403 = forbidden
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),

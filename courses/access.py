@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import DateTimeField, Expression, F, Q, QuerySet
@@ -122,10 +123,23 @@ def staffed_courses(user: User) -> QuerySet[Course]:
 
 
 def instructed_courses(user: User) -> QuerySet[Course]:
-    """Those whose staff the user may change, and which the user may copy."""
+    """Those whose staff and class link the user may change, and which the user may copy."""
     if is_operator(user):
         return Course.objects.all()
     return staffed_courses(user).filter(memberships__user=user.pk, memberships__role=Membership.Role.INSTRUCTOR)
+
+
+def instructs(user: User, course: Course) -> bool:
+    return instructed_courses(user).filter(pk=course.pk).exists()
+
+
+def may_add_course(user: User) -> bool:
+    """If the operator allows it: instructors, and those with a password who are on no course's staff yet."""
+    if is_operator(user):
+        return True
+    if not (settings.ASKCOURSE_INSTRUCTORS_ADD_COURSES and isinstance(user, AbstractBaseUser) and user.is_active):
+        return False
+    return instructed_courses(user).exists() or (user.has_usable_password() and not staffed_courses(user).exists())
 
 
 def key_courses(key: ApiKey) -> QuerySet[Course]:

@@ -18,6 +18,7 @@ _GROUPS = {
     },
     "Students": {
         "Try a question": ["course_try"],
+        "Share": ["course_share"],
         "Student page": ["student"],
     },
     "Questions": {

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Protocol
 
 import numpy as np
@@ -21,6 +21,7 @@ class OpenCourse:
     view: CourseView
     snapshot: Snapshot
     embedder: Embedder  # the one that made the snapshot's vectors, whatever is configured now
+    term: date | None = None  # a day in the middle of its term, if the staff gave one
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ from courses.worker.log_privacy import handles_questions
 _CREDENTIALS = re.compile(
     r"""(?<![\w.-])[\w.-]+(?::|%3A)\w{6}(?::|%3A)[\w-]{43}  # a signed token, as in a citation's link
     | \bgAAAA[\w-]{60,}  # a student's pass
+    | (?<=/join/)[\w-]+  # a class link's secret
     | \bac_[\w-]{43}  # an API key
     | (?<=[\w/]\?)[\w.-]+=[^\s'"]*  # the query of an address
     """,

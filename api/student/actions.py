@@ -16,12 +16,13 @@ from rest_framework.views import APIView
 
 from api.pages import language_of, origin_of, public
 from api.streaming import Event, event_stream
+from api.student import visitors
 from api.student.answers import answer_html, reply_html, withdrawn_html
 from api.v1.serializers import Body, FeedbackBody, Text, valid
-from courses.models import Course, RoutingOutcome
+from courses.models import RoutingOutcome
 from courses.services.ask import ask_stream
 from courses.services.review import staff_questions
-from courses.services.students import conversations, links
+from courses.services.students import citations, conversations, links
 from courses.services.students.feedback import give_feedback
 from courses.storage.outcomes import pseudonym
 
@@ -31,9 +32,10 @@ _Events = Generator[Event, None, None]
 class _PassAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, links.Pass]:
         try:
-            return None, links.open_pass(request.headers.get("Authorization", "").removeprefix("Bearer "))
+            held = links.open_pass(request.headers.get("Authorization", "").removeprefix("Bearer "))
         except links.PassRefused as error:
             raise AuthenticationFailed(str(error)) from None
+        return None, visitors.as_remembered(held, request.headers.get("X-Visitor", ""))
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
@@ -76,18 +78,24 @@ class Ask(_Action):
         events = ask_stream(
             course.code, caller=self.held.caller, meter=self.held.meter, origin=origin_of(request), **body
         )
-        return event_stream(_for_the_page(events, course, language_of(request), **body))
+        return event_stream(_for_the_page(events, self.held, origin_of(request), language_of(request), **body))
 
 
-def _for_the_page(events: _Events, course: Course, language: str, question: str, conversation: str) -> _Events:
+def _for_the_page(
+    events: _Events, held: links.Pass, origin: str, language: str, question: str, conversation: str
+) -> _Events:
     with closing(events):
         for name, content in events:
             if name == "answer":
                 if conversation:
                     conversations.keep(conversation, question, content)
                 with translation.override(language):  # the view may have returned by now
-                    content = {"id": content["id"], "html": answer_html(course, content)}
+                    content = {"id": content["id"], "html": _html(held, content, origin)}
             yield name, content
+
+
+def _html(held: links.Pass, answer: dict[str, Any], origin: str) -> str:
+    return answer_html(held.course, citations.ending_with(held.class_link, answer, origin))
 
 
 class Feedback(_Action):
@@ -142,7 +150,7 @@ class Conversation(_Action):
                 {
                     "id": turn.outcome.answer_id,
                     "question": turn.question,
-                    "html": answer_html(self.held.course, answer) if answer else withdrawn_html(turn.answer),
+                    "html": _html(self.held, answer, origin_of(request)) if answer else withdrawn_html(turn.answer),
                     "correct": turn.outcome.vote,
                     "rating": turn.outcome.rating,
                     "comment": turn.outcome.detail.comment,

@@ -1,11 +1,13 @@
 from django.urls import path
 
 from api.student import actions, views
+from courses.services.students import class_links
 from courses.services.students.links import PATH
 
 app_name = "student"
 urlpatterns = [
     path(f"{PATH}/<str:token>/", views.by_pass, name="pass"),
+    path(f"{class_links.PATH}/<slug:secret>/", views.by_class_link, name="class_link"),
     path("courses/<str:code>/", views.by_code, name="course"),
     path("student/ask", actions.Ask.as_view(), name="ask"),
     path("student/replies", actions.Replies.as_view(), name="replies"),

@@ -1,6 +1,4 @@
-"""The ways onto the student page: a pass, a staff login, or the sample course in a demo."""
-
-import secrets
+"""The ways onto the student page: a pass, the class link, a staff login, or the sample course in a demo."""
 
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
@@ -11,15 +9,15 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
 from api.pages import OUR_SCRIPT_RUNS, notice, page, public
+from api.student import visitors
 from courses import access
 from courses.models import Course
 from courses.services.course import sample
 from courses.services.course.courses import UnknownCourse, find_course
-from courses.services.students import links
-from courses.services.students.links import Holder, Pass
+from courses.services.students import class_links, links
+from courses.services.students.links import Pass
 from ragcore.stages.admit import LONGEST
 
-VISITOR_COOKIE = "askcourse_visitor"
 PATIENCE_SECONDS = 90  # enough for the first question, which loads the models
 MOST_MODEL_CALLS = 4  # to rewrite, to expand, to judge and to write
 
@@ -32,6 +30,15 @@ def by_pass(request: HttpRequest, token: str) -> HttpResponse:
         return _conversation(request, links.open_pass(token), token)
     except links.PassRefused as error:
         return notice(request, _("Not available"), str(error), status=403)
+
+
+@require_safe
+@xframe_options_exempt
+@public
+def by_class_link(request: HttpRequest, secret: str) -> HttpResponse:
+    if link := class_links.open_link(secret=secret):
+        return _as_visitor(request, link.course, link.pk)
+    return notice(request, _("Not available"), links.class_link_is_gone(), status=404)
 
 
 @require_safe
@@ -51,21 +58,21 @@ def by_code(request: HttpRequest, code: str) -> HttpResponse:
     return _conversation(request, preview, preview.issue()[0])
 
 
-def _as_visitor(request: HttpRequest, course: Course) -> HttpResponse:
-    # Remembered, so that a reply from the staff finds its way back after the page is loaded again.
-    name = request.get_signed_cookie(VISITOR_COOKIE, None) or secrets.token_hex(16)
-    visitor = Pass(course, f"askcourse-visitor#{name}", Holder.VISITOR)
-    response = _conversation(request, visitor, visitor.issue()[0])
-    response.set_signed_cookie(VISITOR_COOKIE, name, httponly=True, samesite="Lax", secure=request.is_secure())
+def _as_visitor(request: HttpRequest, course: Course, class_link: int | None = None) -> HttpResponse:
+    name = visitors.name_of(request)
+    held = links.visitor_pass(course, name, class_link)
+    response = _conversation(request, held, held.issue()[0], visitor=name)
+    visitors.remember(request, response, name)
     return response
 
 
-def _conversation(request: HttpRequest, held: Pass, token: str) -> HttpResponse:
+def _conversation(request: HttpRequest, held: Pass, token: str, visitor: str = "") -> HttpResponse:
     slowest = round(max((provider.timeout for provider in settings.ASKCOURSE_PROVIDERS.values()), default=0))
     context = {
         "course": held.course,
         "holder": held.holder,
         "token": token,
+        "visitor": visitor,
         "suggestions": sample.QUESTIONS if held.course.is_sample else (),
         "longest_question": LONGEST,
         "patience_seconds": PATIENCE_SECONDS + MOST_MODEL_CALLS * slowest,

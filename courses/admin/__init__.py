@@ -3,7 +3,8 @@
 from django.contrib import admin
 
 from courses.admin.models import course, keys, lti, material, outcomes, records
-from courses.admin.pages import plugins, signin
+from courses.admin.pages import plugins
+from courses.admin.pages.access import signin
 
 __all__ = ["course", "keys", "lti", "material", "outcomes", "plugins", "records"]
 

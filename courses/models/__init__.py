@@ -1,4 +1,4 @@
-from courses.models.accounts import ApiKey, LoginAttempt, Membership, Submission
+from courses.models.accounts import ApiKey, ClassLink, LoginAttempt, Membership, Submission
 from courses.models.answers import (
     ApprovedAnswer,
     ApprovedRevision,
@@ -25,6 +25,7 @@ __all__ = [
     "CacheEntry",
     "Calibration",
     "CalibrationPolicy",
+    "ClassLink",
     "ComponentFailure",
     "Course",
     "DailyTotals",

@@ -1,5 +1,6 @@
-"""Who may use the site: memberships, API keys and attempts to sign in."""
+"""Who may use the site: memberships, class links, API keys and attempts to sign in."""
 
+import secrets
 from typing import Any
 
 from django.conf import settings
@@ -33,6 +34,25 @@ class Membership(models.Model):
             self.user.set_unusable_password()  # a new random value, and links depend on it
             self.user.save(update_fields=["password"])
         super().save(*args, **kwargs)
+
+
+def new_link_secret() -> str:
+    return secrets.token_hex(16)
+
+
+class ClassLink(models.Model):
+    """Lets whoever holds it ask a course. Passes and citations name its id, so a renewed link is a new row."""
+
+    course = models.OneToOneField("Course", on_delete=models.CASCADE, related_name="class_link")
+    secret = models.CharField(max_length=32, unique=True, default=new_link_secret, editable=False)
+    last_day = models.DateField(null=True)  # in the course's time zone
+
+    def __str__(self) -> str:
+        return f"Class link of {self.course}"
+
+    @property
+    def has_ended(self) -> bool:
+        return self.last_day is not None and self.last_day < timezone.localdate(timezone=self.course.zone)
 
 
 class ApiKey(models.Model):

@@ -1,5 +1,6 @@
 import unicodedata
 import zoneinfo
+from datetime import date
 from typing import Any
 
 from django.conf import settings
@@ -48,6 +49,8 @@ class Course(models.Model):
         validators=[validate_time_zone],
         help_text="Release and withdrawal times are read in this zone.",
     )
+    term_start = models.DateField(null=True, blank=True)
+    term_end = models.DateField(null=True, blank=True)
     configuration = models.JSONField(default=dict, editable=False)  # a layer, as in ragcore.config.configuration
     active_build = models.ForeignKey(
         "IndexBuild", null=True, editable=False, on_delete=models.SET_NULL, related_name="+"
@@ -68,6 +71,17 @@ class Course(models.Model):
     @property
     def zone(self) -> zoneinfo.ZoneInfo:
         return zoneinfo.ZoneInfo(self.time_zone)
+
+    @property
+    def mid_term(self) -> date | None:
+        """The middle of the term, or whichever of its ends is known."""
+        if self.term_start and self.term_end:
+            return self.term_start + (self.term_end - self.term_start) / 2
+        return self.term_start or self.term_end
+
+    def clean(self) -> None:
+        if self.term_start and self.term_end and self.term_end < self.term_start:
+            raise ValidationError("The term's last day is before its first.")
 
     def validate_unique(self, exclude: Any = None) -> None:
         super().validate_unique(exclude)

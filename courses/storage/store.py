@@ -64,7 +64,8 @@ class DatabaseStore:
     @functools.cached_property
     def fingerprint(self) -> str:
         course = self.course
-        return digest([course.pk, course.code, course.time_zone, course.active_build_id, self._visible.digest])
+        details = [course.pk, course.code, course.time_zone, course.active_build_id, self._visible.digest]
+        return digest([*details, str(course.mid_term)] if course.mid_term else details)
 
     @property
     def now(self) -> datetime:
@@ -104,7 +105,7 @@ class DatabaseStore:
         view = snapshot.view(self.course.code, self._materials)
         if not view.size and not Course.objects.filter(active_build=build).exists():
             raise IndexReplaced  # its versions are those of the next build
-        return OpenCourse(view, snapshot, self._embedder(build)) if view.size else None
+        return OpenCourse(view, snapshot, self._embedder(build), self.course.mid_term) if view.size else None
 
     def _embedder(self, build: IndexBuild) -> ragcore.Embedder:
         try:

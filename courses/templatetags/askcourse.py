@@ -7,11 +7,15 @@ from django.db.models import QuerySet
 from courses import access, navigation, words
 from courses.models import Course
 from courses.services.course import plugins
+from courses.services.course.first_steps import first_steps
 from courses.services.quality import calibrations
 from ragcore import Locator
 
 NO_FIGURE = "–"
 register = template.Library()
+register.simple_tag(first_steps)
+register.filter(access.instructs)
+register.filter(access.may_add_course)
 
 
 @register.simple_tag

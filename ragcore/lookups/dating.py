@@ -43,7 +43,9 @@ class Sources:
 
     @functools.cached_property
     def term(self) -> date | None:
-        """A day in the course's term, by its code or its latest syllabus."""
+        """A day in the course's term: as its staff gave it, or by its code or its latest syllabus."""
+        if self.course.term:
+            return self.course.term
         syllabi = (one for one in self if SYLLABUS.search(f"{one.material.name} {one.material.title}"))
         return term_in(self.course.view.code) or max(filter(None, (one.own_term for one in syllabi)), default=None)
 

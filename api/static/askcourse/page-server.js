@@ -1,6 +1,17 @@
 // Requests to our server, which carry the page's pass instead of a cookie. None waits for ever.
-const { pass, offline, failed, late } = document.getElementById("page").dataset;
+const { pass, visitor, offline, failed, late } = document.getElementById("page").dataset;
 const USUAL_SECONDS = 30;
+
+// A frame may get no cookie, and so a new name at each visit. The first name is kept, where the browser allows it.
+function lastingName() {
+  try {
+    return (localStorage.askcourseVisitor ??= visitor);
+  } catch {
+    return visitor;
+  }
+}
+
+const whoAsks = { Authorization: `Bearer ${pass}`, ...(visitor && { "X-Visitor": lastingName() }) };
 
 export class Problem extends Error {}
 
@@ -19,7 +30,7 @@ export async function inTime(work, seconds = USUAL_SECONDS, controller = new Abo
 }
 
 export async function send(address, method, body, signal) {
-  const headers = { Authorization: `Bearer ${pass}`, "Content-Type": "application/json" };
+  const headers = { ...whoAsks, "Content-Type": "application/json" };
   const response = await fetch(address, { method, headers, signal, body: body && JSON.stringify(body) });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({})); // a proxy's error is no JSON

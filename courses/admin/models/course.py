@@ -2,13 +2,13 @@
 
 import zoneinfo
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import admin
+from django.contrib.auth.models import User
 from django.db.models import Count, QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import redirect
+from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.urls import URLPattern, path, reverse
 from django.utils import timezone
 from django.utils.choices import CallableChoiceIterator
@@ -18,7 +18,6 @@ from courses import access
 from courses.admin.pages import (
     approved,
     calibration,
-    colleagues,
     dashboard,
     evaluation,
     release,
@@ -27,8 +26,9 @@ from courses.admin.pages import (
     try_question,
     uploads,
 )
+from courses.admin.pages.access import colleagues, share
 from courses.admin.pages.answering import faq, threads
-from courses.admin.support.fields import ChangesOnlyForm
+from courses.admin.support.fields import ChangesOnlyForm, DayField
 from courses.admin.support.scoping import CourseScoped
 from courses.models import Course
 from courses.services.course import courses
@@ -60,6 +60,7 @@ _COURSE_VIEWS: dict[str, Callable[..., HttpResponseBase]] = {
     "split_test/": evaluation.split_test_view,
     "settings/": settings.view,
     "staff/": colleagues.view,
+    "share/": share.view,
 }
 
 
@@ -68,9 +69,14 @@ def _time_zones() -> list[tuple[str, str]]:
 
 
 class CourseForm(ChangesOnlyForm):
+    term_start = DayField(
+        label="First day of term", required=False, help_text="Says which year is meant by a date such as “14 October”."
+    )
+    term_end = DayField(label="Last day of term", required=False, help_text="Offered as the class link's last day.")
+
     class Meta:
         model = Course
-        fields = ["code", "title", "language", "time_zone"]
+        fields = ["code", "title", "language", "time_zone", "term_start", "term_end"]
         widgets = {"time_zone": forms.Select(choices=CallableChoiceIterator(_time_zones))}
 
 
@@ -84,8 +90,11 @@ class CourseAdmin(CourseScoped):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Course]:
         return super().get_queryset(request).annotate(material_count=Count("materials")).order_by("folded_code")
 
+    def _is_course_staff(self, request: HttpRequest) -> bool:
+        return super()._is_course_staff(request) or self.has_add_permission(request)
+
     def has_add_permission(self, request: HttpRequest) -> bool:
-        return access.is_operator(request.user)
+        return access.may_add_course(request.user)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return access.is_operator(request.user)
@@ -101,11 +110,13 @@ class CourseAdmin(CourseScoped):
 
     def save_model(self, request: HttpRequest, obj: Course, form: Any, change: bool) -> None:
         courses.save_course(obj, form.changed_data)
+        if not change and not access.is_operator(request.user):
+            obj.memberships.create(user=cast(User, request.user))
 
-    def response_add(self, request: HttpRequest, obj: Course, post_url_continue: str | None = None) -> HttpResponse:
-        response = super().response_add(request, obj, post_url_continue)
-        plain_save = "_save" in request.POST and "_popup" not in request.POST
-        return redirect("admin:courses_course_upload", obj.pk) if plain_save else response
+    def response_post_save_add(self, request: HttpRequest, obj: Course) -> HttpResponseRedirect:
+        return HttpResponseRedirect(reverse("admin:courses_course_dashboard", args=[obj.pk]))
+
+    response_post_save_change = response_post_save_add
 
     def delete_model(self, request: HttpRequest, obj: Course) -> None:
         courses.delete_course(obj)

@@ -51,13 +51,21 @@ class LtiCourseLinkAdmin(CourseScoped):
     list_display = ["__str__", "platform", "course"]
     list_select_related = ["platform", "course"]
     search_fields = ["title", "context_id", "course__code"]
-    fields = ["title", "platform", "deployment_id", "context_id", "course"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[LtiCourseLink]:
         return super().get_queryset(request).filter(course__in=access.instructed_courses(request.user))
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return [] if access.is_operator(request.user) else ["title", "platform", "deployment_id", "context_id"]
+        return [] if access.is_operator(request.user) else ["title", "lms", "deployment_id", "context_id"]
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        platform = "platform" if access.is_operator(request.user) else "lms"
+        return ["title", platform, "deployment_id", "context_id", "course"]
+
+    @admin.display(description="platform")
+    def lms(self, link: LtiCourseLink) -> str:
+        """The field itself would link to a page that only operators may open."""
+        return link.platform.name
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return self.get_queryset(request).exists() or access.is_operator(request.user)

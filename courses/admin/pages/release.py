@@ -79,7 +79,7 @@ class CopyForm(forms.ModelForm):
 
 def copy_view(request: HttpRequest, course: Course) -> HttpResponse:
     require_instructor(request, course)
-    form = CopyForm(posted(request), initial={"title": course.title})
+    form = CopyForm(posted(request), initial={"title": course.title, "old_start": course.term_start})
     if form.is_bound and "preview" not in request.POST:
         try:
             new = _copy_once(request, course, form)

@@ -103,8 +103,8 @@ def course_page(request: HttpRequest, course: Course, template: str, title: str,
 
 
 def require_instructor(request: HttpRequest, course: Course) -> None:
-    if not access.instructed_courses(request.user).filter(pk=course.pk).exists():
-        raise PermissionDenied
+    if not access.instructs(request.user, course):
+        raise PermissionDenied(f"Only an instructor of {course.code} can do this. Ask one of them.")
 
 
 def who(request: HttpRequest) -> str:

@@ -24,7 +24,7 @@ def copy_course(course: Course, code: str, title: str, shift: timedelta, by: str
     kept = {"language": course.language, "time_zone": course.time_zone, "configuration": uncalibrated}
     try:
         with transaction.atomic():
-            new = Course.objects.create(code=code, title=title, **kept)
+            new = Course.objects.create(code=code, title=title, **kept, **_moved_term(course, shift))
             for membership in course.memberships.all():
                 _copy(membership, course=new)
             _copy_content(course, new, shift, by)
@@ -52,6 +52,11 @@ def first_day(course: Course, old_start: date | None = None) -> list[Material]:
         and (not twin.opens_at or (start and twin.opens_at < start + timedelta(days=1)))
         and (not twin.closes_at or not start or twin.closes_at > start)
     ]
+
+
+def _moved_term(course: Course, shift: timedelta) -> dict[str, date | None]:
+    days = {"term_start": course.term_start, "term_end": course.term_end}
+    return {name: day and day + shift for name, day in days.items()}
 
 
 def _moved(row: Any, course: Course, shift: timedelta) -> dict[str, datetime | None]:

@@ -14,8 +14,9 @@ from django.utils.translation import gettext as _
 import ragcore
 from courses import access
 from courses.models import Course, Material, MaterialVersion, Passage
+from courses.services.students import class_links
 from courses.services.students.addresses import identified
-from courses.services.students.links import site_origin
+from courses.services.students.links import class_link_is_gone, site_origin
 from ragcore import AskcourseError
 from ragcore.values.answer import Link, Reference
 
@@ -72,12 +73,26 @@ def linker(origin: str = "", cited: Sequence[Reference] = ()) -> Link:
 
 def renewed(references: Sequence[dict[str, Any]], visible: Collection[int], origin: str) -> list[dict[str, Any]]:
     """Those of a kept answer's references whose versions are visible, with links that last from now."""
-    facts = (signing.loads(reference["url"].split("/")[-2], salt=_SALT) for reference in references)
+    facts = map(_facts, references)
     kept = [(reference, own) for reference, own in zip(references, facts, strict=True) if own[0] in visible]
     return identified([one | {"url": _signed(own, origin)} for one, own in kept], [own[0] for _, own in kept])
 
 
-def _signed(facts: Sequence[object], origin: str) -> str:
+def ending_with(class_link: int | None, answer: dict[str, Any], origin: str) -> dict[str, Any]:
+    """The answer, with links that work only for as long as this class link does."""
+    if not class_link:
+        return answer
+    return answer | {
+        part: [one | {"url": _signed({"class_link": class_link, "facts": _facts(one)}, origin)} for one in answer[part]]
+        for part in ("citations", "related")
+    }
+
+
+def _facts(reference: Mapping[str, Any]) -> list[Any]:
+    return signing.loads(reference["url"].split("/")[-2], salt=_SALT)
+
+
+def _signed(facts: object, origin: str) -> str:
     return f"{site_origin(origin)}/{PATH}/{signing.dumps(facts, salt=_SALT)}/#quote"
 
 
@@ -88,11 +103,16 @@ def _checksum(text: str) -> int:
 def open_source(token: str, user: access.User) -> Source:
     try:
         age = timedelta(hours=settings.ASKCOURSE_LINK_HOURS)
-        version_id, page, *quotes = signing.loads(token, salt=_SALT, max_age=age)
+        facts = signing.loads(token, salt=_SALT, max_age=age)
     except signing.SignatureExpired:
         raise SourceGone(_("This link has expired. Ask the question again for a new one.")) from None
     except signing.BadSignature:
         raise SourceGone(_("This link is not valid. Check that all of it was copied.")) from None
+    if isinstance(facts, dict):
+        if not class_links.open_link(pk=facts["class_link"]):
+            raise SourceGone(class_link_is_gone())
+        facts = facts["facts"]
+    version_id, page, *quotes = facts
     as_staff = access.visible_materials(access.Caller(staff=True)).filter(course__in=access.staffed_courses(user))
     for visible in (access.visible_materials(access.STUDENT), as_staff):
         material = (

@@ -1,4 +1,4 @@
-"""Limits for a student, a key and the demo's visitors. The counts are rows, so they hold across processes."""
+"""Limits for a student, a key, a class link and the demo. The counts are rows, so they hold across processes."""
 
 import time
 from collections.abc import Sequence
@@ -22,9 +22,18 @@ _PERIODS = {
         3600,
         gettext_noop("The demo has reached its limit of %s questions an hour. Please come back later."),
     ),
+    "class_link_hour": (
+        3600,
+        gettext_noop("This class has reached its limit of %s questions an hour. Please ask again later."),
+    ),
+    "class_link_day": (
+        86400,
+        gettext_noop("This class has reached its limit of %s questions a day. Please tell your instructor."),
+    ),
     "key_minute": (60, gettext_noop("This key has reached its limit of %s requests a minute.")),
 }
 _OF_A_STUDENT = ("student_minute", "student_day")
+_OF_A_CLASS_LINK = ("class_link_hour", "class_link_day")
 # The ORM cannot add to a row that it may have to create, and a question can afford only one statement.
 _COUNT = """
     INSERT INTO {table} AS counts (name, used, ends) VALUES {rows} ON CONFLICT (name) DO UPDATE SET
@@ -45,20 +54,28 @@ class Meter:
     """Counts a question that came over the web against its student, and against the way by which it came."""
 
     key: ApiKey | None = None
-    visitor: bool = False  # a visitor can take a new name at will, so all of them share one more limit
+    # A visitor can take a new name at will, so all who came the same way share further limits.
+    demo: bool = False
+    class_link: int | None = None
 
     def count(self, course: Course, caller: Caller) -> None:
         if caller.is_trial:
             return
         student = pseudonym(course, caller.user)
         limits = [(limit, student) for limit in _OF_A_STUDENT if student]
-        limits += [("demo_hour", "")] if self.visitor else []
+        limits += [("demo_hour", "")] if self.demo else []
+        limits += [(limit, str(self.class_link)) for limit in _OF_A_CLASS_LINK if self.class_link]
         limits += [("key_minute", str(self.key.pk))] if self.key else []
         _count(limits)
 
 
 def count_request(key: ApiKey) -> None:
     _count([("key_minute", str(key.pk))])
+
+
+def asked_by_link_today(class_link: int) -> int:
+    counted = QuestionCount.objects.filter(name=f"class_link_day:{class_link}", ends__gt=time.time()).first()
+    return counted.used if counted else 0
 
 
 def _count(limits: Sequence[tuple[str, str]]) -> None:

@@ -5,7 +5,7 @@ import logging
 import pytest
 
 from api.server import logs
-from courses.services.students import citations, links
+from courses.services.students import citations, class_links, links
 from plugins.rerankers.cross_encoder import CrossEncoderReranker
 
 ASK = "/api/v1/courses/CS101/ask/"
@@ -73,14 +73,15 @@ def test_tokens_in_addresses_stay_out_even_when_the_page_fails(ask, course, clie
     addresses = [
         ask(question="When is the midterm?").json()["citations"][0]["url"],
         links.student_link(course, "ada")[0],
+        links.class_address(class_links.ensure_link(course)),
     ]
     client.raise_request_exception = False
-    for module, name in ((citations, "open_source"), (links, "open_pass")):
-        monkeypatch.setattr(module, name, lambda *_: 1 / 0)
+    for module, name in ((citations, "open_source"), (links, "open_pass"), (class_links, "open_link")):
+        monkeypatch.setattr(module, name, lambda *_, **__: 1 / 0)
 
-    assert [client.get(address).status_code for address in addresses] == [500, 500]
+    assert [client.get(address).status_code for address in addresses] == [500] * 3
     logging.getLogger("api").error("Error handling request /admin/courses/?q=Zebediah")
 
-    assert sum("ZeroDivisionError" in line.get("traceback", "") for line in logged()) == 2
+    assert sum("ZeroDivisionError" in line.get("traceback", "") for line in logged()) == 3
     for secret in ["Zebediah", *(address.split("/")[-2][-40:] for address in addresses)]:
         assert secret not in str(logged())

@@ -46,7 +46,7 @@ def test_a_pdf_uploaded_in_the_admin_is_cited_over_rest_and_sigterm_stops_everyt
         assert "Add a course" in submit(browser, login, {"username": "admin", "password": server.password}).text
         course = {"code": "BIO200", "time_zone": "UTC", "_save": "Save"}
         no_staff = {"memberships-TOTAL_FORMS": 0, "memberships-INITIAL_FORMS": 0}
-        upload = submit(browser, "/admin/courses/course/add/", course | no_staff).url
+        upload = submit(browser, "/admin/courses/course/add/", course | no_staff).url.join("../upload/")
         materials = submit(browser, upload, {}, files={"files": ("syllabus.pdf", syllabus_pdf())}).url
         eventually(lambda: "1 taken" in browser.get(materials).text)
 
@@ -114,7 +114,7 @@ def test_the_site_outlives_killed_workers_and_ignores_modules_in_the_current_fol
 
         submit(browser, browser.get("/").url, {"username": "admin", "password": server.password})
         course = {"code": "BIO200", "time_zone": "UTC", "memberships-TOTAL_FORMS": 0, "memberships-INITIAL_FORMS": 0}
-        upload = submit(browser, "/admin/courses/course/add/", course | {"_save": "Save"}).url
+        upload = submit(browser, "/admin/courses/course/add/", course | {"_save": "Save"}).url.join("../upload/")
         materials = submit(browser, upload, {}, files={"files": ("notes.txt", b"The exam is on Monday.")}).url
         eventually(lambda: "1 taken" in browser.get(materials).text, seconds=60)
 

@@ -44,7 +44,7 @@ def secret(make_course):
     asked, material = course.outcomes.get(), course.materials.get(name="<img src=x>.md")
     give_feedback(asked, correct=False, comment=MARKUP)
     staff_questions.write_to_staff(asked, MARKUP)
-    answer = ApprovedAnswer(pk=NUMBER, course=course, questions=[MARKUP], text=MARKUP)
+    answer = ApprovedAnswer.objects.create(pk=NUMBER, course=course, questions=[MARKUP], text=MARKUP)
     approved.save_approved(answer, [approved.source_in(material, "Bring")])
     keys.create_key(MARKUP, [course])
     course.memberships.create(pk=NUMBER, user=User.objects.create_user("secret-teacher", is_staff=True))

@@ -1,5 +1,5 @@
 import json
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import time_machine
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -80,3 +80,12 @@ def test_today_is_the_courses_and_no_answer_outlives_it(make_course, command):
             assert due in cited["quote"]
     answer = json.loads(command("ask", "CS101", "anything due tomorrow?", "--at", "2027-03-08T23:30", "--json").out)
     assert "essay" in answer["answer"] and "report" not in answer["answer"]
+
+
+def test_the_courses_term_gives_a_date_its_year_at_once(make_course):
+    course = make_course({"plan.md": "The essay is due 9 March."})
+    with time_machine.travel(datetime(2027, 3, 9, 10, tzinfo=UTC)):
+        assert ask("CS101", "what is due today")["answer"].startswith("For 9 March 2027")
+        course.term_start, course.term_end = date(2028, 1, 10), date(2028, 5, 1)
+        course.save()
+        assert ask("CS101", "what is due today")["answer"].startswith("I found none for 9 March 2027. The next")

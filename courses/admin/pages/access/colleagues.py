@@ -27,7 +27,7 @@ class ColleagueForm(forms.Form):
     role = forms.ChoiceField(
         choices=Membership.Role,
         initial=Membership.Role.ASSISTANT,
-        help_text="Assistants can do everything but change the staff and copy the course.",
+        help_text="Assistants can do everything but change the staff or the class link, and copy the course.",
     )
     has_account = forms.BooleanField(label="They already sign in here", required=False)
 
@@ -42,7 +42,7 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
     if "link" in request.POST:
         invited = get_object_or_404(members, pk__in=ids([request.POST["link"]])).user
         if not colleagues.may_issue_link(request.user, invited):
-            raise PermissionDenied
+            raise PermissionDenied("Only an operator can give this colleague a new link.")
         with once(request) as sent:
             if sent.is_first:
                 colleagues.end_invitation(invited)
@@ -68,8 +68,11 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
         "staff",
         "staff",
         form=form,
-        members=[(member, colleagues.is_invited(member.user)) for member in members],
-        instructs=access.instructed_courses(request.user).filter(pk=course.pk).exists(),
+        members=[
+            (member, colleagues.is_invited(member.user), colleagues.may_issue_link(request.user, member.user))
+            for member in members
+        ],
+        instructs=access.instructs(request.user, course),
         invited=invited,
         link=invited and colleagues.password_link(invited, request.build_absolute_uri("/"), sent.first_at),
     )
