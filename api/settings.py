@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
 import templates
 from api.server import environment as env
+from api.server import notification_settings
 from api.server.environment import count, read
 from api.server.secret_key import stored_secret
 
@@ -51,6 +53,19 @@ ASKCOURSE_WEB_PROCESSES = read("ASKCOURSE_WEB_PROCESSES", count, 1)
 ASKCOURSE_WEB_THREADS = read("ASKCOURSE_WEB_THREADS", count, 32)
 ASKCOURSE_TRUST_PROXY = read("ASKCOURSE_TRUST_PROXY", env.flag, False)
 ASKCOURSE_METRICS_KEY = read("ASKCOURSE_METRICS_KEY", env.secret, "")
+
+ASKCOURSE_DIGEST_HOUR = read("ASKCOURSE_DIGEST_HOUR", notification_settings.hour, 7)
+ASKCOURSE_WEBHOOK_URL = read("ASKCOURSE_WEBHOOK_URL", notification_settings.webhook_address, "")
+ASKCOURSE_WEBHOOK_SECRET = read("ASKCOURSE_WEBHOOK_SECRET", notification_settings.webhook_secret, "")
+_MAIL: dict[str, Any] = read("ASKCOURSE_EMAIL_URL", notification_settings.mail_server, {})
+EMAIL_HOST, EMAIL_PORT, EMAIL_TIMEOUT = _MAIL.get("host", ""), _MAIL.get("port"), 30
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _MAIL.get("user", ""), _MAIL.get("password", "")
+EMAIL_USE_TLS, EMAIL_USE_SSL = _MAIL.get("scheme") == "smtp+tls", _MAIL.get("scheme") == "smtp+ssl"
+DEFAULT_FROM_EMAIL = read("ASKCOURSE_EMAIL_FROM", notification_settings.sender, "")
+if EMAIL_HOST and not (DEFAULT_FROM_EMAIL and ASKCOURSE_URL):
+    raise ImproperlyConfigured("ASKCOURSE_EMAIL_URL needs ASKCOURSE_EMAIL_FROM, and ASKCOURSE_URL for its links.")
+if ASKCOURSE_WEBHOOK_URL and not (ASKCOURSE_WEBHOOK_SECRET and ASKCOURSE_URL):
+    raise ImproperlyConfigured("ASKCOURSE_WEBHOOK_URL needs ASKCOURSE_WEBHOOK_SECRET, and ASKCOURSE_URL for its links.")
 
 env.prepare_home(ASKCOURSE_HOME)
 DEBUG = False

@@ -36,6 +36,7 @@ _GROUPS = {
     "Set-up": {
         "Settings": ["course_settings"],
         "Staff": ["course_staff"],
+        "Notifications": ["course_notifications"],
         "Course details": ["course_change", "course_copy"],
     },
 }

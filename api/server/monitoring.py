@@ -20,6 +20,7 @@ from api.server.gunicorn_hooks import METRICS_FOLDER
 from api.v1.problems import problem
 from courses.components import registry
 from courses.services.course.local_models import missing_models
+from courses.services.notifications import deliveries
 from courses.worker import health, jobs
 from ragcore import hookimpl
 from ragcore.extension.hookspecs import PROJECT
@@ -65,7 +66,7 @@ class _Backlog(Collector):
 
     def collect(self) -> Iterator[Metric]:
         try:
-            backlog = health.backlog()
+            backlog, undelivered = health.backlog(), deliveries.failing().count()
         except DatabaseError:
             backlog = None
         yield _gauge("database_up", "Whether this node reaches the database.", backlog is not None)
@@ -75,6 +76,7 @@ class _Backlog(Collector):
             yield _gauge("builds_queued", "Index builds that are waiting.", backlog.queued)
             yield _gauge("builds_running", "Index builds that are running.", backlog.running)
             yield _gauge("build_wait_seconds", "Age of the oldest waiting build.", backlog.longest_wait.total_seconds())
+            yield _gauge("notifications_failing", "Emails and webhooks that did not get through.", undelivered)
 
 
 def _gauge(name: str, meaning: str, value: float) -> Metric:
@@ -87,6 +89,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
     try:
         alive, stuck = health.worker_is_alive(), jobs.queue_is_stuck()
         missing = sorted({str(model.role) for model in missing_models()})
+        undelivered = sorted(set(deliveries.failing().values_list("channel", flat=True)))
     except DatabaseError:
         return JsonResponse({"status": "unavailable", "detail": "The database cannot be used."}, status=503)
     body: dict[str, Any] = {"status": "ok", "worker": "alive" if alive else "dead"}
@@ -99,6 +102,9 @@ def healthz(request: HttpRequest) -> JsonResponse:
     if missing:
         body["missing_models"] = missing
         troubles.append("Some models are not ready on this machine, so answers are poorer. The log has the cause.")
+    if undelivered:
+        body["notifications_failing"] = undelivered
+        troubles.append("Some notifications do not reach the staff. The admin's home page has the cause.")
     return JsonResponse(body | {"status": "degraded", "detail": " ".join(troubles)} if troubles else body)
 
 

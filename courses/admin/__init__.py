@@ -2,11 +2,11 @@
 
 from django.contrib import admin
 
-from courses.admin.models import course, keys, lti, material, outcomes, records
+from courses.admin.models import course, deliveries, keys, lti, material, outcomes, records
 from courses.admin.pages import plugins
 from courses.admin.pages.access import signin
 
-__all__ = ["course", "keys", "lti", "material", "outcomes", "plugins", "records"]
+__all__ = ["course", "deliveries", "keys", "lti", "material", "outcomes", "plugins", "records"]
 
 admin.site.site_header = admin.site.site_title = "askcourse"
 admin.site.index_title = "Your courses"

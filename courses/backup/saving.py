@@ -20,7 +20,7 @@ from ragcore import InvalidInput
 PASSING = {
     *("sessions.session", "django_q.ormq", "django_q.task"),
     *("courses.cacheentry", "courses.dailytotals", "courses.questioncount", "courses.worker"),
-    *("courses.retrieverindex", "courses.submission"),
+    *("courses.delivery", "courses.retrieverindex", "courses.submission"),
 }
 
 

@@ -13,6 +13,7 @@ from courses.models.jobs import Worker
 from courses.models.limits import MonthlySpending, QuestionCount
 from courses.models.lti import LtiAccount, LtiCourseLink, LtiKey, LtiNonce, LtiPlatform
 from courses.models.materials import Archive, Material, MaterialEvent, MaterialVersion, SourceConflict
+from courses.models.notifications import Delivery, DigestOptOut, Notification
 from courses.models.outcomes import ComponentFailure, DailyTotals, OutcomeDetail, RoutingOutcome, Turn
 from courses.models.quality import Calibration, CalibrationPolicy, Evaluation, LabelledQuestion, SplitTest
 
@@ -29,6 +30,8 @@ __all__ = [
     "ComponentFailure",
     "Course",
     "DailyTotals",
+    "Delivery",
+    "DigestOptOut",
     "Embedding",
     "Evaluation",
     "IndexBuild",
@@ -44,6 +47,7 @@ __all__ = [
     "MaterialVersion",
     "Membership",
     "MonthlySpending",
+    "Notification",
     "OutcomeDetail",
     "Passage",
     "QuestionCount",

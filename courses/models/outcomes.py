@@ -29,6 +29,7 @@ class RoutingOutcome(models.Model):
     status = models.CharField(max_length=8)
     reason = models.CharField(max_length=16, blank=True, default="", db_default="")  # of a refusal
     distress = models.BooleanField("got the support message", default=False, db_default=False)
+    alerted = models.BooleanField(default=False, db_default=False)  # a notification has told of its distress
     action = models.CharField("route", max_length=24)
     cache_hit = models.CharField(max_length=8, blank=True)
     degraded = models.BooleanField(default=False)

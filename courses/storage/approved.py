@@ -58,13 +58,17 @@ def _reference(source: dict[str, Any]) -> Reference:
 def check_sources(course: Course) -> None:
     """Look for each quotation in its material's current version, unless that has been done."""
     text_of = functools.lru_cache(maxsize=1)(VersionText)
-    for pk, version, quote, locator in _unchecked(ApprovedSource.objects.filter(answer__course=course)):
+    stale = _unchecked().filter(answer__course=course).order_by("material")
+    for pk, version, quote, locator in list(stale.values_list("pk", "material__current", "quote", "locator")):
         found = text_of(version).unchanged(quote, locator.get("heading"))
         fresh = {"quote": found.text, "locator": found.locator.as_dict()} if found else {}
         ApprovedSource.objects.filter(pk=pk).update(checked_version=version, found=bool(found), **fresh)
 
 
-def _unchecked(sources: QuerySet[ApprovedSource]) -> Iterable[tuple[Any, ...]]:
-    ready = sources.filter(material__current__state=MaterialVersion.State.READY)
-    stale = ready.exclude(checked_version=F("material__current")).order_by("material")
-    return list(stale.values_list("pk", "material__current", "quote", "locator"))
+def courses_to_check(among: Iterable[Course]) -> QuerySet[Course]:
+    return Course.objects.filter(pk__in=_unchecked().filter(answer__course__in=among).values("answer__course"))
+
+
+def _unchecked() -> QuerySet[ApprovedSource]:
+    ready = ApprovedSource.objects.filter(material__current__state=MaterialVersion.State.READY)
+    return ready.exclude(checked_version=F("material__current"))

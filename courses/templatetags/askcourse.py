@@ -2,7 +2,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from django import template
-from django.db.models import QuerySet
 
 from courses import access, navigation, words
 from courses.models import Course
@@ -16,11 +15,6 @@ register = template.Library()
 register.simple_tag(first_steps)
 register.filter(access.instructs)
 register.filter(access.may_add_course)
-
-
-@register.simple_tag
-def staffed_courses(user: access.User) -> QuerySet[Course]:
-    return access.staffed_courses(user)
 
 
 @register.inclusion_tag("admin/courses/_pages.html", takes_context=True)

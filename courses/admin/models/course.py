@@ -20,6 +20,7 @@ from courses.admin.pages import (
     calibration,
     dashboard,
     evaluation,
+    notifications,
     release,
     review,
     settings,
@@ -59,6 +60,7 @@ _COURSE_VIEWS: dict[str, Callable[..., HttpResponseBase]] = {
     "propose/": evaluation.propose_view,
     "split_test/": evaluation.split_test_view,
     "settings/": settings.view,
+    "notifications/": notifications.view,
     "staff/": colleagues.view,
     "share/": share.view,
 }

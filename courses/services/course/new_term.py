@@ -27,6 +27,8 @@ def copy_course(course: Course, code: str, title: str, shift: timedelta, by: str
             new = Course.objects.create(code=code, title=title, **kept, **_moved_term(course, shift))
             for membership in course.memberships.all():
                 _copy(membership, course=new)
+            for opt_out in course.digest_opt_outs.all():
+                _copy(opt_out, course=new)
             _copy_content(course, new, shift, by)
     except IntegrityError:
         raise InvalidInput("There is already a course with this code.") from None

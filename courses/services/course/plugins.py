@@ -84,7 +84,8 @@ def installed(courses: Iterable[Course]) -> list[Installed]:
 
 def problems(course: Course) -> list[Problem]:
     """Of the components that the course uses now: those that cannot be built, and those that failed lately."""
-    recent = ComponentFailure.objects.filter(course=course, last_at__gt=timezone.now() - FAILURES_KEPT)
+    since = timezone.now() - FAILURES_KEPT
+    recent = [failure for failure in course.component_failures.all() if failure.last_at > since]  # may be prefetched
     failures = {(failure.kind, failure.name): failure for failure in recent}
     packages = {(entry.kind, entry.name): entry.package for entry in registry().components()}
     found = []

@@ -202,9 +202,13 @@ def with_sources(course: Course) -> QuerySet[ApprovedAnswer]:
     return course.approved_answers.prefetch_related(prefetch).order_by("-updated_at")
 
 
-def held_back(course: Course) -> QuerySet[ApprovedAnswer]:
+def all_held_back() -> QuerySet[ApprovedAnswer]:
     broken = ApprovedSource.objects.filter(Q(material=None) | Q(found=False) | Q(material__current__state=State.FAILED))
-    return with_sources(course).filter(Q(copied=True) | Q(questions=[]) | Q(pk__in=broken.values("answer")))
+    return ApprovedAnswer.objects.filter(Q(copied=True) | Q(questions=[]) | Q(pk__in=broken.values("answer")))
+
+
+def held_back(course: Course) -> QuerySet[ApprovedAnswer]:
+    return with_sources(course) & all_held_back()
 
 
 def standing(answer: ApprovedAnswer) -> Standing:

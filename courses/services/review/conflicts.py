@@ -1,15 +1,19 @@
 """Sources that were found to differ on something that was asked."""
 
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from courses import access
 from courses.models import Course, SourceConflict
 
 
-def open_conflicts(course: Course) -> QuerySet[SourceConflict]:
+def all_open() -> QuerySet[SourceConflict]:
     """One ends when either material is replaced, or students no longer see it."""
-    shown = access.visible_materials(access.STUDENT).filter(course=course).values("current")
-    conflicts = SourceConflict.objects.filter(later__in=shown, earlier__in=shown, dismissed=False)
+    shown = [access.visible_materials(access.STUDENT).filter(current=OuterRef(side)) for side in ("later", "earlier")]
+    return SourceConflict.objects.filter(*map(Exists, shown), dismissed=False)
+
+
+def open_conflicts(course: Course) -> QuerySet[SourceConflict]:
+    conflicts = all_open().filter(later__material__course=course)
     return conflicts.annotate(
         later_material=F("later__material"),
         later_name=F("later__material__name"),

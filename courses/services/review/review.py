@@ -16,14 +16,22 @@ _REFUSED = Q(status=Status.REFUSED) & ~Q(reason__in=NO_QUESTION)
 _TROUBLED = (_REFUSED | Q(vote=False) | Q(rating__lte=POOR_RATING)) & Q(distress=False)
 
 
+def all_in_distress() -> QuerySet[RoutingOutcome]:
+    """Students' messages that got the support message, and that nobody has marked as seen."""
+    return RoutingOutcome.objects.filter(distress=True, trial=False, settled=False)
+
+
 def in_distress(course: Course) -> QuerySet[RoutingOutcome]:
-    """Students' messages that got the support message, and that nobody has marked as seen. The latest first."""
-    return course.outcomes.filter(distress=True, trial=False, settled=False).order_by("-created_at")
+    return all_in_distress().filter(course=course).order_by("-created_at")
+
+
+def all_troubled() -> QuerySet[RoutingOutcome]:
+    """Students' questions that were refused or voted down, and that nobody has dealt with."""
+    return RoutingOutcome.objects.filter(_TROUBLED, trial=False, settled=False, label="")
 
 
 def troubled(course: Course) -> QuerySet[RoutingOutcome]:
-    """Students' questions that were refused or voted down, and that nobody has dealt with."""
-    return course.outcomes.filter(_TROUBLED, trial=False, settled=False, label="")
+    return all_troubled().filter(course=course)
 
 
 def troubled_groups(course: Course) -> list[Group]:

@@ -31,9 +31,14 @@ def of_student(course: Course, student_pseudonym: str) -> QuerySet[StaffQuestion
     return own.order_by("-updated_at") if student_pseudonym else own.none()
 
 
+def all_waiting() -> QuerySet[StaffQuestion]:
+    """Those in which the student has the last word, of every course."""
+    return StaffQuestion.objects.filter(state=State.WAITING)
+
+
 def waiting(course: Course) -> QuerySet[StaffQuestion]:
-    """Those in which the student has the last word, the oldest first."""
-    return of_course(course).filter(state=State.WAITING).order_by("pk")
+    """The oldest first."""
+    return (of_course(course) & all_waiting()).order_by("pk")
 
 
 def reply_to(question: StaffQuestion, text: str, by: str = "") -> None:

@@ -1,4 +1,5 @@
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from api import settings
 from api.server import environment as env
+from api.server import notification_settings
 from courses.components import limits
 from ragcore import Limits
 
@@ -55,3 +57,30 @@ def test_every_setting_is_documented():
     manual = (Path(__file__).parents[3] / "docs/operations.md").read_text()
     variables = re.findall(r'read\(\s*"([A-Z]\w+)"', Path(settings.__file__).read_text())
     assert variables and not [name for name in variables if f"`{name}`" not in manual]
+
+
+def test_a_mail_server_is_read_from_its_address():
+    read = notification_settings.mail_server("smtp+tls://ask%40example.edu:p%2Fw@mail.example.edu")
+    assert [*read.values()] == ["smtp+tls", "mail.example.edu", 587, "ask@example.edu", "p/w"]
+
+
+@pytest.mark.parametrize(
+    ("variables", "complaint"),
+    [
+        ({"EMAIL_URL": "smtp://ask:hunter2@127.0.0.1"}, "in the clear"),
+        ({"EMAIL_URL": "smtp+tls://ask:hunter2/x@127.0.0.1"}, "percent-encoded"),
+        ({"EMAIL_URL": "smtp+tls://ask:hunter2"}, "port is not a number"),
+        ({"EMAIL_URL": "smtp://127.0.0.1", "URL": "http://127.0.0.1"}, "needs ASKCOURSE_EMAIL_FROM"),
+        ({"EMAIL_FROM": "askcourse"}, "not an email address"),
+        ({"WEBHOOK_URL": "127.0.0.1/hunter2"}, "starts with https://"),
+        ({"WEBHOOK_URL": "http://127.0.0.1/hunter2"}, "needs ASKCOURSE_WEBHOOK_SECRET"),
+        ({"WEBHOOK_SECRET": "whsec_hunter2="}, "24 to 64 bytes"),
+        ({"DIGEST_HOUR": "24"}, "0 to 23"),
+    ],
+)
+def test_notifications_that_are_half_set_up_stop_the_program_and_quote_no_secret(monkeypatch, variables, complaint):
+    for name, value in variables.items():
+        monkeypatch.setenv(f"ASKCOURSE_{name}", value)
+    with pytest.raises(ImproperlyConfigured, match=complaint) as raised:
+        runpy.run_path(settings.__file__)
+    assert "hunter2" not in str(raised.value)

@@ -53,6 +53,7 @@ def secret(make_course):
     for runs in (course.calibrations, course.evaluations):
         runs.create(pk=NUMBER, state="failed", error=MARKUP)
     course.split_tests.create(pk=NUMBER)
+    course.notifications.create(kind="distress").deliveries.create(channel="webhook", error=MARKUP)
     return course
 
 

@@ -1,0 +1,1 @@
+"""Telling staff what waits for them, by email and by webhook."""
