@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 import ragcore
-from ragcore import Excerpt, GenerateRequest, Generation, Generator, Quote, SentenceForm
+from ragcore import Excerpt, GenerateRequest, Generation, Generator, Quote, SentenceForm, terms
 
 ENOUGH = 0.99  # of the context's weight
 ENOUGH_ALONE = 0.95  # for the first thought, since whatever follows a plain answer blurs it
@@ -30,6 +30,7 @@ class ExtractiveGenerator(Generator):
         quotes, paragraphs = [], []
         for excerpt, indexes in zip(request.context, self._choose(request.context), strict=True):
             if indexes:
+                indexes -= _in_other_sections(excerpt, indexes, set(request.query.terms), self.setup.language)
                 quotes += _quotes(excerpt, indexes)
                 paragraphs.append(Excerpt(excerpt.candidate, dict.fromkeys(indexes, 0.0)).text)
         return Generation("\n\n".join(paragraphs), quotes)
@@ -65,6 +66,20 @@ class ExtractiveGenerator(Generator):
             _bridged(excerpt, _with_whole_lists(excerpt, indexes))
             for excerpt, indexes in zip(context, chosen, strict=True)
         ]
+
+
+def _in_other_sections(excerpt: Excerpt, indexes: set[int], asked: set[str], language: str) -> set[int]:
+    """Where the question names the section of some rows, which is their unnamed first cell, the rows of the others."""
+    passage = excerpt.candidate.passage
+    forms = {index: passage.sentences[index].form for index in indexes}
+    first_cells = {index: passage.sentence_text(index).partition("|")[0] for index in indexes}
+    headers = [first_cells[index] for index in indexes if forms[index] is SentenceForm.COLUMNS]
+    rows = {i: frozenset(terms(first_cells[i], language)) for i in indexes if forms[i] is SentenceForm.TABLE_ROW}
+    if headers != [""] or len(set(rows.values())) == len(rows):
+        return set()
+    shared = frozenset.intersection(*rows.values())
+    unnamed = {index for index, section in rows.items() if section - shared and not (section - shared) & asked}
+    return unnamed if any(section - shared and section - shared <= asked for section in rows.values()) else set()
 
 
 def _quotes(excerpt: Excerpt, indexes: set[int]) -> list[Quote]:
