@@ -7,6 +7,7 @@ from api.student import sources
 from api.v1.problems import bad_request, no_such_route
 from courses.admin.pages.access.refusals import forbidden
 from courses.admin.pages.access.signin import WelcomeView
+from courses.admin.pages.sources import callback as source_callback
 from courses.services.students.citations import PATH
 
 admin.autodiscover()
@@ -15,6 +16,7 @@ handler400 = bad_request
 handler403 = forbidden
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
+    path("admin/sources/callback/", admin.site.admin_view(source_callback), name="source_callback"),
     path("admin/", admin.site.urls),
     path("welcome/<uidb64>/<token>/", WelcomeView.as_view(), name="welcome"),
     path("", include("api.student.urls")),

@@ -54,7 +54,7 @@ def _open_to_students(at: datetime | None) -> Q:
     moment, released, hidden = at or _Now(), Q(override=Override.RELEASED), Q(override=Override.HIDDEN)
     if at:  # and only then, since the clock of the machine that made an override may be ahead of ours
         released, hidden = released & Q(override_at__lte=at), hidden & ~Q(override_at__gt=at)
-    rule = ~hidden
+    rule = ~hidden & (Q(outdated_at=None) | Q(outdated_at__gt=_Now()))  # whatever `at` is, since syncs will go on
     for whose in ("", "source_"):
         release, withdrawal = f"{whose}release_at", f"{whose}withdraw_at"
         lifted = released & Q((f"{withdrawal}__lte", F("override_at")))
@@ -75,6 +75,8 @@ def why_hidden(material: Material) -> str:
     zone = material.course.zone
     if material.is_staff_only:
         return "Staff only"
+    if material.outdated_at and material.outdated_at <= timezone.now():
+        return "Withheld until its source can be synced, since it may be out of date"
     if material.override == Override.HIDDEN:
         when = material.override_at
         return f"Withdrawn by hand on {when_in(when, zone)}" if when else "Held back from an earlier term"

@@ -14,6 +14,7 @@ _GROUPS = {
     "Materials": {
         "All files": ["course_materials", "material_changelist", "material_change", "material_text", "archive_change"],
         "Upload files": ["course_upload"],
+        "Sources": ["course_sources", "course_source"],
         "Release times": ["course_release"],
     },
     "Students": {

@@ -142,6 +142,31 @@ def folder(text: str) -> Path:
     return Path(text).expanduser().resolve()
 
 
+def hosts(text: str) -> list[str]:
+    for item in items(text):
+        if not re.fullmatch(r"[\w.:\[\]-]+", item):
+            raise ValueError(f"'{item}' is not a host, such as lms.example.edu or 10.0.0.5:8080")
+    return items(text.lower())
+
+
+def folders_apart_from(home: Path) -> Callable[[str], list[Path]]:
+    def parse(text: str) -> list[Path]:
+        folders = [folder(item.strip()) for item in text.split(",") if item.strip()]
+        for one in folders:
+            if home.resolve().is_relative_to(one) or one.is_relative_to(home.resolve()):
+                raise ValueError(f"'{one}' overlaps the data folder, whose secrets any course's staff could then read")
+        return folders
+
+    return parse
+
+
+def oauth_keys(text: str) -> dict[str, tuple[str, str]]:
+    keys = [re.fullmatch(r"([\w.:\[\]-]+)=([^:]+):(.+)", item) for item in items(text)]
+    if not all(keys):
+        raise ValueError("each key must be written as HOST=CLIENT_ID:SECRET")
+    return {key[1].lower(): (key[2], key[3]) for key in keys if key}
+
+
 def uploads(text: str) -> dict[str, Any]:
     """An entry of Django's STORAGES."""
     if "://" not in text:

@@ -16,6 +16,7 @@ from courses.models.materials import Archive, Material, MaterialEvent, MaterialV
 from courses.models.notifications import Delivery, DigestOptOut, Notification
 from courses.models.outcomes import ComponentFailure, DailyTotals, OutcomeDetail, RoutingOutcome, Turn
 from courses.models.quality import Calibration, CalibrationPolicy, Evaluation, LabelledQuestion, SplitTest
+from courses.models.sources import CourseSource, SourceSync, SyncedItem
 
 __all__ = [
     "ApiKey",
@@ -29,6 +30,7 @@ __all__ = [
     "ClassLink",
     "ComponentFailure",
     "Course",
+    "CourseSource",
     "DailyTotals",
     "Delivery",
     "DigestOptOut",
@@ -54,10 +56,12 @@ __all__ = [
     "RetrieverIndex",
     "RoutingOutcome",
     "SourceConflict",
+    "SourceSync",
     "SplitTest",
     "StaffMessage",
     "StaffQuestion",
     "Submission",
+    "SyncedItem",
     "Turn",
     "Worker",
 ]

@@ -88,6 +88,7 @@ class Material(Timed):
     source_release_at = models.DateTimeField(null=True, editable=False)
     source_withdraw_at = models.DateTimeField(null=True, editable=False)
     origin = models.JSONField(default=dict, editable=False)  # as in services.materials.source_rules
+    outdated_at = models.DateTimeField(null=True, editable=False)  # withheld from then, until a sync confirms it
     current = models.ForeignKey(
         "MaterialVersion", null=True, editable=False, on_delete=models.SET_NULL, related_name="+"
     )

@@ -8,6 +8,7 @@ from courses.models import Course
 from courses.services.course import plugins
 from courses.services.course.first_steps import first_steps
 from courses.services.quality import calibrations
+from courses.services.sources import status
 from ragcore import Locator
 
 NO_FIGURE = "–"
@@ -23,7 +24,8 @@ def course_pages(context: template.Context, course: Course) -> dict[str, Any]:
     groups = navigation.groups(course, context["request"].resolver_match.url_name)
     problems = plugins.problems(course)
     advice = "" if problems else calibrations.why_needed(course)
-    return {"course": course, "groups": groups, "problems": problems, "calibration_advice": advice}
+    sources = [] if context["request"].resolver_match.url_name == "courses_course_sources" else status.troubled(course)
+    return {"course": course, "groups": groups, "problems": problems, "calibration_advice": advice, "sources": sources}
 
 
 @register.filter

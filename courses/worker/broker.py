@@ -10,6 +10,7 @@ from courses.services.index import build_queue
 from courses.services.metrics import totals
 from courses.services.privacy import erasure
 from courses.services.quality import calibrations
+from courses.services.sources import syncing
 from courses.worker import health, jobs
 from courses.worker.sweeping import SWEEP_SECONDS, sweep_indexes
 
@@ -31,6 +32,7 @@ class WatchfulBroker(ORM):
         calibrations.ensure_schedule()
         erasure.ensure_schedule()
         totals.ensure_schedule()
+        syncing.ensure_schedule()
         if not self.queue_size():
             build_queue.request_forgotten()
             jobs.nudge_waiting()

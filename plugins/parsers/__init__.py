@@ -20,6 +20,7 @@ def register_parsers() -> list[type[Parser]]:
         formats.LatexParser,
         formats.EpubParser,
         formats.CaptionsParser,
+        formats.CalendarParser,
         formats.CodeParser,
         formats.TextParser,
         UnreadableParser,  # after the text parser, with which it ties over an SVG or a shortcut

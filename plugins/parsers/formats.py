@@ -14,7 +14,7 @@ CODE_SUFFIXES = (
     *(".toml", ".ts", ".tsx", ".v", ".vb", ".vhd", ".xml", ".yaml", ".yml"),
 )
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".rmd", ".qmd")
-TEXT_OPENINGS = ("html", "captions", "notebook", "latex")
+TEXT_OPENINGS = ("html", "ics", "captions", "notebook", "latex")
 
 
 class FormatParser(Parser):
@@ -141,6 +141,13 @@ class EpubParser(PackageParser):
     name, reader, label = "epub", "markup.epub.read", "e-book"
     version = 2
     suffixes = (".epub",)
+
+
+class CalendarParser(FormatParser):
+    """Reads iCalendar files, as dated events."""
+
+    name, reader, label = "ics", "icalendar.read", "calendar"
+    suffixes = (".ics", ".ical")
 
 
 class CaptionsParser(FormatParser):

@@ -25,6 +25,7 @@ SIGNATURES = {
 TIME = r"[\d:]+[.,]\d+ *-->"
 OPENINGS = {
     "html": r"(?i:(?:<\?xml[^>]*>\s*)?(?:<!--(?:(?!-->).)*-->\s*)*<(?:!doctype\s+html|html|head|body)[\s>])",
+    "ics": r"(?i:BEGIN:VCALENDAR)\s",
     "captions": rf"WEBVTT\b|\d+ *[\r\n]+{TIME}",
     "notebook": r'\{\s*"(?:cells"\s*:\s*\[\s*\{.*"cell_type|nbformat|metadata".*"nbformat)"',
     "latex": r"(?:%[^\r\n]*[\r\n]\s*)*\\documentclass\b",

@@ -1,8 +1,10 @@
 """The built-in sources."""
 
+from plugins.sources.calendar import CalendarSource
 from plugins.sources.canvas.source import CanvasSource
 from plugins.sources.folder import FolderSource
 from plugins.sources.moodle.source import MoodleSource
+from plugins.sources.website import WebsiteSource
 from ragcore import Source, hookimpl
 
 
@@ -11,5 +13,7 @@ def register_sources() -> list[type[Source]]:
     return [
         CanvasSource,
         MoodleSource,
+        WebsiteSource,
+        CalendarSource,
         FolderSource,
     ]

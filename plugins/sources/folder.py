@@ -4,6 +4,8 @@ import functools
 import os
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from ragcore import InvalidInput, Source, SourceError, SourceItem, SourceRequest
@@ -29,6 +31,8 @@ class FolderSource(Source):
         try:
             top = Path(os.path.realpath(self.checked_address(request)))
             items = list(_files(top, top, request))
+            if any((folder / ".git").exists() for folder in (top, *top.parents)):  # its files date from the checkout
+                items = [replace(item, issued_at=None) for item in items]
         except InvalidInput as error:
             raise SourceError(str(error), permanent=True) from None
         except OSError as error:
@@ -56,7 +60,8 @@ def _files(folder: Path, top: Path, request: SourceRequest) -> Iterator[SourceIt
         elif path.is_file():
             facts = path.stat()
             stamp = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
-            yield SourceItem(name, name, functools.partial(_copy, path, top), stamp)
+            changed = datetime.fromtimestamp(facts.st_mtime, UTC)
+            yield SourceItem(name, name, functools.partial(_copy, path, top), stamp, issued_at=changed)
 
 
 def _copy(path: Path, top: Path, to: Path) -> None:

@@ -1,6 +1,7 @@
 """The contract of a source: a place, such as an LMS or a website, that a course's materials follow."""
 
 import json
+import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -105,6 +106,7 @@ class SourceRequest:
     zone: tzinfo = UTC  # the course's
     folders: tuple[Path, ...] = ()  # below which the operator lets sources read
     limits: Limits = field(default_factory=Limits)
+    scratch: Path = field(default_factory=lambda: Path(tempfile.gettempdir()))  # a folder that lasts for the sync
 
 
 @dataclass(frozen=True)

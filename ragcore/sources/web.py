@@ -199,8 +199,9 @@ def _copy(response: httpx.Response, file: io.BufferedIOBase, most_bytes: int) ->
     host, deadline = response.request.url.host, time.monotonic() + RESPONSE_SECONDS
     if "," in response.headers.get("content-encoding", ""):  # one piece could then unpack to any size
         raise SourceError(f"{host} sent a response that is compressed twice.", permanent=True)
+    announced = response.headers.get("content-length", "")
     for piece in response.iter_bytes():
-        if file.tell() + len(piece) > most_bytes:
+        if max(file.tell() + len(piece), float(announced) if announced.isdecimal() else 0) > most_bytes:
             raise SourceError(f"{host} sent more than the limit of {describe_size(most_bytes)}.", permanent=True)
         if time.monotonic() > deadline:
             raise SourceError(f"{host} took more than {RESPONSE_SECONDS} seconds over one response.")

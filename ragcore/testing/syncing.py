@@ -59,14 +59,18 @@ class SourceContract(Contract):
     @contextmanager
     def _request(self, address: str, transport: httpx.BaseTransport | None) -> Iterator[SourceRequest]:
         guard = HostGuard([LOOPBACK], lambda host, port: [host] if host == LOOPBACK else [])
-        with GuardedClient(address, guard, transport=transport, wait=lambda seconds: None) as web:
-            yield SourceRequest(address, web, self.secret, folders=(Path(tempfile.gettempdir()).resolve(),))
+        with (
+            GuardedClient(address, guard, transport=transport, wait=lambda seconds: None) as web,
+            tempfile.TemporaryDirectory() as scratch,
+        ):
+            folders = (Path(tempfile.gettempdir()).resolve(),)
+            yield SourceRequest(address, web, self.secret, folders=folders, scratch=Path(scratch))
 
     def _read(self, address: str, transport: httpx.BaseTransport | None) -> list[tuple[SourceItem, bytes]]:
         source, found = self.build(), []
-        with self._request(address, transport) as request, tempfile.TemporaryDirectory() as folder:
+        with self._request(address, transport) as request:
             for item in whole_listing(source, request):
-                fetch(item, path := Path(folder) / "content")
+                fetch(item, path := request.scratch / "askcourse-item")
                 found.append((item, path.read_bytes()))
         return found
 

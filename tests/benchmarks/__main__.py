@@ -36,6 +36,7 @@ def plan(folder, sets, english, kept, python):
     return {
         "speed": [*dict.fromkeys([small, large]), "--python", python],
         "storage": [],
+        "sync": [],
         "quality": [*sets, "--keep", kept],
         **dict.fromkeys(("reindex", "large_course", "memory", "load"), on_the_large_set),
         "cached_term": [small],

@@ -24,6 +24,7 @@ from courses.admin.pages import (
     release,
     review,
     settings,
+    sources,
     try_question,
     uploads,
 )
@@ -41,6 +42,8 @@ _COURSE_VIEWS: dict[str, Callable[..., HttpResponseBase]] = {
     "materials/": uploads.materials_view,
     "upload/": uploads.upload_view,
     "build/": uploads.build_view,
+    "sources/": sources.view,
+    "source/<str:kind>/": sources.form_view,
     "release/": release.release_view,
     "copy/": release.copy_view,
     "try/": try_question.view,

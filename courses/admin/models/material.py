@@ -30,10 +30,10 @@ EVENTS_A_PAGE = 100
 class MaterialForm(ChangesOnlyForm):
     metadata = MetadataField()
     follows_source = forms.BooleanField(
-        label="Follow the export's rule",
+        label="Follow its source's rule",
         required=False,
         help_text="The stricter of that rule and your settings holds. Clear this to set the rule aside, "
-        "until an export says something new.",
+        "until its export or source says something new.",
     )
 
     class Meta:
@@ -110,7 +110,7 @@ class MaterialAdmin(CourseScoped):
                 request, "history", f"History of {material.name}", course=material.course, page=page
             ).render()
 
-    @admin.display(description="The export's rule")
+    @admin.display(description="Its source's rule")
     def source_rule(self, material: Material) -> str:
         rule, zone = source_rules.origin_of(material).rule, material.course.zone
         dated = (("Not before", rule["release_at"]), ("Not from", rule["withdraw_at"]))

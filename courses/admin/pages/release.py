@@ -34,7 +34,7 @@ def report(request: HttpRequest, result: releases.Result) -> None:
         ("Still staff only, so students will not get them", result.still_staff_only),
         ("Still withdrawn (to bring them back, tick them alone and choose “Release now”)", result.still_withdrawn),
         ("No longer withdrawn", result.brought_back),
-        ("The export's rule is set aside for", result.over_source),
+        ("The rule of the export or source is set aside for", result.over_source),
     ):
         if names:
             more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -14,6 +15,7 @@ from courses.models.course import fold_code
 from courses.services.course import settings_validation
 from courses.services.index import build_queue
 from courses.services.materials import upload_storage
+from courses.services.sources import connections
 from courses.storage import retriever_indexes
 from courses.storage.snapshots import course_folder
 from ragcore import InvalidInput
@@ -106,6 +108,8 @@ def delete_course(course: Course) -> None:
         *MaterialVersion.objects.filter(material__course=course).values_list("file", flat=True),
         *course.archives.values_list("file", flat=True),
     ]
+    for source in course.sources.select_related("course"):
+        transaction.on_commit(partial(connections.revoke, source))
     course.delete()
     upload_storage.discard(stored)
     transaction.on_commit(retriever_indexes.discard_unused)

@@ -46,7 +46,7 @@ def index_copy(course: Course, new: Course) -> None:
 def first_day(course: Course, old_start: date | None = None) -> list[Material]:
     """What students would see of a copy on its first day. With no date, what they see on whatever day that is."""
     start = datetime.combine(old_start, time(), course.zone) if old_start else None
-    twins = [_for_a_new_term(material, course, timedelta()) for material in course.materials.order_by("name")]
+    twins = [_for_a_new_term(material, course, timedelta()) for material in _own_materials(course).order_by("name")]
     return [
         twin
         for twin in twins
@@ -61,6 +61,11 @@ def _moved_term(course: Course, shift: timedelta) -> dict[str, date | None]:
     return {name: day and day + shift for name, day in days.items()}
 
 
+def _own_materials(course: Course) -> models.QuerySet[Material]:
+    """Not what its sources brought, which nothing would keep current: the new term connects its own."""
+    return course.materials.exclude(pk__in=course.materials.filter(synced_item__checksum=models.F("current__checksum")))
+
+
 def _moved(row: Any, course: Course, shift: timedelta) -> dict[str, datetime | None]:
     times = {"release_at": row.release_at, "withdraw_at": row.withdraw_at}
     return {name: moment and moment.astimezone(course.zone) + shift for name, moment in times.items()}
@@ -71,7 +76,7 @@ def _for_a_new_term(material: Material, new: Course, shift: timedelta) -> Materi
     released_at = material.override_at if material.override == Material.Override.RELEASED else None
     was_early = released_at and material.opens_at and released_at < material.opens_at
     override = Material.Override.HIDDEN if material.override and not was_early else Material.Override.NONE
-    fresh = {"current": None, "upcoming": None, "override": override, "override_at": None}
+    fresh = {"current": None, "upcoming": None, "override": override, "override_at": None, "outdated_at": None}
     twin = _twin(material, course=new, **fresh, **_moved(material, new, shift))
     source_rules.shift_dates(twin, shift)
     return twin
@@ -79,7 +84,7 @@ def _for_a_new_term(material: Material, new: Course, shift: timedelta) -> Materi
 
 def _copy_content(course: Course, new: Course, shift: timedelta, by: str) -> None:
     copies: dict[int | None, Material] = {}
-    for material in course.materials.select_related("current").defer("current__document"):
+    for material in _own_materials(course).select_related("current").defer("current__document"):
         twin = copies[material.pk] = _for_a_new_term(material, new, shift)
         twin.save()
         held = [" It is held back, since it was released or withdrawn by hand there."] if twin.override else []

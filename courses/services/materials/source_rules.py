@@ -75,15 +75,16 @@ def shift_dates(material: Material, shift: timedelta) -> None:
 
 
 def explain(material: Material) -> list[str]:
-    """For staff: who decided that an export's item is hidden or shown, and how to change that."""
+    """For staff: who decided that an export's or a source's item is hidden or shown, and how to change that."""
     if not material.origin:
         return []
     origin = origin_of(material)
     if origin.lacking:
         remedy = "Remove it, or show it in the admin." if material.is_staff_only else "Staff chose to show it."
-        return [f"The latest export no longer holds it. {remedy}"]
+        return [f"{'The latest export' if origin.export else 'Its source'} no longer holds it. {remedy}"]
     notes = [origin.reason] if origin.reason else []
     held = {"staff_only": material.is_staff_only, "release_at": material.opens_at, "withdraw_at": material.closes_at}
     if material.override or held != origin.rule:
-        notes.append("Staff set its visibility here, and it differs from the export's. Change it in the admin.")
+        whose = "the export's" if origin.export else "its source's"
+        notes.append(f"Staff set its visibility here, and it differs from {whose}. Change it in the admin.")
     return notes

@@ -75,6 +75,7 @@ def addresses():
             "object_id": rows or [NUMBER],
             "id": rows,
             "pk": [NUMBER],
+            "kind": ["website"],
             "page": [1],
             "app_label": sorted({known._meta.app_label for known in MODELS.values()}),
             "content_type_id": [ContentType.objects.get_for_model(Course).pk],

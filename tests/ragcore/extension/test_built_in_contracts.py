@@ -17,6 +17,7 @@ from ragcore import testing
 from ragcore.extension.component import Kind
 from ragcore.extension.registry import BASES
 from tests.plugins.parsers import builders
+from tests.plugins.sources.site import calendar
 from tests.postgres import needs_pgvector
 from tests.ragcore.extension.built_in import built_in
 
@@ -54,6 +55,7 @@ FILES = {
     "notebook": (".ipynb", lambda text: builders.notebook(builders.cell("markdown", text))),
     "latex": (".tex", lambda text: f"\\begin{{document}}\n{text}\n\\end{{document}}\n"),
     "epub": (".epub", lambda text: builders.epub(f"<p>{text}</p>")),
+    "ics": (".ics", lambda text: calendar(f"UID:1; DTSTART:20270316T140000; SUMMARY:{text}")),
     "captions": (".srt", lambda text: f"1\n00:00:01,000 --> 00:00:04,000\n{text}\n"),
 }
 

@@ -1,0 +1,1 @@
+"""Sources that keep a course's materials current."""
