@@ -43,6 +43,10 @@ ASK = [
 BATCH = [_sent("Two questions", questions=[{"question": _MIDTERM}, {"question": "Are grades curved?", "user": _USER}])]
 SEARCH = [_sent("A search", question="binary search", limit=3)]
 FEEDBACK = [_sent("A thumb down", correct=False, rating=2, comment="The room has changed.")]
+PASS_TO_STAFF = [_sent("With a message", text="I cannot come on Mondays.")]
+REPLY = [_sent("A reply", text="Yes, every lecture is recorded.")]
+APPROVED = [_sent("An answer", questions=["Are lectures recorded?"], answer="Yes, every lecture is recorded.")]
+SETTINGS = [_sent("Two settings", settings={"retriever": ["hnsw", "bm25"], "cache.size": 500})]
 STUDENT = [_sent("A student", user=_USER)]
 COURSE = [_sent("A course", code="BIO110", title="Cell Biology", language="en", time_zone="Europe/Berlin")]
 MATERIAL_CHANGES = [

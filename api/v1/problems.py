@@ -14,6 +14,7 @@ from rest_framework.exceptions import UnsupportedMediaType, ValidationError
 from rest_framework.views import exception_handler
 
 from courses.services.course.courses import UnknownCourse
+from courses.services.review.approved import AlreadyAnswered
 from courses.services.students.rate_limits import TooMany
 from ragcore import AskcourseError, InvalidInput
 
@@ -28,6 +29,8 @@ def problem(status: int, detail: str, headers: Mapping[str, str] | None = None, 
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> JsonResponse:
+    if isinstance(error, AlreadyAnswered):
+        return problem(409, str(error), approved_answer=error.answer.pk)
     if isinstance(error, InvalidInput):
         return problem(404 if isinstance(error, UnknownCourse) else 400, str(error))
     if isinstance(error, TooMany):

@@ -14,7 +14,7 @@ _ERRORS = {
     401: "The key is missing, wrong or revoked.",
     403: "This needs a manage key.",
     404: "There is no such thing, or it is outside the key's scope.",
-    409: "A course with this code exists.",
+    409: "A course with this code exists, or an approved answer to this question.",
     411: "The body came without a Content-Length.",
     413: "The body is too large.",
     415: "The body has another media type than this route takes.",
@@ -58,7 +58,7 @@ class RouteSchema(AutoSchema):
         if status in (411, 413, 415):
             return self.method in ("POST", "PUT", "PATCH")
         if status == 409:
-            return self.get_operation_id() == "createCourse"
+            return self.get_operation_id() in ("createCourse", "createApprovedAnswer", "changeApprovedAnswer")
         return status != 403 or getattr(self.view, "needs_manage", False)
 
     def _error(self, status: int) -> dict[str, Any]:

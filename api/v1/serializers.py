@@ -1,15 +1,19 @@
 """The shapes of request bodies. What a question or a filter may hold is the pipeline's to say."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from courses.services.course.typed_input import parse_time
 from courses.services.students.feedback import LONGEST_COMMENT
+from ragcore import InvalidInput
 from ragcore.stages.admit import LONGEST, MOST_RESULTS, SHORTEST
 
 LARGEST_BATCH = 25
+YEARS = range(1970, 3000)
 
 
 class Body(serializers.Serializer):
@@ -37,6 +41,19 @@ class Text(serializers.CharField):
         if not isinstance(data, str):
             raise serializers.ValidationError("It must be text.")
         return super().to_internal_value(data)
+
+
+class Moment(Text):
+    def run_validation(self, data: Any = serializers.empty) -> datetime | None:
+        if (text := super().run_validation(data)) is None:
+            return None
+        try:
+            moment = parse_time(text, self.context["zone"])
+        except InvalidInput as error:
+            raise serializers.ValidationError(str(error)) from None
+        if moment.year not in YEARS:
+            raise serializers.ValidationError(f"The year must be from {YEARS[0]} to {YEARS[-1]}.")
+        return moment
 
 
 class Flag(serializers.BooleanField):
@@ -85,7 +102,7 @@ class QuestionBody(_Asking):
 
 
 class AskBody(QuestionBody):
-    stream = Flag(default=False, help_text="Answer with server-sent events.")
+    stream = Flag(default=False, help_text="Gives events, as `ask/stream/` does. A generated client needs that route.")
 
 
 class BatchBody(Body):

@@ -48,6 +48,7 @@ class Problem(Serializer):
     detail = CharField(help_text="The cause, in words for a person.")
     errors = DictField(child=ListField(child=CharField()), required=False, help_text="By field.")  # type: ignore[assignment]
     retry_after = IntegerField(required=False, help_text="With status 429: seconds to wait.")
+    approved_answer = IntegerField(required=False, help_text="With status 409: the id of the one that exists.")
 
 
 class Locator(Serializer):

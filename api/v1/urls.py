@@ -1,17 +1,28 @@
 from django.urls import re_path
 
-from api.v1.routes import courses, jobs, materials, questions, reference, students
+from api.v1.routes import approved, courses, jobs, materials, questions, reference, settings, students, threads
 
 _COURSE = "courses/(?P<code>[^/]+)"
 _ID = "(?P<id>[0-9]{1,18})"
 _UUID = "(?P<id>[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{12})"
 _ROUTES = {
     f"{_COURSE}/ask": questions.Ask,
+    f"{_COURSE}/ask/stream": questions.AskStream,
     f"{_COURSE}/ask/batch": questions.Batch,
     f"{_COURSE}/search": questions.Search,
     f"answers/{_UUID}/feedback": questions.Feedback,
+    f"answers/{_UUID}/thread": threads.StudentThread,
+    f"{_COURSE}/questions": threads.Questions,
+    f"{_COURSE}/questions/{_UUID}": threads.OneQuestion,
+    f"{_COURSE}/questions/{_UUID}/reply": threads.Reply,
+    f"{_COURSE}/questions/{_UUID}/dismiss": threads.Dismiss,
+    f"{_COURSE}/approved-answers": approved.ApprovedAnswers,
+    f"{_COURSE}/approved-answers/import": approved.Import,
+    f"{_COURSE}/approved-answers/export": approved.Export,
+    f"{_COURSE}/approved-answers/{_ID}": approved.OneApprovedAnswer,
     "courses": courses.Courses,
     _COURSE: courses.OneCourse,
+    f"{_COURSE}/settings": settings.Settings,
     f"{_COURSE}/metrics": courses.Metrics,
     f"{_COURSE}/cache": courses.Cache,
     f"{_COURSE}/materials": materials.Materials,

@@ -10,8 +10,9 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
+from api.v1.list_filters import ListFilter
 from courses import access
-from courses.models import ApiKey, Course
+from courses.models import ApiKey, Course, RoutingOutcome
 from courses.services.course.courses import find_course
 from courses.services.students import rate_limits
 
@@ -61,9 +62,21 @@ class Route(APIView):
     def courses(self) -> QuerySet[Course]:
         return access.key_courses(self.key)
 
-    def paged(self, rows: QuerySet[Any], shape: type[Serializer]) -> Response:
-        pages = Pages()
-        return pages.get_paginated_response(shape(pages.paginate_queryset(rows, self.request), many=True).data)
+    @property
+    def by(self) -> str:
+        """For a history."""
+        return f"API key {self.key.name}"
+
+    def answered(self, answer_id: str) -> RoutingOutcome:
+        kept = RoutingOutcome.objects.filter(course__in=self.courses, trial=False).exclude(question="")
+        return found(kept.filter(answer_id=answer_id), "answer, or it has been erased")
+
+    def paged(self, rows: QuerySet[Any], shape: type[Serializer], filters: type[ListFilter], **more: Any) -> Response:
+        """`more` is the shape's context."""
+        within = {"course": self.course, "zone": self.course.zone} if "code" in self.kwargs else {}
+        pages, rows = Pages(), filters(data=self.request.query_params, context=within).narrow(rows)
+        page = pages.paginate_queryset(rows, self.request)
+        return pages.get_paginated_response(shape(page, many=True, context=more).data)
 
 
 def found(rows: QuerySet[_Row], what: str) -> _Row:

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError as ModelError
 from django.db import IntegrityError, transaction
+from django.db.models import Q, QuerySet
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.exceptions import APIException
@@ -11,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.v1 import examples, shapes
+from api.v1.list_filters import ListFilter
 from api.v1.routes.base import Route
 from api.v1.routes.jobs import Build
 from api.v1.serializers import Body, Text, valid
@@ -54,6 +56,14 @@ class CourseBody(CourseChanges):
     code = Text(max_length=100, help_text="Starts with a letter or digit, and has no slash.")
 
 
+class CourseFilter(ListFilter):
+    q = Text(help_text="Part of the code or the title.")
+    language = Text(help_text="As the course has it: one that is detected matches none.")
+
+    def by_q(self, rows: QuerySet[Any], words: str) -> QuerySet[Any]:
+        return rows.filter(Q(code__icontains=words) | Q(title__icontains=words))
+
+
 def _save(course: models.Course, changes: dict[str, Any]) -> None:
     for name, value in changes.items():
         setattr(course, name, value)
@@ -65,9 +75,15 @@ def _save(course: models.Course, changes: dict[str, Any]) -> None:
 
 
 class Courses(Route):
-    @extend_schema("listCourses", summary="List the key's courses", tags=_TAGS, responses=Course(many=True))
+    @extend_schema(
+        "listCourses",
+        summary="List the key's courses",
+        tags=_TAGS,
+        parameters=[CourseFilter],
+        responses=Course(many=True),
+    )
     def get(self, request: Request) -> Response:
-        return self.paged(self.courses, Course)
+        return self.paged(self.courses, Course, CourseFilter)
 
     @extend_schema(
         "createCourse",

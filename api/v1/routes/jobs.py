@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.v1 import examples
+from api.v1.list_filters import CreatedFilter
 from api.v1.routes.base import Route, found
 from api.v1.serializers import Body, Flag, valid
 from courses import models
@@ -54,10 +55,16 @@ class CalibrationBody(Body):
     dry_run = Flag(default=False, help_text="Report what it would set, and change nothing.")
 
 
+class JobFilter(CreatedFilter):
+    state = serializers.ChoiceField(models.IndexBuild.State.values)
+
+
 class Builds(Route):
-    @extend_schema("listBuilds", summary="List the latest builds", tags=_TAGS, responses=Build(many=True))
+    @extend_schema(
+        "listBuilds", summary="List the latest builds", tags=_TAGS, parameters=[JobFilter], responses=Build(many=True)
+    )
     def get(self, request: Request, code: str) -> Response:
-        return self.paged(self.course.builds.all(), Build)
+        return self.paged(self.course.builds.all(), Build, JobFilter)
 
     @extend_schema(
         "startBuild",
@@ -81,9 +88,15 @@ class OneBuild(Route):
 
 
 class Calibrations(Route):
-    @extend_schema("listCalibrations", summary="List calibrations", tags=_TAGS, responses=Calibration(many=True))
+    @extend_schema(
+        "listCalibrations",
+        summary="List calibrations",
+        tags=_TAGS,
+        parameters=[JobFilter],
+        responses=Calibration(many=True),
+    )
     def get(self, request: Request, code: str) -> Response:
-        return self.paged(self.course.calibrations.all(), Calibration)
+        return self.paged(self.course.calibrations.all(), Calibration, JobFilter)
 
     @extend_schema(
         "startCalibration",

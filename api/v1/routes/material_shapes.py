@@ -1,17 +1,17 @@
 """Materials and archives as they are sent and shown."""
 
 import json
-from datetime import datetime
 from typing import Any
 
+from django.db.models import QuerySet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from api.v1.serializers import Body, Flag, JsonObject, Text
+from api.v1.list_filters import ListFilter, having
+from api.v1.serializers import Body, Flag, JsonObject, Moment, Text
 from courses import access, models
 from courses.models.materials import EXTERNAL_ID_LENGTH, NAME_LENGTH, TITLE_LENGTH
-from courses.services.course.typed_input import parse_time
 from courses.services.materials import lookalikes, upload_reports
 from courses.services.materials.materials import Change
 from courses.services.students.addresses import checked_address
@@ -19,25 +19,11 @@ from ragcore import InvalidInput
 from ragcore.index.filters import compile_filter
 from ragcore.text.cleaning import clean_text
 
-YEARS = range(1970, 3000)
 LONGEST_METADATA = 10_000
 _WHEN = "ISO 8601; with no offset it is in the course's time zone."
 _ADDRESS = "Its own address: a page, or the recording that its captions belong to."
 _ISSUED = "When its file was issued. Where materials differ, the later comes first."
 _OVERRIDE = "`released` or `hidden` while the dates are set aside by hand, and else empty. No date lifts `hidden`."
-
-
-class Moment(Text):
-    def run_validation(self, data: Any = serializers.empty) -> datetime | None:
-        if (text := super().run_validation(data)) is None:
-            return None
-        try:
-            moment = parse_time(text, self.context["zone"])
-        except InvalidInput as error:
-            raise serializers.ValidationError(str(error)) from None
-        if moment.year not in YEARS:
-            raise serializers.ValidationError(f"The year must be from {YEARS[0]} to {YEARS[-1]}.")
-        return moment
 
 
 class Address(Text):
@@ -159,6 +145,17 @@ class Stored(Material):
     change = serializers.ChoiceField(
         [change.value for change in Change], help_text="`updated` is the same file with another name or settings."
     )
+
+
+class MaterialFilter(ListFilter):
+    state = serializers.ChoiceField(models.MaterialVersion.State.values, source="current__state")
+    name = Text(help_text="The whole name.")
+    q = Text(source="name__icontains", help_text="Part of the name.")
+    external_id = Text()
+    visible = serializers.BooleanField(help_text="It is ready, and students may see it now.")
+
+    def by_visible(self, rows: QuerySet[Any], visible: bool) -> QuerySet[Any]:
+        return having(rows, access.visible_materials(access.STUDENT), visible)
 
 
 class ReportLine(serializers.Serializer):

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from api.v1 import examples
 from api.v1.parsers import BoundedMultiPartParser, FileTooLarge
 from api.v1.routes.base import Route, found
-from api.v1.routes.material_shapes import Archive, Material, MaterialChanges, NewUpload, Stored, Upload
+from api.v1.routes.material_shapes import Archive, Material, MaterialChanges, MaterialFilter, NewUpload, Stored, Upload
 from api.v1.serializers import valid
 from courses import models
 from courses.components import limits
@@ -37,10 +37,6 @@ class _MaterialRoute(Route):
     @property
     def materials(self) -> QuerySet[models.Material]:
         return upload_reports.with_state(self.course.materials.exclude(current=None))
-
-    @property
-    def by(self) -> str:
-        return f"API key {self.key.name}"
 
     def upload(self, shape: type[Upload] = Upload) -> dict[str, Any]:
         return valid(shape, self.request.data, zone=self.course.zone)
@@ -69,9 +65,15 @@ class _MaterialRoute(Route):
 
 
 class Materials(_MaterialRoute):
-    @extend_schema("listMaterials", summary="List materials, by name", tags=_TAGS, responses=Material(many=True))
+    @extend_schema(
+        "listMaterials",
+        summary="List materials, by name",
+        tags=_TAGS,
+        parameters=[MaterialFilter],
+        responses=Material(many=True),
+    )
     def get(self, request: Request, code: str) -> Response:
-        return self.paged(self.materials.order_by("name"), Material)
+        return self.paged(self.materials.order_by("name"), Material, MaterialFilter)
 
     @extend_schema(
         "uploadMaterial",

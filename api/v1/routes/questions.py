@@ -1,4 +1,4 @@
-"""All that an ask-only key may do. Whatever the key, these routes see what a student sees now."""
+"""Asking, which any key may do. Whatever the key, these routes see what a student sees now."""
 
 import json
 from typing import Any
@@ -12,10 +12,9 @@ from api.pages import origin_of
 from api.streaming import event_stream
 from api.v1 import examples, shapes
 from api.v1.problems import handle_exception
-from api.v1.routes.base import Route, found
-from api.v1.serializers import LARGEST_BATCH, AskBody, BatchBody, FeedbackBody, SearchBody, valid
+from api.v1.routes.base import Route
+from api.v1.serializers import LARGEST_BATCH, AskBody, BatchBody, FeedbackBody, QuestionBody, SearchBody, valid
 from courses.access import Caller
-from courses.models import RoutingOutcome
 from courses.services.ask import ask, ask_stream, search, watch
 from courses.services.course.courses import find_course
 from courses.services.students.feedback import give_feedback
@@ -25,9 +24,19 @@ from ragcore import InvalidInput
 
 _TAGS = ["Questions"]
 _EVENTS = (
-    "With `stream`: one or more `sentence` events, each with a `text`, and then the `answer`, which replaces them. "
+    "One or more `sentence` events, each with a `text`, and then the `answer`, which replaces them. "
     "A failure part-way ends the stream with an `error` event that holds a problem."
 )
+_EVENT = {
+    "type": "object",
+    "properties": {
+        "event": {"type": "string", "enum": ["sentence", "answer", "error"]},
+        "data": {"type": "string", "contentMediaType": "application/json"},
+    },
+    "required": ["event", "data"],
+}
+# OpenAPI 3.1 cannot describe a stream. Some tools take its schema for the whole body's, and others for each event's.
+_STREAM = {(200, "text/event-stream"): OpenApiResponse({"oneOf": [{"type": "string"}, _EVENT]}, "The answer.")}
 _RESULT = PolymorphicProxySerializer(
     component_name="Result", serializers=[shapes.Answer, shapes.Failure], resource_type_field_name=None, many=True
 )
@@ -50,16 +59,29 @@ class Ask(_Asking):
     @extend_schema(
         "ask",
         summary="Ask a question",
-        description=f"A refusal is a 200 too: look at `status`. {_EVENTS}",
+        description="A refusal is a 200 too: look at `status`.",
         tags=_TAGS,
         request=AskBody,
-        responses={200: shapes.Answer, (200, "text/event-stream"): OpenApiResponse(str, "The answer.")},
+        responses={200: shapes.Answer, **_STREAM},
         examples=examples.ASK,
     )
     def post(self, request: Request, code: str) -> HttpResponseBase:
         body = valid(AskBody, request.data)
         how = self.arguments(body)
         return event_stream(ask_stream(code, **how)) if body["stream"] else Response(ask(code, **how))
+
+
+class AskStream(_Asking):
+    @extend_schema(
+        "askStream",
+        summary="Stream an answer as server-sent events",
+        description=_EVENTS,
+        tags=_TAGS,
+        request=QuestionBody,
+        responses=_STREAM,
+    )
+    def post(self, request: Request, code: str) -> HttpResponseBase:
+        return event_stream(ask_stream(code, **self.arguments(valid(QuestionBody, request.data))))
 
 
 class Batch(_Asking):
@@ -124,8 +146,7 @@ class Feedback(Route):
         examples=examples.FEEDBACK,
     )
     def post(self, request: Request, id: str) -> Response:
-        kept = RoutingOutcome.objects.filter(course__in=self.courses, trial=False).exclude(question="")
-        outcome = found(kept.filter(answer_id=id), "answer, or it has been erased")
+        outcome = self.answered(id)
         if not (body := valid(FeedbackBody, request.data)):
             raise InvalidInput("Give at least one of correct, rating and comment.")
         give_feedback(outcome, **body)

@@ -13,6 +13,7 @@ from courses import components
 from courses.models import Course, MaterialVersion
 from courses.models.course import fold_code
 from courses.services.course import settings_validation
+from courses.services.course.typed_input import as_setting, by_name
 from courses.services.index import build_queue
 from courses.services.materials import upload_storage
 from courses.services.sources import connections
@@ -71,6 +72,22 @@ def configure(course: Course, settings: Iterable[str], *, reset: bool = False) -
         {} if reset else course.configuration, settings, components.registry(), components.site_layer()
     )
     set_configuration(course, layer)
+
+
+def settings_of(course: Course) -> dict[str, Any]:
+    return by_name(components.configuration_of(course).describe(components.registry()))
+
+
+def change_settings(course: Course, values: Mapping[str, Any]) -> None:
+    """As `settings_of` gives them. One that is sent back unchanged goes on following the site's default."""
+    present, changes = settings_of(course), []
+    for name, value in values.items():
+        if name in present and value == present[name]:
+            continue
+        if isinstance(present.get(name), str) and not isinstance(value, str):
+            raise InvalidInput(f"The setting '{name}' takes text.")
+        changes.append(clean_text(as_setting(name, value)))
+    configure(course, changes)
 
 
 def set_configuration(course: Course, layer: Layer) -> None:

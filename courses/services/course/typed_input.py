@@ -43,18 +43,30 @@ def as_pairs(values: Mapping[str, Any]) -> list[str]:
 
 def as_settings(layer: Layer) -> Iterator[str]:
     """In the form that `configure` takes."""
+    return (as_setting(name, value) for name, value in by_name(layer).items())
+
+
+def as_setting(name: str, value: Any) -> str:
+    if "." not in name and isinstance(value, list):  # a kind's components
+        value = ",".join(map(str, value))
+    return f"{name}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+
+
+def by_name(layer: Layer) -> dict[str, Any]:
+    """Each kind's components and each option's value, under the names that `configure` takes."""
+    named: dict[str, Any] = {}
     for group, value in layer.items():
         if isinstance(value, Mapping):
-            yield from _options(group, value)
+            named |= _options(group, value)
             continue
         is_chosen = group != Kind.PARSER  # every parser is in use
         if is_chosen and value:
-            yield f"{group}={','.join(choice['name'] for choice in value)}"
+            named[str(group)] = [choice["name"] for choice in value]
         for choice in value:
             owner = group if is_chosen and len(value) == 1 else f"{group}.{choice['name']}"
-            yield from _options(owner, choice["options"])
+            named |= _options(owner, choice["options"])
+    return named
 
 
-def _options(owner: str, options: Mapping[str, Any]) -> Iterator[str]:
-    for name, value in options.items():
-        yield f"{owner}.{name}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+def _options(owner: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    return {f"{owner}.{name}": value for name, value in options.items()}

@@ -146,6 +146,8 @@ def store(course: Course, answers: Sequence[tuple[ApprovedAnswer, Sequence[Appro
     for answer, given in answers:
         sources = list({(source.name, source.quote): source for source in given}.values())
         answer.questions, answer.text = wordings(answer.questions), _tidy(answer.text)
+        if not answer.text or not all(answer.questions):  # they were all invisible characters
+            raise InvalidInput("The answer, or one of its questions, is empty.")
         if not answer._state.adding:
             _keep_revision(answer.pk, content(answer, sources))
         answer.updated_by = by
@@ -199,7 +201,7 @@ def with_sources(course: Course) -> QuerySet[ApprovedAnswer]:
     check_sources(course)
     sources = ApprovedSource.objects.select_related("material__course", "material__current")
     prefetch = Prefetch("sources", sources.defer("material__current__document"))
-    return course.approved_answers.prefetch_related(prefetch).order_by("-updated_at")
+    return course.approved_answers.prefetch_related(prefetch).order_by("-updated_at", "-pk")
 
 
 def all_held_back() -> QuerySet[ApprovedAnswer]:

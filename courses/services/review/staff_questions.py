@@ -49,7 +49,7 @@ def reply_to(question: StaffQuestion, text: str, by: str = "") -> None:
         _add(question, text, from_staff=True, by=by)
 
 
-def reply_unasked(outcome: RoutingOutcome, text: str, by: str = "") -> StaffQuestion:
+def reply_to_any(outcome: RoutingOutcome, text: str, by: str = "") -> StaffQuestion:
     """To any question, passed on or not. One from a student in distress then counts as seen."""
     with transaction.atomic():
         reply_to(question := send_to_staff(outcome), text, by)

@@ -16,6 +16,16 @@ ROUTES = [
     ("POST", C + "ask/batch/", {"questions": [QUESTION]}, ANY, 200),
     ("POST", C + "search/", QUESTION, ANY, 200),
     ("POST", "answers/{id}/feedback/", {"rating": 4}, ANY, 204),
+    ("POST", C + "ask/stream/", QUESTION, ANY, 200),
+    *((method, "answers/{id}/thread/", {"text": "Hello"}, ANY, 200) for method in ("GET", "POST")),
+    *(("GET", C + route, None, MANAGE, 200) for route in ("questions/", "questions/{id}/", "settings/")),
+    *(("POST", C + f"questions/{{id}}/{act}/", {"text": "Hello"}, MANAGE, 200) for act in ("reply", "dismiss")),
+    *(("GET", C + f"approved-answers/{route}", None, MANAGE, 200) for route in ("", "{id}/", "export/")),
+    ("POST", C + "approved-answers/", {"questions": ["Cats?"], "answer": "No."}, MANAGE, 201),
+    ("POST", C + "approved-answers/import/", FILE, MANAGE, 200),
+    ("PATCH", C + "approved-answers/{id}/", {"answer": "Yes."}, MANAGE, 200),
+    ("DELETE", C + "approved-answers/{id}/", None, MANAGE, 204),
+    ("PATCH", C + "settings/", {"settings": {"cache.size": 7}}, MANAGE, 200),
     ("GET", "courses/", None, MANAGE, 200),
     ("POST", "courses/", {"code": "NEW"}, MANAGE, 201),
     *((method, C, {"title": "New"}, MANAGE, 200) for method in ("GET", "PUT", "PATCH")),
@@ -51,8 +61,11 @@ def test_every_route_with_every_kind_of_key(api, api_with, bearer, course, make_
     keys.revoke(ApiKey.objects.filter(pk=ApiKey.objects.latest("pk").pk))
     ask_only, stranger = bearer(course), bearer(other, manage=True)
     course.materials.update(external_id="file-1")
+    asked = api.ask().json()["id"]
+    api("POST", f"answers/{asked}/thread/")
     ids = {
-        "answers": api.ask().json()["id"],
+        **dict.fromkeys(["answers", "questions"], asked),
+        "approved-answers": course.approved_answers.create(questions=["Dogs?"], text="No.").pk,
         "materials": course.materials.get().pk,
         "archives": Archive.objects.create(course=course, name="a.zip").pk,
         "builds": course.builds.first().pk,
@@ -60,10 +73,13 @@ def test_every_route_with_every_kind_of_key(api, api_with, bearer, course, make_
     }
 
     def call(headers, method, route, body, code="CS101"):
-        address = re.sub(r"(\w+)/\{id\}", lambda part: f"{part[1]}/{ids[part[1]]}", route)
+        address = re.sub(r"([\w-]+)/\{id\}", lambda part: f"{part[1]}/{ids[part[1]]}", route)
         address, caller = address.format(code=code, external_id="file-1"), api_with(headers)
         with transaction.atomic():
-            sent = caller.upload(method, address, "a.md", "Text.") if body == FILE else caller(method, address, body)
+            sent = (
+                caller.upload(method, address, "a.md", "# Why?\nSo.") if body == FILE else caller(method, address, body)
+            )
+            sent.getvalue()
             transaction.set_rollback(True)
         assert sent.status_code < 400 or sent["Content-Type"] == "application/problem+json"
         return sent.status_code

@@ -56,8 +56,12 @@ def try_out(cases, real, headers):
 
 def test_schemathesis_finds_no_error_and_no_mismatch(site, api, course):
     course.materials.update(external_id="file-8841")
+    asked = api.ask(user="student-4711").json()["id"]
+    api("POST", f"answers/{asked}/thread/")
     known = {
-        "answers/": {"id": api.ask(user="student-4711").json()["id"]},
+        "answers/": {"id": asked},
+        "questions/": {"id": asked},
+        "approved-answers/": {"id": course.approved_answers.create(questions=["Dogs?"], text="No.").pk},
         "builds/": {"id": str(course.builds.first().pk)},
         "calibrations/": {"id": api("POST", "courses/CS101/calibrations/").json()["id"]},
         "materials/": {"id": course.materials.get().pk, "external_id": "file-8841"},
@@ -91,7 +95,9 @@ def test_the_manuals_examples_work(site, tmp_path):
         assert ran.returncode == 0, (example, ran.stdout, ran.stderr)
         printed += ran.stdout
         reply = json.loads(ran.stdout) if ran.stdout.startswith("{") else {}
-        if "citations" in reply:
+        if "history" in reply:
+            variables["APPROVED"] = str(reply["id"])
+        elif "route" in reply:
             assert reply["status"] != "refused", example
             variables["ANSWER"] = reply["id"]
         elif "passage_count" in reply:

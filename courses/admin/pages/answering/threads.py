@@ -68,5 +68,5 @@ def reply_view(request: HttpRequest, course: Course) -> HttpResponse:
 
 def _reply_to_distress(request: HttpRequest, course: Course) -> None:
     outcome = get_object_or_404(course.outcomes.filter(distress=True), pk__in=ids([request.POST["distress"]]))
-    staff_questions.reply_unasked(outcome, request.POST.get("reply", ""), who(request))
+    staff_questions.reply_to_any(outcome, request.POST.get("reply", ""), who(request))
     messages.success(request, "The student will see your reply if they open the course's page again.")
