@@ -154,4 +154,5 @@ class CaptionsParser(FormatParser):
     """Reads SRT and WebVTT captions."""
 
     name, reader, label = "captions", "captions.read", "caption file"
+    version = 2
     suffixes = (".srt", ".vtt")

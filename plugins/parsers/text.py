@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
+from plugins.parsers.captions import transcript_blocks
 from plugins.parsers.prose import (
     ADDRESS,
     BULLET,
@@ -30,7 +31,8 @@ DEFINITION = re.compile(r"(?:def \w+\(.*|class \w+.*|for \w.* in .*|(?:if|while)
 
 def read(source: SourceFile) -> Document:
     text, warnings = decode_text(source.path.read_bytes(), source.language)
-    return Document(tuple(rejoin_sentences(_Lines(text).blocks())), warnings=warnings)
+    blocks = transcript_blocks(text, source.name) or rejoin_sentences(_Lines(text).blocks())
+    return Document(tuple(blocks), warnings=warnings)
 
 
 def read_code(source: SourceFile) -> Document:

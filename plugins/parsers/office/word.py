@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from plugins.parsers.captions import transcript_blocks
 from plugins.parsers.findings import Findings
 from plugins.parsers.office.drawings import graphic_blocks, join_code, settle_boxes, warn_of_embedded_object
 from plugins.parsers.office.equations import equation
@@ -74,7 +75,9 @@ class _Reader:
         self.all_bold = True  # of the paragraphs read since this was last set
 
     def read(self) -> Document:
-        body = settle_boxes(rejoin_sentences(join_code(list(self._blocks(self.root.find("body"))))))
+        blocks = list(self._blocks(self.root.find("body")))
+        transcript = transcript_blocks("\n".join(block.text for block in blocks))
+        body = transcript or settle_boxes(rejoin_sentences(join_code(blocks)))
         if self.root.find(".//control") is not None:
             self.findings.warn("Radio buttons or other ActiveX controls were not read. Upload a PDF instead.")
         if self.root.xpath(".//anchor[@behindDoc='0'][wrapNone]//wsp/spPr/solidFill"):
