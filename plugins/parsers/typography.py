@@ -56,7 +56,7 @@ def as_drawn(text: str, font: str) -> str:
 def bullet(sign: str, font: str) -> str:
     """A list's marker: a dash, unless it says yes or no. An empty box is left for `settle_boxes` to judge."""
     drawn = as_drawn(sign, font).translate(str.maketrans("☐□◻❏❒✔✘", "❑❑❑❑❑✓✗"))
-    return drawn if drawn in ("❑", "☑", "☒", "✓", "✗", "◉") else "-"
+    return drawn if drawn in ("❑", "☑", "☒", "✓", "✗", "◉", "○") else "-"
 
 
 def tidy(text: str) -> str:

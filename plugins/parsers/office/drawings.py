@@ -46,7 +46,7 @@ def text_blocks(body: Element, findings: Findings, inherited: Sequence[Element] 
             marker = bullet(setting.get("char", ""), attribute(setting.getparent(), "buFont", "typeface"))
             blocks.append(Block(BlockKind.LIST_ITEM, f"{marker} {text}"))
         elif (typed := BULLET.match(text)) and text[typed.end() :]:
-            blocks.append(Block(BlockKind.LIST_ITEM, f"- {text[typed.end() :]}"))
+            blocks.append(Block(BlockKind.LIST_ITEM, f"{bullet(typed[0].strip(), '')} {text[typed.end() :]}"))
         else:
             blocks.append(Block(BlockKind.PARAGRAPH, text))
     return settle_boxes(join_code(blocks))

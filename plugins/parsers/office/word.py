@@ -14,7 +14,7 @@ from plugins.parsers.office.word_tables import join_unruled_rows
 from plugins.parsers.package import Element, Package, attribute, is_true, open_package, switch
 from plugins.parsers.prose import BULLET, could_be_heading, rejoin_sentences
 from plugins.parsers.tables import table_blocks
-from plugins.parsers.typography import MONOSPACED, STRUCK_OUT, as_drawn, one_line, superscript, tidy
+from plugins.parsers.typography import MONOSPACED, STRUCK_OUT, as_drawn, bullet, one_line, superscript, tidy
 from ragcore import Block, BlockKind, Document, SourceFile
 
 SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -141,7 +141,7 @@ class _Reader:
         elif paragraph.is_all("maths"):
             yield Block(BlockKind.FORMULA, text)
         elif (typed := BULLET.match(text)) and text[typed.end() :]:
-            yield Block(BlockKind.LIST_ITEM, f"- {text[typed.end() :]}")
+            yield Block(BlockKind.LIST_ITEM, f"{bullet(typed[0].strip(), '')} {text[typed.end() :]}")
         elif paragraph.is_all("emphasised") and could_be_heading(text) and not re.search("caption|quote", style):
             yield Block(BlockKind.HEADING, text, level=self.level + 1)
         else:

@@ -38,6 +38,7 @@ def read_with_lists(body, *levels):
     [
         ('<w:r><w:sym w:font="Wingdings 2" w:char="F052"/></w:r>', "☑"),
         ('<w:r><w:sym w:font="Wingdings" w:char="F0A4"/></w:r>', "◉"),
+        ('<w:r><w:sym w:font="Wingdings" w:char="F0A1"/></w:r>', "○"),
         (run("o", '<w:rFonts w:ascii="Wingdings"/>'), "☐"),
         (field('<w:checkBox><w:default w:val="1"/></w:checkBox>'), "☑"),
         (field('<w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox>'), "☑"),
