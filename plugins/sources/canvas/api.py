@@ -27,6 +27,11 @@ def _is_throttled(response: WebResponse) -> bool:
     return response.status == 403 and b"rate limit exceeded" in response.content.lower()
 
 
+def _is_bad_token(response: WebResponse) -> bool:
+    """Any other 401 means that a good token lacks a permission or a scope."""
+    return response.status == 401 and "www-authenticate" in response.headers and b"scopes" not in response.content
+
+
 class CanvasApi:
     def __init__(self, request: SourceRequest) -> None:
         self._request = request
@@ -88,10 +93,7 @@ class CanvasApi:
             response = self._request.web.request(
                 "GET", url, params=params, headers=headers, to=to, throttled=_is_throttled
             )
-            # Without that header, a 401 means that a good token lacks a permission.
-            if response.status != 401 or "www-authenticate" not in response.headers:
-                break
-            if b"scopes" in response.content:
+            if not _is_bad_token(response):
                 break
             if is_retry or not oauth.can_refresh(self._request):
                 raise SourceError(oauth.RECONNECT, permanent=True)

@@ -3,12 +3,10 @@
 import functools
 import json
 import re
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from html import escape, unescape
-from pathlib import Path
 from urllib.parse import unquote
 
 from plugins.sources.lms import has_text, name_from, page_of, parsed, withheld_if
@@ -95,9 +93,12 @@ class Listing:
         """Remembered, so that a page is downloaded for this only when it has changed."""
         version = f"{page.key} {page.stamp}"
         if (links := self._linked_before.get(version)) is None or not page.stamp:
-            with tempfile.TemporaryDirectory() as folder:
-                self._api.download(text, path := Path(folder) / _PAGE)
-                links = _links_in(path.read_text("utf-8", "replace"))
+            try:
+                self._api.download(text, path := self._request.scratch / _PAGE)
+            except SourceError as error:  # one broken page must not hold up what is being hidden elsewhere
+                self._request.warn(f"{page.name} cannot be read, so its files are withheld. {error}")
+                return []
+            links = _links_in(path.read_text("utf-8", "replace"))
         self._linked[version] = links
         return links
 
@@ -185,8 +186,8 @@ def _text(item: SourceItem, body: str) -> Items:
 
 def _links_in(markup: str) -> list[str]:
     """The names of the files."""
-    addresses = re.findall(r"""(?:href|src|data)=["']([^"?#]*)""", markup)
-    return [unquote(unescape(address)).rpartition("/")[2] for address in addresses]
+    addresses = (unescape(match[2]) for match in re.finditer(r"""(?:href|src|data)=(["'])(.*?)\1""", markup))
+    return [unquote(re.split("[?#]", address)[0].rpartition("/")[2]) for address in addresses]
 
 
 def _chapters_in(structure: str | None) -> list[Chapter]:

@@ -31,7 +31,8 @@ class Reader:
         self._path, self._memory, self.warnings = folder / "download", {}, []
 
     def request(self, secret, **more):
-        return SourceRequest(self.lms.address, self.web, secret, warn=self.warnings.append, memory=self._memory, **more)
+        more |= {"warn": self.warnings.append, "memory": self._memory, "scratch": self._path.parent}
+        return SourceRequest(self.lms.address, self.web, secret, **more)
 
     def items(self, secret, **more):
         return {item.name: item for item in whole_listing(self.source, self.request(secret, **more))}

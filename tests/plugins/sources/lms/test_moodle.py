@@ -75,6 +75,13 @@ def test_listing_what_has_not_changed_downloads_nothing(reader, full):
     assert {request.method for request in full.requests} == {"POST"}
 
 
+def test_a_page_that_cannot_be_read_withholds_only_its_own_files(reader, full):
+    everything = set(reader.items(STUDENT))
+    full.sections[1]["modules"][0]["contents"][1]["timemodified"] += 1
+    full.fail("index.html", Reply(status=404))
+    assert everything - reader.shown(STUDENT) == {"Week 1/Q&A/sheet 1.txt"} and "Q&A.html" in reader.warnings[0]
+
+
 @pytest.mark.parametrize("sign", ["rights", "availability", "hidden activity"])
 def test_a_teachers_token_is_refused_by_any_sign(reader, moodle, sign):
     moodle.enables_availability = sign == "availability"
