@@ -62,8 +62,13 @@ def _moved_term(course: Course, shift: timedelta) -> dict[str, date | None]:
 
 
 def _own_materials(course: Course) -> models.QuerySet[Material]:
-    """Not what its sources brought, which nothing would keep current: the new term connects its own."""
-    return course.materials.exclude(pk__in=course.materials.filter(synced_item__checksum=models.F("current__checksum")))
+    """Not what its sources brought, which nothing would keep current: the new term connects its own.
+
+    Nor an export's announcements, which were news to the last class.
+    """
+    synced = course.materials.filter(synced_item__checksum=models.F("current__checksum"))
+    announced = course.materials.filter(name__regex="(^|/)announcements/", origin__export__0__isnull=False)
+    return course.materials.exclude(pk__in=synced).exclude(pk__in=announced)
 
 
 def _moved(row: Any, course: Course, shift: timedelta) -> dict[str, datetime | None]:

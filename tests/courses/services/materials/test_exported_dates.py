@@ -1,6 +1,6 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
-from courses.services.course import courses
+from courses.services.course import courses, new_term
 from courses.services.index import build_runner
 from tests.ragcore.ingest.archives.packing import Moodle, fields, zipped
 
@@ -22,7 +22,7 @@ def test_an_export_answers_with_its_due_dates_and_announcements(make_course, com
         f"<discussions><discussion>{fields(groupid=-1)}<posts><post>{post}</post></posts></discussion></discussions>"
     )
     backup.activity("forum", "Avisos", inner=posts, type="news")
-    course = make_course({"course.mbz": zipped(backup.files())})
+    course = make_course({"course.mbz": zipped(backup.files()), "announcements/own.md": "Bring a pen."})
     course.refresh_from_db()
     course.time_zone = "America/New_York"  # after the upload, as a new course's first steps have it
     courses.save_course(course, ["time_zone"])
@@ -34,3 +34,5 @@ def test_an_export_answers_with_its_due_dates_and_announcements(make_course, com
     for question in ("When is Essay 2 due?", "What is due next week?"):
         assert "Essay 2 is due on Tuesday 9 March 2027 at 23:59 EST." in ask(question)
     assert ask("When is the midterm?").startswith(f"Latest, from Snow (20 February 2027):\n\n{news}")
+    copied = new_term.copy_course(course, "CS102", "", timedelta(364)).materials.filter(name__startswith="announce")
+    assert [material.name for material in copied] == ["announcements/own.md"]
