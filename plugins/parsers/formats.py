@@ -69,7 +69,7 @@ class MarkdownParser(FormatParser):
     """Reads Markdown, R Markdown and Quarto."""
 
     name, reader, label = "markdown", "markup.markdown.read", "Markdown file"
-    version = 2
+    version = 3
     suffixes = MARKDOWN_SUFFIXES
 
 
@@ -77,7 +77,7 @@ class HtmlParser(FormatParser):
     """Reads web pages."""
 
     name, reader, label = "html", "markup.html.read", "web page"
-    version = 2
+    version = 3
     suffixes = (".html", ".htm", ".xhtml")
 
 
@@ -123,7 +123,7 @@ class NotebookParser(FormatParser):
     """Reads Jupyter notebooks, without their outputs and solutions."""
 
     name, reader, label = "notebook", "markup.notebook.read", "notebook"
-    version = 2
+    version = 3
     suffixes = (".ipynb",)
 
 
@@ -131,7 +131,7 @@ class LatexParser(FormatParser):
     """Reads LaTeX source."""
 
     name, reader, label = "latex", "markup.latex.read", "LaTeX file"
-    version = 2
+    version = 3
     suffixes = (".tex", ".latex", ".ltx")
 
 
@@ -139,7 +139,7 @@ class EpubParser(PackageParser):
     """Reads EPUB books."""
 
     name, reader, label = "epub", "markup.epub.read", "e-book"
-    version = 2
+    version = 3
     suffixes = (".epub",)
 
 
