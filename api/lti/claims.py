@@ -13,6 +13,8 @@ from ragcore.text.cleaning import clean_text
 _CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 # Only these are roles in the course. An institution's Instructor is sent even in a course that they take as a student.
 _COURSE_ROLE = "http://purl.imsglobal.org/vocab/lis/v2/membership"
+_ASSISTING = ("TeachingAssistant", "Grader")  # sub-roles of Instructor, which is sent with them
+_LMS_ADMINISTRATOR = ("/institution/person#Administrator", "/system/person#Administrator", "/system/person#SysAdmin")
 
 _Id = Annotated[str, Field(max_length=ID_LENGTH, pattern=r"^[^\x00-\x1f]+$")]
 _Words = Annotated[str | None, AfterValidator(lambda text: " ".join(clean_text(text or "").split()))]
@@ -38,19 +40,22 @@ class _Claims(BaseModel):
     roles: list[str]
     sub: _Id
     name: _Words = None
+    given_name: _Words = None
+    family_name: _Words = None
 
 
 def read_launch(token: dict[str, object], platform: LtiPlatform, origin: str) -> Launch:
     named = {name.removeprefix(_CLAIM): value for name, value in token.items() if name.startswith(_CLAIM)}
+    person = {name: token.get(name) for name in ("sub", "name", "given_name", "family_name")}
     try:
-        claims = _Claims.model_validate(named | {name: token.get(name) for name in ("sub", "name")})
+        claims = _Claims.model_validate(named | person)
     except ValidationError as error:
         fault = error.errors()[0]
         if fault["loc"] == ("context",):
             raise LaunchRefused("The launch names no course. Open askcourse from inside a course.") from None
         claim = ".".join(map(str, fault["loc"]))
         raise LaunchRefused(f"The launch's claim '{claim}' cannot be used: {fault['msg']}.") from None
-    if claims.deployment_id not in platform.deployments:
+    if not platform.any_deployment and claims.deployment_id not in platform.deployments:
         raise LaunchRefused(
             f"The deployment '{claims.deployment_id}' is not registered. "
             "An administrator can add it to the LTI platform in askcourse's admin."
@@ -64,7 +69,7 @@ def read_launch(token: dict[str, object], platform: LtiPlatform, origin: str) ->
         label=context.label or "",
         title=context.title or "",
         subject=claims.sub,
-        name=claims.name or "",
+        name=claims.name or " ".join(filter(None, (claims.given_name, claims.family_name))),
         staff_role=_staff_role(claims.roles),
     )
 
@@ -81,7 +86,7 @@ def _staff_role(roles: Collection[str]) -> Membership.Role | None:
     def holds_a_kind_of(start: str) -> bool:
         return any(role.startswith(f"{_COURSE_ROLE}/{start}") for role in roles)
 
-    if holds_a_kind_of("Instructor#TeachingAssistant"):  # first, since Canvas calls assistants Instructor too
+    if any(holds_a_kind_of(f"Instructor#{kind}") for kind in _ASSISTING):
         return Membership.Role.ASSISTANT
     if holds("Instructor", "Administrator"):
         return Membership.Role.INSTRUCTOR
@@ -89,4 +94,9 @@ def _staff_role(roles: Collection[str]) -> Membership.Role | None:
         return Membership.Role.ASSISTANT
     if holds("Learner", "Mentor") or holds_a_kind_of("Learner#"):
         return None
+    if any(role.endswith(_LMS_ADMINISTRATOR) for role in roles):
+        raise LaunchRefused(
+            "askcourse is installed correctly. You administer the LMS, but have no role in this course, and only that "
+            "counts here. Enrol in it as a teacher or a student, or have one of its teachers open askcourse."
+        )
     raise LaunchRefused("You have no role in this course. Enrol in it, then open askcourse again.")

@@ -1,17 +1,18 @@
 """The OpenID Connect exchange: the login that we start, and the token that ends it."""
 
+import hashlib
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import lru_cache
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 import jwt
 from django.core import signing
 
 from api.lti.claims import check_target, read_launch
+from api.lti.fetching import signing_key
 from courses.models.lti import LtiPlatform
 from courses.services.accounts import lti
 from courses.services.accounts.lti import Launch, LaunchRefused
@@ -19,7 +20,6 @@ from ragcore.text.cleaning import clean_text
 
 LOGIN_LIFE = timedelta(minutes=10)
 CLOCK_SKEW = timedelta(seconds=30)
-KEY_FETCH_SECONDS = 10
 AGAIN = "Open askcourse again from your course."
 _SALT = "askcourse.lti.state"
 _FAULTS: dict[type[Exception], str] = {
@@ -38,6 +38,7 @@ class Login:
 
     platform: LtiPlatform
     nonce: str
+    storage_frame: str = ""  # where the platform keeps the proof, for a browser that takes no cookie
 
     @classmethod
     def begin(cls, parameters: Mapping[str, str], origin: str) -> "Login":
@@ -58,19 +59,33 @@ class Login:
     @classmethod
     def resume(cls, state: str) -> "Login":
         try:
-            platform_id, nonce = signing.loads(state, salt=_SALT, max_age=LOGIN_LIFE)
-            return cls(LtiPlatform.objects.get(pk=platform_id), nonce)
+            platform_id, *rest = signing.loads(state, salt=_SALT, max_age=LOGIN_LIFE)
+            return cls(LtiPlatform.objects.get(pk=platform_id), *rest)
         except (signing.BadSignature, LtiPlatform.DoesNotExist):
             raise LaunchRefused(f"The login has expired, or did not begin here. {AGAIN}") from None
 
     @property
     def state(self) -> str:
-        return signing.dumps([self.platform.pk, self.nonce], salt=_SALT)
+        return signing.dumps([self.platform.pk, self.nonce, self.storage_frame], salt=_SALT)
 
     @property
     def cookie(self) -> str:
         """Ties the login to one browser. Each login has its own, so that tabs do not disturb each other."""
         return f"askcourse_lti_{self.nonce}"
+
+    def in_storage(self, frame: str) -> tuple["Login", str]:
+        """A new login, and the proof that stands in for its cookie. Its state and token do not give the proof away."""
+        proof = secrets.token_hex(16)
+        return Login(self.platform, _nonce_of(proof), frame), proof
+
+    def is_proved_by(self, proof: str) -> bool:
+        return secrets.compare_digest(_nonce_of(proof), self.nonce)
+
+    @property
+    def storage_origin(self) -> str:
+        """The platform's storage answers from where it authorizes."""
+        parts = urlsplit(self.platform.authorization_url)
+        return f"{parts.scheme}://{parts.netloc}"
 
     def authorization_request(self, parameters: Mapping[str, str], redirect_uri: str) -> str:
         query = {
@@ -102,7 +117,7 @@ class Login:
         try:
             return jwt.decode(
                 id_token,
-                self._key(jwt.get_unverified_header(id_token).get("kid", "")),
+                signing_key(self.platform, jwt.get_unverified_header(id_token).get("kid", "")),
                 algorithms=["RS256"],
                 audience=self.platform.client_id,
                 issuer=self.platform.issuer,
@@ -112,17 +127,6 @@ class Login:
         except jwt.PyJWTError as error:
             raise LaunchRefused(_FAULTS.get(type(error), f"The launch's token is not valid: {error}.")) from None
 
-    def _key(self, key_id: str) -> jwt.PyJWK:
-        address = self.platform.key_set_url
-        try:
-            return _key_client(address).get_signing_key(key_id)
-        except (jwt.PyJWKClientConnectionError, jwt.PyJWKSetError, OSError, ValueError):
-            raise LaunchRefused(f"The platform's keys could not be read from {address}. Try again shortly.") from None
-        except jwt.PyJWKClientError:
-            raise LaunchRefused(f"The launch's signature is by no key that is published at {address}.") from None
 
-
-@lru_cache(maxsize=64)
-def _key_client(address: str) -> jwt.PyJWKClient:
-    """It keeps the keys for five minutes, and fetches them again when it meets an unknown one."""
-    return jwt.PyJWKClient(address, timeout=KEY_FETCH_SECONDS, cooldown_duration=0, headers={"User-Agent": "askcourse"})
+def _nonce_of(proof: str) -> str:
+    return hashlib.sha256(proof.encode()).hexdigest()[:32]

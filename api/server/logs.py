@@ -14,6 +14,7 @@ _CREDENTIALS = re.compile(
     r"""(?<![\w.-])[\w.-]+(?::|%3A)\w{6}(?::|%3A)[\w-]{43}  # a signed token, as in a citation's link
     | \bgAAAA[\w-]{60,}  # a student's pass
     | (?<=/join/)[\w-]+  # a class link's secret
+    | (?<=/lti/register/)[\w-]+  # an invitation's
     | \bac_[\w-]{43}  # an API key
     | (?<=[\w/]\?)[\w.-]+=[^\s'"]*  # the query of an address
     """,

@@ -11,7 +11,7 @@ from courses.models.course import Course
 from courses.models.index import Embedding, IndexBuild, Passage, RetrieverIndex
 from courses.models.jobs import Worker
 from courses.models.limits import MonthlySpending, QuestionCount
-from courses.models.lti import LtiAccount, LtiCourseLink, LtiKey, LtiNonce, LtiPlatform
+from courses.models.lti import LtiAccount, LtiCourseLink, LtiInvitation, LtiKey, LtiNonce, LtiPlatform
 from courses.models.materials import Archive, Material, MaterialEvent, MaterialVersion, SourceConflict
 from courses.models.notifications import Delivery, DigestOptOut, Notification
 from courses.models.outcomes import ComponentFailure, DailyTotals, OutcomeDetail, RoutingOutcome, Turn
@@ -41,6 +41,7 @@ __all__ = [
     "LoginAttempt",
     "LtiAccount",
     "LtiCourseLink",
+    "LtiInvitation",
     "LtiKey",
     "LtiNonce",
     "LtiPlatform",

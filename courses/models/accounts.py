@@ -20,6 +20,8 @@ class Membership(models.Model):
     course = models.ForeignKey("Course", on_delete=models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=16, choices=Role, default=Role.INSTRUCTOR)
+    from_lms = models.BooleanField(default=False)  # a launch made it, and a launch as a learner ends it
+    role_is_fixed = models.BooleanField(default=False)  # it was changed here, so launches leave it alone
 
     class Meta:
         verbose_name = "staff member"

@@ -1,12 +1,17 @@
 """What LTI 1.3 needs kept. Learners leave no row here."""
 
+from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.utils import timezone
+
+from courses.models.accounts import new_link_secret
 
 ID_LENGTH = 255  # LTI's limit for its identifiers
+INVITATION_LIFE = timedelta(days=7)
 
 
 def validate_secure(address: str) -> None:
@@ -30,6 +35,11 @@ class LtiPlatform(models.Model):
     deployment_ids = models.TextField(
         "deployment IDs", blank=True, help_text="One a line. A launch from any other deployment is refused."
     )
+    any_deployment = models.BooleanField(
+        "accept every deployment",
+        default=False,
+        help_text="For a client ID that only your institution can install, such as that of your own key in Canvas.",
+    )
     authorization_url = models.URLField(
         "authentication request URL",
         max_length=500,
@@ -48,6 +58,7 @@ class LtiPlatform(models.Model):
         help_text="A first launch joins the course here that has the same code, unless that one is linked already. "
         "Leave this off if instructors can change their course's code in the LMS: they could take over another.",
     )
+    by_invitation = models.BooleanField(default=False, editable=False)  # so no operator chose its addresses
 
     class Meta:
         verbose_name = "LTI platform"
@@ -59,6 +70,25 @@ class LtiPlatform(models.Model):
     @property
     def deployments(self) -> list[str]:
         return [line.strip() for line in self.deployment_ids.splitlines() if line.strip()]
+
+
+def invitation_expiry() -> datetime:
+    return timezone.now() + INVITATION_LIFE
+
+
+class LtiInvitation(models.Model):
+    """Lets an LMS register itself as a platform, once."""
+
+    name = models.CharField(max_length=100, help_text="Your own name for the LMS, such as Canvas.")
+    secret = models.CharField(max_length=32, unique=True, default=new_link_secret, editable=False)
+    expires_at = models.DateTimeField(default=invitation_expiry, editable=False)
+    used_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        verbose_name = "LTI invitation"
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class LtiCourseLink(models.Model):
@@ -90,7 +120,12 @@ class LtiAccount(models.Model):
 
     issuer = models.CharField(max_length=ID_LENGTH)
     subject = models.CharField(max_length=ID_LENGTH)
-    user = models.OneToOneField(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="lti_account")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        on_delete=models.CASCADE,
+        related_name="lti_accounts",
+        related_query_name="lti_account",
+    )
 
     class Meta:
         verbose_name = "LTI account"

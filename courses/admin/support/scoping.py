@@ -1,9 +1,10 @@
 """Keeps staff to their own courses. Every admin class of this app is built on it."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import admin
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
@@ -13,6 +14,7 @@ from courses import access
 from courses.admin.support.deletions import destroyed_with
 from courses.admin.support.fields import ChangesOnlyForm
 from courses.models import Course
+from courses.services.accounts import colleagues
 
 
 class CourseScoped(admin.ModelAdmin):
@@ -109,7 +111,7 @@ def require_instructor(request: HttpRequest, course: Course) -> None:
 
 def who(request: HttpRequest) -> str:
     """For a material's history."""
-    return request.user.get_username()
+    return colleagues.name_of(cast(User, request.user))
 
 
 def posted(request: HttpRequest) -> QueryDict | None:

@@ -1,4 +1,4 @@
-"""Adding and removing a course's staff, with no mail server."""
+"""Adding, naming and removing a course's staff, with no mail server."""
 
 from datetime import datetime
 
@@ -27,6 +27,22 @@ def add_colleague(course: Course, username: str, role: str, *, has_account: bool
             raise InvalidInput("No account of this name can sign in here. Check the spelling, or clear the box below.")
         user = user or User.objects.create_user(username, is_staff=True)
         return Membership.objects.create(course=course, user=user, role=role)
+
+
+def comes_by_lms_alone(user: User) -> bool:
+    """Then its username was made up, and means nothing to anyone."""
+    return not user.has_usable_password() and user.lti_accounts.exists()
+
+
+def name_of(user: User) -> str:
+    if comes_by_lms_alone(user):
+        return user.get_full_name() or f"Unnamed LMS colleague {user.pk}"
+    return user.username
+
+
+def rename(user: User, name: str) -> None:
+    user.first_name, user.last_name = name, ""
+    user.save(update_fields=["first_name", "last_name"])
 
 
 def is_invited(user: User) -> bool:
@@ -58,11 +74,23 @@ def password_link(user: User, origin: str, issued_at: datetime) -> str:
     return site_origin(origin) + address
 
 
-def remove_colleague(membership: Membership) -> None:
-    user, instructors = membership.user, membership.course.memberships.filter(role=Membership.Role.INSTRUCTOR)
+def change_role(membership: Membership, role: str) -> None:
     with transaction.atomic():
-        if list(instructors) == [membership]:
-            raise InvalidInput("A course keeps at least one instructor. Add another first.")
+        if role != Membership.Role.INSTRUCTOR:
+            _keep_an_instructor(membership)
+        Membership.objects.filter(pk=membership.pk).update(role=role, role_is_fixed=True)
+
+
+def _keep_an_instructor(leaving: Membership) -> None:
+    instructors = leaving.course.memberships.select_for_update().filter(role=Membership.Role.INSTRUCTOR)
+    if list(instructors.order_by("pk")) == [leaving]:
+        raise InvalidInput("A course keeps at least one instructor. Add another first.")
+
+
+def remove_colleague(membership: Membership) -> None:
+    user = membership.user
+    with transaction.atomic():
+        _keep_an_instructor(membership)
         membership.delete()
         if is_invited(user) and not user.is_superuser and not user.memberships.exists():
             user.delete()  # and its link with it

@@ -3,8 +3,8 @@ import threading
 import pytest
 from django.test import Client
 
-from api.lti import protocol
-from courses.models.lti import LtiPlatform
+from api.lti import fetching
+from courses.models.lti import LtiInvitation, LtiPlatform
 from tests.api.browsing import browser, tab  # noqa: F401
 from tests.api.lti.lms import CLIENT_ID, DEPLOYMENT_ID, Lms, Visit, new_key_pair
 
@@ -30,7 +30,7 @@ def lms(request, home, platform_keys):
         )
         yield server
         server.shutdown()
-    protocol._key_client.cache_clear()
+    fetching.key_client.cache_clear()
 
 
 @pytest.fixture
@@ -45,11 +45,31 @@ def log_in(lms):
 
 
 @pytest.fixture
-def launch(log_in):
-    """launch(user="…", roles=[…]) gives the page on which a new browser ends up."""
+def choose():
+    """choose(page, course=7) sends a form of the page on which staff choose their account and course."""
 
-    def go(headers=None, **visit):
-        client = Client(enforce_csrf_checks=True)
-        return client.post("/lti/launch", log_in(client, **visit), headers=headers, follow=True)
+    def go(page, **fields):
+        hidden = {"csrfmiddlewaretoken": page.context["csrf_token"], "launch": page.context["nonce"]}
+        return page.client.post("/lti/choose", hidden | fields, follow=True)
 
     return go
+
+
+@pytest.fixture
+def launch(log_in, choose):
+    """launch(user="…", roles=[…]) gives the page on which a new browser ends up. Staff start afresh if asked."""
+
+    def go(headers=None, afresh=True, **visit):
+        client = Client(enforce_csrf_checks=True)
+        page = client.post("/lti/launch", log_in(client, **visit), headers=headers, follow=True)
+        return choose(page, **{"continue": ""}) if afresh and page.wsgi_request.path == "/lti/choose" else page
+
+    return go
+
+
+@pytest.fixture
+def invitation(lms, settings):
+    """The address of one, for an LMS that is not registered yet and whose host the operator has listed."""
+    lms.platform.delete()
+    settings.ASKCOURSE_SOURCE_HOSTS = [lms.url.removeprefix("http://")]
+    return f"{lms.tool}/lti/register/{LtiInvitation.objects.create(name='Our LMS').secret}"

@@ -1,10 +1,13 @@
-"""An LMS on loopback. Its logins, tokens and key set are made by lti1p3platform, which shares no code with ours."""
+"""An LMS on loopback. Its logins, tokens and key set are made by lti1p3platform, which shares no code with ours.
+
+It has no dynamic registration and no platform storage: those follow Canvas's documentation and Moodle's source.
+"""
 
 import json
 from dataclasses import dataclass, field
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
@@ -18,6 +21,15 @@ CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 ROLE = "http://purl.imsglobal.org/vocab/lis/v2/"
 LEARNER, INSTRUCTOR = f"{ROLE}membership#Learner", f"{ROLE}membership#Instructor"
 CLIENT_ID, DEPLOYMENT_ID = "10000000000042", "7:first"
+TOOL_CONFIGURATION = "https://purl.imsglobal.org/spec/lti-tool-configuration"
+TOKEN = "registration-token"
+STORAGE = """<script>
+const stored = (window.stored = {});
+addEventListener("message", ({ data: { subject, message_id, key, value }, source, origin }) => {
+  if (subject === "lti.put_data") value === null ? delete stored[key] : (stored[key] = value);
+  source.postMessage({ subject: `${subject}.response`, message_id, key, value: stored[key] ?? null }, origin);
+});
+</script>"""
 
 
 def new_key_pair():
@@ -76,6 +88,9 @@ class Lms(ThreadingHTTPServer):
         self.registration.set_oidc_login_url(f"{tool}/lti/login").set_launch_url(f"{tool}/lti/launch")
         self.configuration = _Configuration(registration=self.registration)
         self.use_keys(keys)
+        self.storage_target = None  # the name of the frame that stores data for tools
+        self.framed = ""  # what /frame shows
+        self.product, self.announces, self.registered, self.requests = "canvas", {}, [], []
 
     def use_keys(self, keys):
         self.registration.set_platform_private_key(keys[0]).set_platform_public_key(keys[1])
@@ -84,7 +99,32 @@ class Lms(ThreadingHTTPServer):
     def login_address(self):
         login = _Login(None, self.configuration)
         login.set_lti_message_hint("hint & more")
-        return login.initiate_login(self.visit.user)
+        storage = f"&lti_storage_target={self.storage_target}" if self.storage_target else ""
+        return login.initiate_login(self.visit.user) + storage
+
+    def registration_address(self, invitation, token=TOKEN):
+        return f"{invitation}?{urlencode({'openid_configuration': f'{self.url}/openid', 'registration_token': token})}"
+
+    def openid_configuration(self):
+        return {
+            "issuer": self.url,
+            "authorization_endpoint": f"{self.url}/authorize",
+            "registration_endpoint": f"{self.url}/register",
+            "jwks_uri": f"{self.url}/keys",
+            "https://purl.imsglobal.org/spec/lti-platform-configuration": {"product_family_code": self.product},
+        } | self.announces
+
+    def register(self, client):
+        """Canvas names no deployment until the key is installed. Moodle names it in the tool's configuration."""
+        tool = client[TOOL_CONFIGURATION]
+        assert (client["application_type"], client["token_endpoint_auth_method"]) == ("web", "private_key_jwt")
+        assert (client["grant_types"], client["response_types"]) == (["client_credentials", "implicit"], ["id_token"])
+        assert client["redirect_uris"] == [tool["target_link_uri"]] == [f"{self.tool}/lti/launch"]
+        assert client["initiate_login_uri"] == f"{self.tool}/lti/login" and client["jwks_uri"] and "scope" in client
+        assert tool["domain"] == urlsplit(self.tool).netloc and client["client_name"]
+        self.registered.append(tool)
+        deployment = {"deployment_id": DEPLOYMENT_ID} if self.product == "moodle" else {}
+        return client | {"client_id": CLIENT_ID, TOOL_CONFIGURATION: tool | deployment}
 
     def authorize(self, address):
         """The form that is posted to the tool. The library leaves these checks to its user."""
@@ -105,16 +145,42 @@ class Lms(ThreadingHTTPServer):
 class _Pages(BaseHTTPRequestHandler):
     def do_GET(self):
         lms, path = self.server, urlsplit(self.path).path
+        lms.requests.append(path)
+        if path == "/moved":
+            return self.reply("", 302, Location="/keys")
         if path == "/keys":
             body = json.dumps(lms.key_set)
+        elif path == "/openid":
+            if lms.product == "canvas" and not self.has_token():
+                return self.reply("{}", 401)
+            body = json.dumps(lms.openid_configuration())
+        elif path == "/storage":
+            body = STORAGE
+        elif path == "/frame":
+            closing = "<script>addEventListener('message', ({ data }) => (document.title = data.subject))</script>"
+            body = f'{closing}<iframe name="tool" width="900" height="650" src="{escape(lms.framed)}"></iframe>'
         elif path == "/authorize":
             inputs = "".join(f'<input name="{n}" value="{escape(v)}">' for n, v in lms.authorize(self.path).items())
             form = f'<form method="post" action="{lms.tool}/lti/launch">{inputs}</form>'
             body = f"{form}<script>document.forms[0].submit()</script>"
         else:
             body = f'<iframe name="tool" width="900" height="650" src="{escape(lms.login_address())}"></iframe>'
-        self.send_response(200)
-        self.send_header("Content-Type", "application/json" if path == "/keys" else "text/html")
+            body += STORAGE if lms.storage_target == "_parent" else '<iframe name="storage" src="/storage"></iframe>'
+        return self.reply(body)
+
+    def do_POST(self):
+        client = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if not self.has_token():
+            return self.reply(f"invalid_token {self.headers['Authorization']}", 401)
+        return self.reply(json.dumps(self.server.register(client)))
+
+    def has_token(self):
+        return self.headers["Authorization"] == f"Bearer {TOKEN}"
+
+    def reply(self, body, status=200, **headers):
+        self.send_response(status)
+        for name, value in {"Content-Type": "application/json" if body[:1] == "{" else "text/html", **headers}.items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body.encode())
 

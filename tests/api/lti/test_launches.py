@@ -22,7 +22,7 @@ def test_an_instructors_first_launch_makes_the_course_and_opens_its_admin(launch
 
     course, user = Course.objects.get(), User.objects.get()
     assert (course.code, course.title) == ("BIO200", "Cell Biology")
-    assert first.wsgi_request.path == second.wsgi_request.path == f"/admin/courses/course/{course.pk}/upload/"
+    assert first.wsgi_request.path == second.wsgi_request.path == f"/admin/courses/course/{course.pk}/dashboard/"
     assert (first.status_code, first["X-Frame-Options"]) == (200, "DENY")
     assert not (user.is_superuser or user.has_usable_password() or user.email)
     with time_machine.travel(timezone.now() + timedelta(hours=13)):
@@ -37,6 +37,8 @@ def test_an_instructors_first_launch_makes_the_course_and_opens_its_admin(launch
         ([f"{ROLE}membership#Mentor"], None),
         ([INSTRUCTOR, LEARNER], "instructor"),
         ([INSTRUCTOR, f"{ROLE}membership/Instructor#TeachingAssistant"], "assistant"),
+        ([INSTRUCTOR, f"{ROLE}membership/Instructor#Grader"], "assistant"),
+        ([INSTRUCTOR, f"{ROLE}membership/Instructor#Lecturer"], "instructor"),
         ([f"{ROLE}membership#ContentDeveloper"], "assistant"),
     ],
 )
@@ -83,12 +85,14 @@ def test_any_label_makes_a_valid_code(launch, label, code):
 
 
 def test_in_a_frame_staff_get_a_ticket_to_the_admin_that_signs_in_one_browser(launch):
+    launch(roles=[INSTRUCTOR])
     page = launch(roles=[INSTRUCTOR], headers=FRAMED)
     ticket, window = {"ticket": page.context["ticket"]}, Client()
 
     assert "X-Frame-Options" not in page and "_auth_user_id" not in page.client.session
     assert User.objects.get().last_login  # or a colleague could have a link that sets its password
     assert window.post("/lti/enter", ticket, headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
+    assert window.post("/lti/enter", ticket, headers={"Origin": "https://example.edu"}).status_code == 403
     with time_machine.travel(timezone.now() + timedelta(minutes=11)):
         assert window.post("/lti/enter", ticket).status_code == 403
     assert [window.post("/lti/enter", ticket).status_code for _ in range(2)] == [302, 302]

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from courses.models import Course
 from courses.models.lti import LtiNonce, LtiPlatform
-from tests.api.lti.lms import CLAIM, CLIENT_ID, INSTRUCTOR, ROLE, new_key_pair
+from tests.api.lti.lms import CLAIM, CLIENT_ID, INSTRUCTOR, ROLE, Visit, new_key_pair
 
 
 def assert_refused(response, cause):
@@ -40,7 +40,8 @@ def assert_refused(response, cause):
         ({f"{CLAIM}context": None}, "names no course"),
         ({f"{CLAIM}context": {"id": "a\0b"}}, "context.id"),
         ({f"{CLAIM}roles": INSTRUCTOR}, "roles"),
-        ({f"{CLAIM}roles": [f"{ROLE}institution/person#Instructor", f"{ROLE}system/person#Administrator"]}, "no role"),
+        ({f"{CLAIM}roles": [f"{ROLE}institution/person#Instructor", f"{ROLE}system/person#User"]}, "no role"),
+        ({f"{CLAIM}roles": [f"{ROLE}institution/person#Administrator"]}, "Enrol in it as a teacher"),
     ],
 )
 def test_a_launch_with_a_wrong_claim_is_refused_with_the_cause(launch, claims, cause):
@@ -105,6 +106,30 @@ def test_a_key_set_that_cannot_be_read_is_named(lms, launch):
     LtiPlatform.objects.update(key_set_url=f"{lms.url}/a-page")
 
     assert_refused(launch(), f"could not be read from {lms.url}/a-page")
+
+
+@pytest.mark.parametrize("by_invitation", [False, True])
+def test_a_key_set_that_redirects_is_not_followed_and_the_remedy_is_named(lms, launch, settings, by_invitation):
+    settings.ASKCOURSE_SOURCE_HOSTS = [lms.url.removeprefix("http://")]
+    LtiPlatform.objects.update(key_set_url=f"{lms.url}/moved", by_invitation=by_invitation)
+
+    assert_refused(page := launch(), f"redirects to {lms.url}/keys")
+    assert "enter it as the public key set URL" in page.text and lms.requests == ["/moved"]
+
+
+def test_a_launch_without_a_cookie_needs_its_own_proof_from_our_own_page(lms):
+    lms.storage_target, lms.visit = "storage", Visit(roles=[INSTRUCTOR])
+    check = Client().get(lms.login_address()).url
+    first, second = Client().get(check).context, Client().get(check).context
+    form = lms.authorize(first["next"])
+
+    assert "_auth_user_id" not in (asked := Client().post("/lti/launch", form)).client.session
+    assert first["proof"] not in asked.text + first["next"]
+    assert_refused(Client().post("/lti/launch", form | {"proof": second["proof"]}), "another browser")
+    form["proof"] = first["proof"]
+    assert_refused(Client().post("/lti/launch", form, headers={"Sec-Fetch-Site": "cross-site"}), "another site")
+    assert Client().post("/lti/launch", form).status_code == 302
+    assert_refused(Client().post("/lti/launch", form), "used already")
 
 
 def test_a_login_needs_a_registered_platform_and_our_own_target(client, lms):

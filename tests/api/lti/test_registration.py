@@ -29,13 +29,13 @@ def test_the_form_shows_the_addresses_and_registers_a_platform(admin_client, set
     assert LtiPlatform.objects.get().client_id == CANVAS["client_id"]
 
 
-def test_the_canvas_configuration_asks_for_nothing_personal_and_leads_to_a_lasting_public_key(client, db):
+def test_the_canvas_configuration_asks_for_names_alone_and_leads_to_a_lasting_public_key(client, db):
     configuration = client.get("/lti/canvas.json").json()
     keys = client.get(configuration["public_jwk_url"]).json()
 
     canvas = configuration["extensions"][0]
-    assert (configuration["scopes"], canvas["privacy_level"]) == ([], "anonymous")
-    assert canvas["settings"]["placements"][0]["placement"] == "course_navigation"
+    assert (configuration["scopes"], canvas["privacy_level"]) == ([], "name_only")
+    assert canvas["settings"]["placements"][0].items() >= {("placement", "course_navigation"), ("default", "disabled")}
     assert configuration["oidc_initiation_url"] == "http://testserver/lti/login"
     assert keys == client.get(configuration["public_jwk_url"]).json()
     assert keys["keys"][0].keys() == {"kty", "n", "e", "kid", "alg", "use"}

@@ -14,7 +14,7 @@ from django.urls import URLResolver, reverse
 
 from courses import tasks
 from courses.admin.support.scoping import CourseScoped
-from courses.models import ApprovedAnswer, Course, LtiPlatform
+from courses.models import ApprovedAnswer, Course, LtiInvitation, LtiPlatform
 from courses.services.accounts import keys
 from courses.services.ask import ask
 from courses.services.materials import ingest, materials
@@ -30,7 +30,18 @@ SECRET = re.compile("SECRET101|secret-teacher|room Z91|img src=x")  # none can t
 MODELS = {f"{model._meta.app_label}_{model._meta.model_name}": model for model in admin.site._registry}
 # Every field by which one of the pages names a row. The rows that are numbered all have this number.
 NUMBER = 900
-NAMING = ("outcome", "outcomes", "question", "materials", "run", "link", "remove", "dismiss", "course__id__exact")
+NAMING = (
+    "outcome",
+    "outcomes",
+    "question",
+    "materials",
+    "run",
+    "link",
+    "remove",
+    "assistant",
+    "dismiss",
+    "course__id__exact",
+)
 
 
 @pytest.fixture
@@ -49,6 +60,8 @@ def secret(make_course):
     keys.create_key(MARKUP, [course])
     course.memberships.create(pk=NUMBER, user=User.objects.create_user("secret-teacher", is_staff=True))
     course.lti_links.create(platform=LtiPlatform.objects.create(name=MARKUP), title=MARKUP)
+    LtiInvitation.objects.create(name=MARKUP)
+    User.objects.get(username="secret-teacher").lti_accounts.create(subject=MARKUP)
     course.component_failures.create(kind="router", name="threshold", error=MARKUP, last_at=asked.created_at)
     for runs in (course.calibrations, course.evaluations):
         runs.create(pk=NUMBER, state="failed", error=MARKUP)

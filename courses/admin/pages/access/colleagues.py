@@ -1,5 +1,7 @@
 """A course's staff. Instructors change the list; assistants only see it."""
 
+from typing import Any, cast
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.forms import UsernameField
@@ -32,13 +34,23 @@ class ColleagueForm(forms.Form):
     has_account = forms.BooleanField(label="They already sign in here", required=False)
 
 
+class NameForm(forms.Form):
+    own_name = forms.CharField(label="Your name", max_length=150)
+
+
 def view(request: HttpRequest, course: Course) -> HttpResponse:
+    viewer = cast(User, request.user)
+    if "own_name" in request.POST:
+        return _rename(request, viewer, course)
     if request.method == "POST":
         require_instructor(request, course)
     form, invited = ColleagueForm(posted(request) if "username" in request.POST else None), None
-    members = course.memberships.select_related("user").order_by("user__username")
+    members = course.memberships.select_related("user")
     if "remove" in request.POST:
         return _remove(request, get_object_or_404(members, pk__in=ids([request.POST["remove"]])))
+    for role in Membership.Role:
+        if role in request.POST:
+            return _change_role(request, get_object_or_404(members, pk__in=ids([request.POST[role]])), role)
     if "link" in request.POST:
         invited = get_object_or_404(members, pk__in=ids([request.POST["link"]])).user
         if not colleagues.may_issue_link(request.user, invited):
@@ -68,14 +80,38 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
         "staff",
         "staff",
         form=form,
-        members=[
-            (member, colleagues.is_invited(member.user), colleagues.may_issue_link(request.user, member.user))
-            for member in members
-        ],
+        members=sorted((_row(viewer, member) for member in members), key=lambda row: row["name"].casefold()),
+        name_form=colleagues.comes_by_lms_alone(viewer) and NameForm(initial={"own_name": viewer.get_full_name()}),
         instructs=access.instructs(request.user, course),
         invited=invited,
         link=invited and colleagues.password_link(invited, request.build_absolute_uri("/"), sent.first_at),
     )
+
+
+def _row(viewer: User, member: Membership) -> dict[str, Any]:
+    return {
+        "member": member,
+        "name": colleagues.name_of(member.user),
+        "waiting": colleagues.is_invited(member.user),
+        "may_get_link": colleagues.may_issue_link(viewer, member.user),
+    }
+
+
+def _rename(request: HttpRequest, viewer: User, course: Course) -> HttpResponse:
+    if (form := NameForm(request.POST)).is_valid():
+        colleagues.rename(viewer, form.cleaned_data["own_name"])
+    else:
+        messages.error(request, "A name has 1 to 150 characters.")
+    return redirect("admin:courses_course_staff", course.pk)
+
+
+def _change_role(request: HttpRequest, member: Membership, role: str) -> HttpResponse:
+    try:
+        colleagues.change_role(member, role)
+        messages.success(request, f"{colleagues.name_of(member.user)} is now an {role}.")
+    except InvalidInput as error:
+        messages.error(request, str(error))
+    return redirect("admin:courses_course_staff", member.course_id)
 
 
 def _named(members: QuerySet[Membership], username: str) -> User:
@@ -86,10 +122,12 @@ def _named(members: QuerySet[Membership], username: str) -> User:
 
 
 def _remove(request: HttpRequest, member: Membership) -> HttpResponse:
-    name = member.user.username
+    name = colleagues.name_of(member.user)
     try:
         colleagues.remove_colleague(member)
         messages.success(request, f"{name} is no longer on the staff of {member.course.code}.")
+        if member.from_lms:
+            messages.warning(request, "They can come back from the LMS for as long as they are staff there.")
     except InvalidInput as error:
         messages.error(request, str(error))
     if access.staffed_courses(request.user).filter(pk=member.course_id).exists():
