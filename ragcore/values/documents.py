@@ -23,7 +23,8 @@ class Locator:
         return {name: value for name in self.__slots__ if (value := getattr(self, name)) is not None}
 
     def __str__(self) -> str:
-        places = [f"{name} {value}" for name in ("page", "slide", "cell") if (value := getattr(self, name))]
+        names = ("page", "cell") if self.page == self.slide else ("page", "slide", "cell")  # a slide saved as PDF
+        places = [f"{name} {value}" for name in names if (value := getattr(self, name))]
         if self.seconds is not None:
             places.append(f"at {self.seconds // 60}:{self.seconds % 60:02}")
         return ", ".join([*places, self.heading] if self.heading else places)

@@ -1,5 +1,6 @@
 """What stands on a page. Coordinates are points, turned so that x runs along the text and y down the page."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ class Style(NamedTuple):
     italic: bool = False
     mono: bool = False
     math: bool = False
-    symbols: str = ""  # "symbol" or "dingbats" for a font whose codes are not letters
+    symbols: str = ""  # "symbol", or the name of another font whose codes are not letters
     colour: int = 0  # 0xRRGGBB
     invisible: bool = False
     turn: int = 0  # degrees anticlockwise
@@ -22,8 +23,24 @@ class Box(NamedTuple):
     x1: float
     bottom: float
 
+    @classmethod
+    def around(cls, points: Iterable[tuple[float, float]]) -> "Box":
+        xs, ys = zip(*points, strict=True)
+        return cls(min(xs), min(ys), max(xs), max(ys))
+
+    @property
+    def width(self) -> float:
+        return self.x1 - self.x0
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.x0 + self.x1) / 2, (self.top + self.bottom) / 2
+
     def holds(self, x: float, y: float) -> bool:
         return self.x0 <= x <= self.x1 and self.top <= y <= self.bottom
+
+    def inset(self, by: float) -> "Box":
+        return Box(self.x0 + by, self.top + by, self.x1 - by, self.bottom - by)
 
 
 class Rule(NamedTuple):
@@ -48,11 +65,14 @@ class Word:
     unmapped: bool = False  # its font does not say which characters it shows
     placed: bool = False  # no space was typed before it, in a file that types its spaces: it starts a cell
     underlined: bool = False
-    struck: bool = False
 
     @property
     def centre(self) -> tuple[float, float]:
         return (self.x0 + self.x1) / 2, self.base - 0.3 * self.style.size
+
+    @property
+    def box(self) -> Box:
+        return Box(self.x0, self.base - 0.7 * self.style.size, self.x1, self.base)
 
 
 @dataclass(slots=True)
@@ -63,7 +83,9 @@ class Table:
     order: int
     marked: list[bool]  # for each row: bold, shaded or ruled off as a header would be
     ruled: bool = True
-    page: int = 0
+    page: int = 0  # the last that it stands on
+    region: int = 0
+    pages: list[int] = field(default_factory=list)  # of each row
 
 
 @dataclass(slots=True)
@@ -122,8 +144,14 @@ class Page:
     across: list[Rule] = field(default_factory=list)
     down: list[Rule] = field(default_factory=list)
     fills: list[tuple[Box, int]] = field(default_factory=list)  # with their colours; white ones are left out
-    dots: list[Box] = field(default_factory=list)  # small shapes, which may be bullets
+    dots: list[Box] = field(default_factory=list)  # small shapes, which may be bullets or check boxes
+    strokes: list[Rule] = field(default_factory=list)  # lines that are only roughly level, as a pen draws them
     pictures: list[Box] = field(default_factory=list)
+    drawings: list[Box] = field(default_factory=list)  # made on the page afterwards, with a pen or a line tool
+    arrows: list[Box] = field(default_factory=list)  # or their heads
     curves: int = 0  # shapes that are neither rules nor boxes, as letters turned into outlines are
     turn: int = 0  # the direction of most of its text
     right_to_left: bool = False  # x is then mirrored, so that lines and columns start at the low end
+    is_slide: bool = False
+    withheld: set[str] = field(default_factory=set)
+    unclear: bool = False  # its layout could not be made out

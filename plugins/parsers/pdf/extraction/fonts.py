@@ -14,7 +14,7 @@ _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|-bd|^cm(ss)?bx|^cmb\d|^(s
 _ITALIC = re.compile(r"ital|obli|-(bold)?it$|^cm(bx)?(ti|sl)|^(sf|ec)(ti|bi|sl)", re.I)
 _MONO = re.compile(r"mono(?!type)|courier|consol|menlo|monaco|typewriter|code(?!c)|^(cm|sf|ec|tx)(sl|i)?tt|monl", re.I)
 _MATH = re.compile(r"math|^cm(mi|sy|ex|bsy)|^ms[ab]m|^r?(tx|px)(mi|sy|ex)|^mt-?(mi|sy|ex)|^eu[fsr]m", re.I)
-_DINGBATS = re.compile(r"dings|dingbat", re.I)
+_SYMBOLS = re.compile(r"^symbol|(wing|web)dings[ -]?[23]?|zapfdingbats")
 _ITALIC_FLAG, _FORCE_BOLD_FLAG = 1 << 6, 1 << 18
 
 
@@ -52,7 +52,6 @@ def _style(address: int, mode: int, size: float, *numbers: Any) -> Style:
     height = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
     angle = math.degrees(math.atan2(b * size, a * size))
     turn = 90 * round(angle / 90) if math.isfinite(angle) else 0
-    symbols = "dingbats" if _DINGBATS.search(name) else "symbol" if name.lower().startswith("symbol") else ""
     return Style(
         size=round(height, 1) if 0.05 < height < 1e4 else 0.1,
         # Word thickens a font that has no bold face by drawing its outline too.
@@ -60,7 +59,7 @@ def _style(address: int, mode: int, size: float, *numbers: Any) -> Style:
         italic=bool(_ITALIC.search(name) or flags & _ITALIC_FLAG),
         mono=bool(_MONO.search(name)) and "unicode" not in name.lower(),
         math=bool(_MATH.search(name)),
-        symbols=symbols,
+        symbols=found[0] if (found := _SYMBOLS.search(name.lower())) else "",
         colour=red << 16 | green << 8 | blue,
         invisible=mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or alpha == 0,
         turn=(round(angle) if abs(angle - turn) > 10 else turn) % 360,

@@ -1,9 +1,10 @@
 """A page's rules, shaded boxes and pictures."""
 
 import ctypes
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -18,51 +19,65 @@ _MOST_RULES = 1_500  # more are a chart's or a map's
 _DEEPEST_FORM = 12
 
 
-def read_graphics(source: pdfium.PdfPage, page: Page, matrix: native.Matrix) -> None:
+class Painted(NamedTuple):
+    address: int
+    kind: str  # "text", "picture" or "shape"
+    box: Box
+
+
+def read_graphics(source: pdfium.PdfPage, page: Page, matrix: pdfium.PdfMatrix) -> list[Painted]:
+    """Returns the page's text and whatever could cover it, in the order of painting."""
     handle = ctypes.cast(source.raw, ctypes.c_void_p)
     objects = (native.page_object(handle, index) for index in range(raw.FPDFPage_CountObjects(source)))
-    _GraphicsReader(page).read(objects, matrix, 0)
+    reader = _GraphicsReader(page)
+    reader.read(objects, matrix, 0)
     page.across, page.down = _joined(page.across), _joined(page.down)
     if len(page.across) + len(page.down) > _MOST_RULES:
         page.across, page.down = [], []
+    return reader.painted
 
 
 class _GraphicsReader:
     def __init__(self, page: Page) -> None:
+        self.painted: list[Painted] = []
         self._page = page
         self._numbers, self._number_at = native.outputs(ctypes.c_float, 4)
         self._colour, self._colour_at = native.outputs(ctypes.c_uint, 4)
 
-    def read(self, objects: Iterator[native.Handle], matrix: native.Matrix, depth: int) -> None:
+    def read(self, objects: Iterable[native.Handle], matrix: pdfium.PdfMatrix, depth: int) -> None:
         for handle in objects:
-            kind = native.object_type(handle)
-            if kind == raw.FPDF_PAGEOBJ_TEXT or not native.object_bounds(handle, *self._number_at):
+            if not native.object_bounds(handle, *self._number_at):
                 continue
-            box = matrix.box(*self._numbers[:])
+            kind, box, address = native.object_type(handle), native.box_of(matrix, *self._numbers[:]), handle.value or 0
             if not -1e6 < sum(box) < 1e6:
                 continue
+            if kind == raw.FPDF_PAGEOBJ_TEXT:
+                self.painted.append(Painted(address, "text", box))
+                continue
             checked = ctypes.cast(handle, raw.FPDF_PAGEOBJECT)
-            if kind == raw.FPDF_PAGEOBJ_PATH:
-                self._read_path(checked, box, matrix)
-            elif kind == raw.FPDF_PAGEOBJ_IMAGE:
-                # Some TeX drivers draw rules as stretched one-pixel images.
-                if not self._add_if_thin(box):
-                    self._page.pictures.append(box)
+            raw.FPDFPageObj_GetMatrix(checked, found := raw.FS_MATRIX())
+            own = pdfium.PdfMatrix.from_raw(found).multiply(matrix)
+            if kind == raw.FPDF_PAGEOBJ_SHADING or (kind == raw.FPDF_PAGEOBJ_PATH and self._path(checked, box, own)):
+                self.painted.append(Painted(address, "shape", box))
+            # Some TeX drivers draw rules as stretched one-pixel images.
+            elif kind == raw.FPDF_PAGEOBJ_IMAGE and not self._add_if_thin(box):
+                self._page.pictures.append(box)
+                self.painted.append(Painted(address, "picture", box))
             elif kind == raw.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
                 indexes = map(ctypes.c_ulong, range(raw.FPDFFormObj_CountObjects(checked)))
-                inner = iter([native.form_object(handle, index) for index in indexes])
-                self.read(inner, _own_matrix(checked).then(matrix), depth + 1)
+                self.read([native.form_object(handle, index) for index in indexes], own, depth + 1)
 
-    def _read_path(self, path: Any, box: Box, matrix: native.Matrix) -> None:
+    def _path(self, path: Any, box: Box, matrix: pdfium.PdfMatrix) -> bool:
+        """Note the path's rules and fill. Returns whether it is broad enough to hide a letter."""
         filled, stroked = ctypes.c_int(), ctypes.c_int()
         raw.FPDFPath_GetDrawMode(path, filled, stroked)
         if not (filled.value or stroked.value):
-            return
+            return False
         width, height = box.x1 - box.x0, box.bottom - box.top
-        if 2 < width < 12 and abs(width - height) < 0.2 * width:
+        if 2 < width < 30 and abs(width - height) < 0.2 * width:
             self._page.dots.append(box)
         if self._add_if_thin(box):
-            return
+            return False
         count = raw.FPDFPath_CountSegments(path)
         if filled.value and native.object_fill(path, *self._colour_at):
             red, green, blue, alpha = self._colour[:]
@@ -70,25 +85,32 @@ class _GraphicsReader:
                 self._page.fills.append((box, colour))
         if count > _MOST_SEGMENTS:
             self._page.curves += count // 20
-        elif stroked.value or count > 5:
-            for points in self._straight_parts(path, count, _own_matrix(path).then(matrix)):
-                if stroked.value:
-                    for (x0, y0), (x1, y1) in pairwise(points):
-                        if min(abs(x1 - x0), abs(y1 - y0)) < 1:
-                            self._add_if_thin(Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)))
-                elif len(points) >= 4:
-                    xs, ys = zip(*points, strict=True)
-                    self._add_if_thin(Box(min(xs), min(ys), max(xs), max(ys)))
+            return True
+        parts = self._straight_parts(path, count, matrix)
+        for points in parts:
+            edges = [Box.around(ends) for ends in pairwise(points)]
+            square = [edge for edge in edges if min(edge.width, edge.bottom - edge.top) < 1]
+            if stroked.value:
+                for edge in square:
+                    self._add_if_thin(edge)
+            elif len(points) >= 4 and count > 5:
+                self._add_if_thin(Box.around(points))
+            if len(parts) < 3 and count < 20 and len(edges) - len(square) > 1:
+                self._page.arrows.append(box)
+        runs_along = parts and abs(parts[-1][-1][0] - parts[0][0][0]) > 0.7 * width
+        if runs_along and not filled.value and height < min(width / 2, 20):
+            self._page.strokes.append(Rule(box.centre[1], box.x0, box.x1))
+        raw.FPDFPageObj_GetStrokeWidth(path, pen := ctypes.c_float())
+        return bool(filled.value) or pen.value * math.hypot(matrix.a, matrix.b) > _THIN
 
-    def _straight_parts(self, path: Any, count: int, matrix: native.Matrix) -> list[list[tuple[float, float]]]:
+    def _straight_parts(self, path: Any, count: int, matrix: pdfium.PdfMatrix) -> list[list[tuple[float, float]]]:
         parts: list[list[tuple[float, float]]] = []
         for index in range(count):
             segment = native.path_segment(path, index)
             native.segment_point(segment, *self._number_at[:2])
-            kind = native.segment_type(segment)
-            if kind != raw.FPDF_SEGMENT_LINETO or not parts:
+            if native.segment_type(segment) != raw.FPDF_SEGMENT_LINETO or not parts:
                 parts.append([])
-            parts[-1].append(matrix.point(*self._numbers[:2]))
+            parts[-1].append(matrix.on_point(*self._numbers[:2]))
         self._page.curves += sum(len(points) == 1 for points in parts) // 12
         return parts
 
@@ -104,20 +126,14 @@ class _GraphicsReader:
         return True
 
 
-def _own_matrix(page_object: Any) -> native.Matrix:
-    found = raw.FS_MATRIX(1, 0, 0, 1, 0, 0)
-    raw.FPDFPageObj_GetMatrix(page_object, found)
-    return native.Matrix(found.a, found.b, found.c, found.d, found.e, found.f)
-
-
 def _joined(rules: list[Rule]) -> list[Rule]:
     """Word processors draw a rule cell by cell."""
-    levelled: list[Rule] = []
-    for rule in sorted(rules):
-        near = levelled and rule.at - levelled[-1].at < 1
-        levelled.append(Rule(levelled[-1].at, rule.start, rule.end) if near else rule)
+    levels: dict[float, float] = {}
+    level = -math.inf
+    for at in sorted({rule.at for rule in rules}):
+        levels[at] = level = level if at - level < 1 else at
     joined: list[Rule] = []
-    for piece in sorted(levelled):
+    for piece in sorted(rule._replace(at=levels[rule.at]) for rule in rules):
         if joined and piece.at == joined[-1].at and piece.start <= joined[-1].end + _THIN:
             joined[-1] = joined[-1]._replace(end=max(joined[-1].end, piece.end))
         else:

@@ -1,72 +1,83 @@
-"""Text that is in the file but that nobody sees on the page, such as answers in white or under a black box."""
+"""Text that is in the file but that nobody sees on the page, such as answers in white or under a box.
 
-from typing import NamedTuple
+Colours and the order of painting only raise a suspicion. A character is unseen if the page looks the same without it.
+"""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
 import pypdfium2 as pdfium
 
-from plugins.parsers.pdf.extraction.graphics import WHITE
+from plugins.parsers.pdf.extraction.graphics import WHITE, Painted
+from plugins.parsers.pdf.extraction.pictures import Picture, render
+from plugins.parsers.pdf.extraction.words import WordReader
 from plugins.parsers.pdf.model import Page, Word
 
-_MOST_PIXELS = 25_000_000
-_LEAST_CONTRAST = 6  # grey levels
+_SCALE = 2
+_LEAST_CONTRAST = 10  # grey levels
+_LEAST_INK = 0.07  # of a character's box: less is the tip of a letter that a box did not quite cover
 
 
-class Picture(NamedTuple):
-    pixels: bytes  # grey, row by row
-    width: int
-    height: int
-    stride: int
-    scale: float  # pixels a point
+def drop_unseen(source: pdfium.PdfPage, page: Page, reader: WordReader, painted: list[Painted]) -> None:
+    """Remove the characters that are off the page or leave no mark on it."""
+    unseen = _unseen_characters(source, page, reader, painted)
+    words = reader.words(without=unseen) if unseen else page.words
+    page.words = [word for word in words if _is_on_the_page(word, page)]
+    if unseen or len(page.words) < len(words):
+        page.withheld.add("invisible text")
 
 
-def render(source: pdfium.PdfPage, rotation: int, scale: float) -> Picture:
-    """The page turned clockwise by `rotation`, whatever turn the file asks for."""
-    width, height = source.get_size()
-    scale = min(scale, (_MOST_PIXELS / max(width * height, 1)) ** 0.5)
-    bitmap = source.render(scale=scale, rotation=(rotation - source.get_rotation()) % 360, grayscale=True)
-    try:
-        return Picture(bytes(bitmap.buffer), bitmap.width, bitmap.height, bitmap.stride, scale)
-    finally:
-        bitmap.close()
+def _is_on_the_page(word: Word, page: Page) -> bool:
+    if word.style.invisible:  # on a picture, it is a scan's text layer
+        return any(box.holds(*word.centre) for box in page.pictures)
+    return word.x1 > 0 and word.x0 < page.width and 0 < word.base < page.height + word.style.size / 2
 
 
-def drop_unseen(source: pdfium.PdfPage, page: Page) -> bool:
-    """Remove the words that are off the page or leave no mark on it. Says whether there were any."""
-    count = len(page.words)
-    page.words = [
-        word
-        for word in page.words
-        if word.x1 > 0 and word.x0 < page.width and 0 < word.base < page.height + word.style.size / 2
-    ]
+def _unseen_characters(source: pdfium.PdfPage, page: Page, reader: WordReader, painted: list[Painted]) -> set[int]:
     colours = {colour for _, colour in page.fills} | {WHITE}
-    suspects = [
-        word
-        for word in page.words
-        if (word.style.invisible or word.style.colour in colours) and word.style.turn == page.turn
-        if _may_be_unseen(word, page)
-    ]
-    if suspects:
-        picture = render(source, page.turn, 1.5)
-        unseen = {word.order for word in suspects if _is_blank(picture, word)}
-        page.words = [word for word in page.words if word.order not in unseen]
-    return len(page.words) < count
+    faint = [word for word in page.words if word.style.colour in colours and _is_like_its_background(word, page)]
+    suspects = set(_painted_over(painted, "text", ("shape", "picture")))
+    if places := _places(faint):
+        suspects |= {address for index, address, _ in reader.characters() if index in places}
+    # What shows of a scan's text layer is the scan: where it shows, the page differs from a blank one.
+    is_scan = any(word.style.invisible for word in page.words) and any(_painted_over(painted, "picture", ("shape",)))
+    scans = {one.address for one in painted if is_scan and one.kind == "picture"}
+    if not suspects and not scans:
+        return set()
+    # Text that was typed over other text must not be taken for a sign of it.
+    lower = set(_painted_over([one for one in painted if one.address in suspects], "text", ("text",)))
+    layers = [layer for layer in (lower, suspects - lower, scans) if layer]
+    steps = [render(source, page.turn, _SCALE, set().union(*layers[:count])) for count in range(len(layers) + 1)]
+    marks = [Picture(abs(a.pixels - b.pixels), a.scale) for a, b in pairwise(steps)]
+    mark_of = {address: mark for layer, mark in zip(layers, marks, strict=True) for address in layer}
+    recognised = [word for word in page.words if scans and word.style.invisible]
+    unseen = _places([word for word in recognised if marks[-1].contrast(word.box.inset(1)) < _LEAST_CONTRAST])
+    for index, address, style in reader.characters():
+        if address in mark_of and not style.invisible and (box := reader.ink_box(index)).width:
+            pixels = mark_of[address].within(box)
+            if np.count_nonzero(pixels > _LEAST_CONTRAST) < _LEAST_INK * pixels.size:
+                unseen.add(index)
+    return unseen
 
 
-def _may_be_unseen(word: Word, page: Page) -> bool:
-    x, y = word.centre
-    if any(colour == word.style.colour and box.holds(x, y) for box, colour in page.fills[-200:]):
-        return True
-    # Invisible text on a picture is a scan's text layer.
-    if not (word.style.invisible or word.style.colour == WHITE) or any(box.holds(x, y) for box in page.pictures):
-        return False
-    return word.style.invisible or not any(box.holds(x, y) for box, _ in page.fills)
+def _places(words: list[Word]) -> set[int]:
+    return {index for word in words for index in range(word.order, word.order + len(word.text))}
 
 
-def _is_blank(picture: Picture, word: Word) -> bool:
-    if not any(character.isalnum() for character in word.text):
-        return word.style.invisible
-    scale, size = picture.scale, word.style.size
-    left, right = max(int(word.x0 * scale) + 2, 0), min(int(word.x1 * scale) - 1, picture.width)
-    rows = range(max(int((word.base - 0.5 * size) * scale), 0), min(int(word.base * scale), picture.height))
-    pixels = b"".join(picture.pixels[row * picture.stride + left : row * picture.stride + right] for row in rows)
-    return not pixels or max(pixels) - min(pixels) < _LEAST_CONTRAST
+def _painted_over(painted: list[Painted], kind: str, by: tuple[str, ...]) -> Iterator[int]:
+    """The objects of one kind whose middle a later object overlaps."""
+    x0, top, x1, bottom = np.array([one.box for one in painted]).reshape(-1, 4).T
+    rim = 0.3 * np.minimum(x1 - x0, bottom - top) * (kind == "text")
+    waiting = np.array([one.kind == kind for one in painted], bool)
+    for place, (_, other, box) in enumerate(painted):
+        if other in by:
+            met = (x0 + rim < box.x1) & (box.x0 < x1 - rim) & (top + rim < box.bottom) & (box.top < bottom - rim)
+            for index in np.flatnonzero((met & waiting)[:place]):
+                waiting[index] = False
+                yield painted[index].address
+
+
+def _is_like_its_background(word: Word, page: Page) -> bool:
+    behind = {colour for box, colour in page.fills[-200:] if box.holds(*word.centre)}
+    return word.style.colour in (behind or {WHITE})

@@ -1,9 +1,10 @@
 """PDFium's functions that are called for every character or object, without checking arguments or releasing the GIL."""
 
 import ctypes
-from typing import Any, NamedTuple
+from typing import Any
 
 import pypdfium2.raw as raw
+from pypdfium2 import PdfMatrix
 
 from plugins.parsers.pdf.model import Box
 
@@ -45,34 +46,17 @@ def outputs(kind: Any, count: int) -> tuple[Any, tuple[Any, ...]]:
     return values, tuple(ctypes.byref(values, index * ctypes.sizeof(kind)) for index in range(count))
 
 
-class Matrix(NamedTuple):
-    a: float
-    b: float
-    c: float
-    d: float
-    e: float
-    f: float
-
-    def point(self, x: float, y: float) -> tuple[float, float]:
-        a, b, c, d, e, f = self
-        return a * x + c * y + e, b * x + d * y + f
-
-    def box(self, left: float, bottom: float, right: float, top: float) -> Box:
-        (x0, y0), (x1, y1) = self.point(left, bottom), self.point(right, top)
-        return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
-
-    def then(self, outer: "Matrix") -> "Matrix":
-        a, b, c, d, e, f = self
-        p, q, r, s, _, _ = outer
-        return Matrix(a * p + b * r, a * q + b * s, c * p + d * r, c * q + d * s, *outer.point(e, f))
+def box_of(matrix: PdfMatrix, left: float, bottom: float, right: float, top: float) -> Box:
+    (x0, y0), (x1, y1) = matrix.on_point(left, bottom), matrix.on_point(right, top)
+    return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
 
 
-def upright(bounds: tuple[float, float, float, float], turn: int) -> Matrix:
+def upright(bounds: tuple[float, float, float, float], turn: int) -> PdfMatrix:
     """From a page's own coordinates to ours, for text that runs at `turn` degrees."""
     left, bottom, right, top = bounds
     return {
-        0: Matrix(1, 0, 0, -1, -left, top),
-        90: Matrix(0, 1, 1, 0, -bottom, -left),
-        180: Matrix(-1, 0, 0, 1, right, -bottom),
-        270: Matrix(0, -1, -1, 0, top, right),
+        0: PdfMatrix(1, 0, 0, -1, -left, top),
+        90: PdfMatrix(0, 1, 1, 0, -bottom, -left),
+        180: PdfMatrix(-1, 0, 0, 1, right, -bottom),
+        270: PdfMatrix(0, -1, -1, 0, top, right),
     }[turn]

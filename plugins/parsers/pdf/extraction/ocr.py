@@ -6,22 +6,22 @@ import re
 import shutil
 import subprocess
 import time
+from contextlib import suppress
 from functools import cached_property
 from statistics import median
 
 import pypdfium2 as pdfium
 
 from plugins.parsers.pdf.characters import clean
-from plugins.parsers.pdf.extraction.hidden_text import Picture, render
+from plugins.parsers.pdf.extraction.pictures import Picture, render
 from plugins.parsers.pdf.model import Page, Style, Word
 
 _SCALE = 300 / 72
 _SECONDS_A_PAGE = 120
 _SURE, _LEGIBLE = 70, 45  # Tesseract's mean confidence, out of 100
 _PACKS = dict(
-    pair.split(":")
-    for pair in re.findall(
-        r"\S+",
+    re.findall(
+        r"(\w+):(\w+)",
         "af:afr am:amh ar:ara az:aze be:bel bg:bul bn:ben bs:bos ca:cat cs:ces cy:cym da:dan de:deu el:ell en:eng "
         "es:spa et:est eu:eus fa:fas fi:fin fr:fra ga:gle gl:glg gu:guj he:heb hi:hin hr:hrv hu:hun hy:hye id:ind "
         "is:isl it:ita ja:jpn ka:kat kk:kaz km:khm kn:kan ko:kor la:lat lt:lit lv:lav mk:mkd ml:mal mn:mon mr:mar "
@@ -45,22 +45,22 @@ class Tesseract:
         self._deadline = time.monotonic() + seconds
         self.language_warning = ""
 
-    def read(self, source: pdfium.PdfPage, number: int, rotation: int) -> Page:
-        """The words in the page's picture; none, if nothing in it is legible."""
+    def read(self, source: pdfium.PdfPage, page: Page, without: list[int]) -> Page:
+        """The words in the page's picture, less the objects at these addresses; none, if nothing is legible."""
         if self._program is None:
             raise OcrFailed(
                 "the text recognition program Tesseract is not installed. Install it (the package tesseract-ocr) "
                 "and upload the file again, or upload a copy whose text can be selected"
             )
-        packs = self._packs
-        picture = render(source, rotation, _SCALE)
-        page, confidence = self._recognise(picture, number, packs)
-        if page.words and confidence < _SURE and (turn := self._turn_needed(picture)):
-            turned = self._recognise(render(source, rotation + turn, _SCALE), number, packs)
-            page, confidence = max((page, confidence), turned, key=lambda result: result[1])
+        rotation = source.get_rotation() if without else page.turn  # a stamp may run up the margin
+        picture = render(source, rotation, _SCALE, without)
+        seen, confidence = self._recognise(picture, page.number, rotation)
+        if seen.words and confidence < _SURE and (turn := self._turn_needed(picture)):
+            turned = self._recognise(render(source, rotation + turn, _SCALE, without), page.number, rotation + turn)
+            seen, confidence = max((seen, confidence), turned, key=lambda result: result[1])
         if confidence < _LEGIBLE:
-            page.words = []
-        return page
+            seen.words = []
+        return seen
 
     @cached_property
     def _packs(self) -> str:
@@ -77,20 +77,19 @@ class Tesseract:
         )
         return "eng"
 
-    def _recognise(self, picture: Picture, number: int, packs: str) -> tuple[Page, float]:
-        options = ["-l", packs, "--dpi", str(round(picture.scale * 72)), "-c", "tessedit_create_hocr=1"]
-        words, confidence = _words(self._run(["stdin", "stdout", *options], picture), picture.scale)
-        return Page(number, picture.width / picture.scale, picture.height / picture.scale, words), confidence
+    def _recognise(self, picture: Picture, number: int, rotation: int) -> tuple[Page, float]:
+        options = ["-l", self._packs, "--dpi", str(round(picture.scale * 72)), "-c", "tessedit_create_hocr=1"]
+        words, confidence = _words(self._run(["stdin", "stdout", *options], picture), picture.scale, rotation % 360)
+        height, width = (length / picture.scale for length in picture.pixels.shape)
+        return Page(number, width, height, words, turn=rotation % 360), confidence
 
     def _turn_needed(self, picture: Picture) -> int:
-        try:
-            found = re.search(r"Rotate: (\d+)", self._run(["stdin", "stdout", "--psm", "0"], picture))
-        except OcrFailed:  # too little text to tell, or no orientation pack
-            return 0
-        return int(found[1]) if found else 0
+        with suppress(OcrFailed):  # too little text to tell, or no orientation pack
+            return sum(map(int, re.findall(r"Rotate: (\d+)", self._run(["stdin", "stdout", "--psm", "0"], picture))))
+        return 0
 
     def _run(self, arguments: list[str], picture: Picture | None = None) -> str:
-        image = b"P5 %d %d 255\n%b" % (picture.stride, picture.height, picture.pixels) if picture else b""
+        image = b"P5 %d %d 255\n" % picture.pixels.shape[::-1] + picture.pixels.astype("B").data if picture else b""
         seconds = min(_SECONDS_A_PAGE, self._deadline - time.monotonic())
         too_slow = OcrFailed("text recognition ran out of time. Split the file and upload the parts")
         if seconds <= 0:
@@ -107,17 +106,12 @@ class Tesseract:
         except subprocess.TimeoutExpired:
             raise too_slow from None
         except (OSError, subprocess.CalledProcessError) as error:
-            raise OcrFailed(
-                "Tesseract failed. Check its installation, or upload a copy whose text can be selected"
-            ) from error
+            remedy = "Check its installation, or upload a copy whose text can be selected"
+            raise OcrFailed(f"Tesseract failed. {remedy}") from error
         return done.stdout.decode("utf-8", "replace")
 
 
-def _starts_an_item(line: str) -> bool:
-    return any(markup[:1].isupper() for _, _, markup in _WORD.findall(line)[1:2])
-
-
-def _words(hocr: str, scale: float) -> tuple[list[Word], float]:
+def _words(hocr: str, scale: float, turn: int) -> tuple[list[Word], float]:
     pieces = _LINE.split(hocr)[1:]
     lines = []
     for box, properties, content in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
@@ -133,10 +127,12 @@ def _words(hocr: str, scale: float) -> tuple[list[Word], float]:
     confidences = []
     for left, base, _, size, content, level in lines:
         # Measured heights waver, and each would otherwise count as a font size of its own.
-        style = Style(max(round((usual if 0.7 < size / usual < 1.3 else size) / scale), 2))
-        for place, (box, confidence, markup) in enumerate(_WORD.findall(content)):
+        style = Style(max(round((usual if 0.7 < size / usual < 1.3 else size) / scale), 2), turn=turn)
+        found = _WORD.findall(content)
+        starts_an_item = any(markup[:1].isupper() for _, _, markup in found[1:2])
+        for place, (box, confidence, markup) in enumerate(found):
             if text := clean(html.unescape(re.sub("<[^>]*>", "", markup)).strip()):
-                text = "•" if place == 0 and text in _MISREAD_BULLETS and _starts_an_item(content) else text
+                text = "•" if place == 0 and text in _MISREAD_BULLETS and starts_an_item else text
                 x0, _, x1, _ = ((float(value) + skew * base) / scale for value in box.split())
                 words.append(Word(text, x0, x1, (base - skew * left) / scale, style, 6 * len(words)))
                 confidences.append(int(confidence) if level else 0)  # a sideways line has no baseline

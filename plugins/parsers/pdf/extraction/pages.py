@@ -1,20 +1,27 @@
 """Gets each page's words, from its text or else from its picture, and notes what staff should know."""
 
 from collections import defaultdict
+from contextlib import closing
+from dataclasses import replace
+from itertools import groupby
 
+import numpy as np
 import pypdfium2 as pdfium
-import pypdfium2.raw as raw
 
 from plugins.parsers.pdf.characters import UNKNOWN, clean, guess_unmapped
+from plugins.parsers.pdf.extraction import native
+from plugins.parsers.pdf.extraction.annotations import AnnotatedPage
+from plugins.parsers.pdf.extraction.boxes import add_choice, read_drawn_boxes
 from plugins.parsers.pdf.extraction.graphics import read_graphics
 from plugins.parsers.pdf.extraction.hidden_text import drop_unseen
 from plugins.parsers.pdf.extraction.ocr import OcrFailed, Tesseract
-from plugins.parsers.pdf.extraction.words import read_words
-from plugins.parsers.pdf.model import Box, Page
+from plugins.parsers.pdf.extraction.pictures import INK, render
+from plugins.parsers.pdf.extraction.words import WordReader
+from plugins.parsers.pdf.model import Page
 from ragcore import SourceFile
 
 _FEW_WORDS = 25
-_PART_OF_THE_PAGE = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
+_FEWEST_EDGES = 300  # between print and paper, in a picture that holds a few words
 _OCR_SHARE_OF_TIME = 0.8  # the pages read by then are worth more than a time-out
 
 
@@ -24,50 +31,72 @@ class PageReader:
         self.unread: defaultdict[str, list[int]] = defaultdict(list)  # by cause and remedy
         self._recognised: list[int] = []
         self._garbled: list[int] = []
-        self._withheld: defaultdict[str, list[int]] = defaultdict(list)
+        self._backdrops: set[int] = set()
 
     def read(self, document: pdfium.PdfDocument, number: int) -> Page:
         try:
-            source = self._load(document, number)
-            try:
-                return self._read(source, number)
-            finally:
-                source.close()
+            annotated = AnnotatedPage(document, number)
+            with closing(annotated.source):
+                return self._read(annotated, number)
         except pdfium.PdfiumError:
             self.unread["the file is damaged there. Save or export it as PDF again"].append(number)
             return Page(number, 1, 1)
 
-    def _read(self, source: pdfium.PdfPage, number: int) -> Page:
-        page, matrix = read_words(source, number)
-        read_graphics(source, page, matrix)
-        if drop_unseen(source, page):
-            self._withheld["invisible text"].append(number)
-        garbled = _decode(page)
-        if garbled > 0.3 or _is_a_picture(page):
+    def _read(self, annotated: AnnotatedPage, number: int) -> Page:
+        source, reader = annotated.source, WordReader(annotated.source, number)
+        page = reader.page
+        painted = read_graphics(source, page, reader.matrix)
+        drop_unseen(source, page, reader, painted)
+        page.withheld |= annotated.withheld
+        garbled, texts = _decode(page), [one.address for one in painted if one.kind == "text"]
+        if garbled > 0.3:
             page.words = [word for word in page.words if UNKNOWN not in word.text]
-            return self._recognise(source, page, replace_text=garbled > 0.3)
-        if garbled > 0.01:
+            page = self._recognise(source, page, [])
+        elif self._is_a_picture(source, page, texts):
+            page = self._recognise(source, page, texts)
+        elif garbled > 0.01:
             self._garbled.append(number)
+        for text, bounds in annotated.choices:
+            add_choice(text, native.box_of(reader.matrix, *bounds), page)
+        read_drawn_boxes(source, page)
+        page.drawings = [native.box_of(reader.matrix, *bounds) for bounds in annotated.drawings]
         return page
 
-    def _recognise(self, source: pdfium.PdfPage, page: Page, replace_text: bool) -> Page:
+    def _is_a_picture(self, source: pdfium.PdfPage, page: Page, texts: list[int]) -> bool:
+        if sum(word.style.invisible for word in page.words) > _FEW_WORDS:  # a scan that has its own text layer
+            return False
+        share = sum(box.width * (box.bottom - box.top) for box in page.pictures) / max(page.width * page.height, 1)
+        if len(page.words) <= _FEW_WORDS and all(not 0.1 < word.base / page.height < 0.9 for word in page.words):
+            return share > (0.1 if page.words else 0.01) or page.curves > 10
+        if share < (0.3 if len(page.words) <= _FEW_WORDS and page.height > page.width else 0.5):
+            return False
+        # Beside typed text, a picture may as well be a photograph, or the backdrop of every page.
+        picture = render(source, page.turn, 1, texts)
+        is_new = (key := hash(picture.pixels.tobytes())) not in self._backdrops
+        self._backdrops.add(key)
+        pixels = picture.within(max(page.pictures, key=lambda box: box.width * (box.bottom - box.top)))
+        is_on_paper = pixels.size > 0 and np.mean(abs(pixels - np.median(pixels)) < INK / 2) > 0.5
+        return bool(is_new and is_on_paper and np.sum(abs(np.diff(pixels)) > INK) > _FEWEST_EDGES)
+
+    def _recognise(self, source: pdfium.PdfPage, page: Page, typed: list[int]) -> Page:
+        """The page with the words of its picture. The `typed` objects are left out of that, being read already."""
         try:
-            seen = self._tesseract.read(source, page.number, page.turn if page.words else source.get_rotation())
+            seen = self._tesseract.read(source, page, typed)
         except OcrFailed as failure:
             self.unread[f"there is only a picture of the text, and {failure}"].append(page.number)
             return page
-        if not seen.words and (replace_text or not page.words):
+        if not seen.words and not (typed and page.words):
             self.unread["no legible text was found there. If there is some, upload a clearer copy"].append(page.number)
-        if len(seen.words) <= (0 if replace_text else len(page.words) + 3 * bool(page.words)):
+        known = [word.box.inset(-2) for word in page.words if word.style.invisible or not typed]
+        words = [word for word in seen.words if not any(box.holds(*word.centre) for box in known)]
+        if len(words) <= 3 * bool(typed and page.words):
             return page
         self._recognised.append(page.number)
-        if abs(seen.width - page.width) < 2:
-            typed = [Box(word.x0 - 2, word.base - word.style.size, word.x1 + 2, word.base + 2) for word in page.words]
-            seen.words = [word for word in seen.words if not any(box.holds(*word.centre) for box in typed)]
-            for word in page.words:
-                word.style = word.style._replace(turn=(word.style.turn - page.turn) % 360)
-            seen.words += page.words
-        return seen
+        if seen.turn != page.turn:
+            stamp = [replace(word, text=" ".join(word.text for word in page.words)) for word in page.words[:1]]
+            page = replace(seen, words=stamp, withheld=page.withheld)
+        page.words = words + [replace(word, order=word.order + words[-1].order + 99) for word in page.words]
+        return page
 
     def warnings(self) -> tuple[str, ...]:
         found = [f"Could not read {name_pages(numbers)}: {cause}." for cause, numbers in self.unread.items()]
@@ -80,28 +109,6 @@ class PageReader:
                 "say what they are. Upload the original document, or export it as PDF again."
             )
         return tuple(found)
-
-    def withheld(self) -> tuple[str, ...]:
-        return tuple(f"{what} on {name_pages(numbers)}" for what, numbers in self._withheld.items())
-
-    def _load(self, document: pdfium.PdfDocument, number: int) -> pdfium.PdfPage:
-        """The page, with what was typed into its fields and text boxes made part of it. The file is not changed."""
-        page = document[number - 1]
-        kinds, unread = set(), set()
-        for position in range(raw.FPDFPage_GetAnnotCount(page)):
-            annotation = raw.FPDFPage_GetAnnot(page, position)
-            kinds.add(kind := raw.FPDFAnnot_GetSubtype(annotation))
-            is_hidden = raw.FPDFAnnot_GetFlags(annotation) & (raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW)
-            if kind not in _PART_OF_THE_PAGE or is_hidden:
-                unread.add("attachments" if kind == raw.FPDF_ANNOT_FILEATTACHMENT else "comments")
-            raw.FPDFPage_CloseAnnot(annotation)
-        for what in sorted(unread):
-            self._withheld[what].append(number)
-        if kinds & {raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STRIKEOUT, raw.FPDF_ANNOT_SQUARE}:
-            raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
-            page.close()
-            return document[number - 1]
-        return page
 
 
 def _decode(page: Page) -> float:
@@ -122,23 +129,8 @@ def _decode(page: Page) -> float:
     return text.count(UNKNOWN) / max(len(text), 1)
 
 
-def _is_a_picture(page: Page) -> bool:
-    if len(page.words) > _FEW_WORDS:
-        return False
-    covered = sum((box.x1 - box.x0) * (box.bottom - box.top) for box in page.pictures) / max(
-        page.width * page.height, 1
-    )
-    if all(not 0.1 < word.base / page.height < 0.9 for word in page.words):  # at most a stamp or a page number
-        return covered > (0.1 if page.words else 0.01) or page.curves > 10
-    return covered > 0.3 and page.height > page.width  # on a slide, a large picture is a backdrop or a figure
-
-
 def name_pages(numbers: list[int]) -> str:
     """Such as "page 2" or "pages 1–3, 7"."""
-    runs: list[list[int]] = []
-    for number in numbers:
-        if runs and runs[-1][-1] == number - 1:
-            runs[-1][1:] = [number]
-        else:
-            runs.append([number])
-    return ("page " if len(numbers) == 1 else "pages ") + ", ".join("–".join(map(str, run)) for run in runs)
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    named = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return f"page {named}" if len(numbers) == 1 else f"pages {named}"

@@ -17,6 +17,7 @@ class Band:
     """One line, or all the lines of one row of a table."""
 
     rows: list[Row]
+    is_section: bool = False  # it names the rows below it, wherever it stands
 
     @property
     def spans(self) -> list[Span]:
@@ -75,19 +76,14 @@ def _by_order(rows: list[Row]) -> list[Band]:
     latest = 0  # the last band's furthest place in the file
     for index, row in enumerate(rows):
         goes_back = min(earliest[index : index + _LOOK_AHEAD]) < latest
-        if bands and _joins(bands[-1], row, goes_back):
+        is_near = bands and row[0].base - bands[-1].bottom < (2.6 if goes_back else 0.75) * row[0].size
+        if is_near and not (bands[-1].first.table or row[0].table):
             bands[-1].rows.append(row)
         else:
             bands.append(Band([row]))
             latest = 0
         latest = max(latest, *(span.order for span in row))
     return [part for band in bands for part in ([band] if _is_one_row(band) else [Band([row]) for row in band.rows])]
-
-
-def _joins(band: Band, row: Row, goes_back: bool) -> bool:
-    if band.first.table or row[0].table:
-        return False
-    return row[0].base - band.bottom < (2.6 if goes_back else 0.75) * row[0].size
 
 
 def _is_one_row(band: Band) -> bool:
@@ -99,8 +95,5 @@ def _is_one_row(band: Band) -> bool:
     # A table that the file gives column by column also goes back, but there every line fills every column.
     if (len(band.rows) == 2 and count < 4) or any(len(row) != count for row in band.rows):
         return True
-    return any(
-        len(above.words) > 1 and span.words[0].text[0].islower()
-        for upper, lower in pairwise(band.rows)
-        for above, span in zip(upper, lower, strict=True)
-    )
+    stacked = (pair for upper, lower in pairwise(band.rows) for pair in zip(upper, lower, strict=True))
+    return any(len(above.words) > 1 and span.words[0].text[0].islower() for above, span in stacked)

@@ -1,12 +1,13 @@
-"""Reading order: which text stands in columns, to be read one after the other."""
+"""Reading order: which text stands in columns or text boxes, to be read one after the other."""
 
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median
 
-from plugins.parsers.pdf.layout.lines import BULLETS, group_spans
+from plugins.parsers.pdf.layout.lines import BULLETS, group_spans, text_of
 from plugins.parsers.pdf.model import Row, Span
+from plugins.parsers.tables import is_value
 
 _GUTTER = 0.7  # in font sizes
 _DEEPEST = 8
@@ -22,6 +23,31 @@ def regions_of(rows: list[Row], depth: int = 0) -> list[list[Row]]:
     if best is None:
         return [rows]
     return [region for part in best for region in regions_of(group_spans(part), depth + 1)]
+
+
+def text_boxes(rows: list[Row]) -> list[list[Row]]:
+    """The regions of a slide. A file writes its text boxes one by one, wherever they stand."""
+    boxes: list[list[Span]] = []
+    for span in sorted((span for row in rows for span in row), key=lambda span: span.order):
+        if boxes and _is_in_the_box(boxes[-1], span, largest=max(row[0].size for row in rows[:3])):
+            boxes[-1].append(span)
+        else:
+            boxes.append([span])
+    return [group_spans(box) for box in boxes]
+
+
+def _is_in_the_box(box: list[Span], span: Span, largest: float) -> bool:
+    last, size = box[-1], max(box[-1].size, span.size)
+    if last.table or span.table or (last.size >= largest > 1.1 * span.size and box[0].size >= largest):  # a title
+        return False
+    is_code = [all(word.style.mono for word in one.words) for one in (last, span)]
+    gap = max(span.x0 - max(one.x1 for one in box), min(one.x0 for one in box) - span.x1) / size
+    drop = (span.base - last.base) / size
+    if abs(drop) < 0.9:
+        return (gap < 1.5 and span.x1 > last.x0) or all(is_code)
+    if len(box) == 1 and not any(is_code) and is_value(text_of(last.words)) != is_value(text_of(span.words)):
+        return False  # a timeline's date and its label
+    return is_code[0] == is_code[1] and gap < 1 and -1.5 < drop < (3.5 if abs(span.x0 - box[0].x0) < size else 2.2)
 
 
 def _splits(rows: list[Row]) -> Iterator[tuple[list[Span], list[Span], list[Span], list[Span]]]:

@@ -3,15 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Container
-from itertools import groupby, pairwise
+from itertools import pairwise
 from operator import attrgetter
 
-from plugins.parsers.pdf.characters import RIGHT_TO_LEFT, with_brackets_facing_in
+from plugins.parsers.pdf.characters import (
+    ARABIC,
+    RIGHT_TO_LEFT,
+    is_right_to_left,
+    logical_order,
+    with_brackets_facing_in,
+)
 from plugins.parsers.pdf.model import Line, Row, Span, Word
 
-BULLETS = "•◦▪▫■□●○◆◇♦❖➢➤►▶▸▹‣⁃∙·✓✔☐❑❒➔⮚★"
+CHOICES = "☐☑☒✓✔✗✘"  # they lead an item as a bullet does, and are part of what it says
+BULLETS = f"•◦▪▫■□●○◆◇♦❖➢➤►▶▸▹‣⁃∙·❑❒➔⮚★◉{CHOICES}"
 NUMBER = r"(?!\(\d{3})\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})[.)]|\[\d{1,3}\]"
-CROSSED_OUT = "[crossed out: "
 GAP = 0.85  # in font sizes: wider than a space, and no wider than the gap between two columns
 
 _MARKER = re.compile(rf"[{BULLETS}*∗o§–—−-]|{NUMBER}")
@@ -57,9 +63,8 @@ def _adopt(row: Row, neighbour: Row) -> None:
     """Move into `row` the neighbour's spans that touch a larger or longer one of its own."""
     for small in list(neighbour):
         for host in row:
-            lesser = small.size < 0.9 * host.size or (
-                small.size < 1.1 * host.size and len(small.words) < len(host.words)
-            )
+            shorter = len(small.words) < len(host.words)
+            lesser = small.size < (1.1 if shorter else 0.9) * host.size
             touches = small.x0 < host.x1 + GAP * host.size and host.x0 < small.x1 + GAP * host.size
             if lesser and touches and abs(small.base - host.base) < 0.6 * host.size and _is_part_of(small, host):
                 base = host.base
@@ -132,7 +137,7 @@ def _written_together(one: list[Word], other: list[Word]) -> bool:
 
 
 def _leads_an_item(word: Word, starts_the_row: bool) -> bool:
-    return bool(_MARKER.fullmatch(word.text)) if starts_the_row else word.text in "•◦▪●■"
+    return bool(_MARKER.fullmatch(word.text)) if starts_the_row else word.text in "•◦▪●■☐☑☒"
 
 
 def text_of(words: list[Word], right_to_left: bool = False) -> str:
@@ -144,6 +149,7 @@ def text_of(words: list[Word], right_to_left: bool = False) -> str:
         if last is not None:
             gap = word.x0 - last.x1
             apart = gap > 0.17 * word.style.size or (word.spaced and gap > -0.2 * size) or last.text in BULLETS
+            apart = apart or text in CHOICES
             script = _script(word, main) if word.style.size < 0.86 * size and (was or gap < 0.25 * size) else ""
             if script and script != was:
                 text = script + (f"({text})" if re.search(r"\w[-+−=/]\w", text) else text)
@@ -153,7 +159,7 @@ def text_of(words: list[Word], right_to_left: bool = False) -> str:
         last = word
     if right_to_left or (not (joined := "".join(parts)).isascii() and RIGHT_TO_LEFT.search(joined)):
         return _in_logical_order(parts, right_to_left)
-    return _with_crossings(words, right_to_left) if any(word.struck for word in words) else joined
+    return joined
 
 
 def _script(word: Word, main: Word) -> str:
@@ -164,17 +170,10 @@ def _script(word: Word, main: Word) -> str:
     return "_" if rise < -0.08 and (word.style.math or main.style.math) else ""
 
 
-def _with_crossings(words: list[Word], right_to_left: bool) -> str:
-    parts = []
-    for struck, run in groupby(words, key=attrgetter("struck")):
-        plain = [Word(word.text, word.x0, word.x1, word.base, word.style, word.order, word.spaced) for word in run]
-        text = text_of(plain, right_to_left)
-        parts.append(f"{CROSSED_OUT}{text}]" if struck else text)
-    return " ".join(parts)
-
-
 def _in_logical_order(parts: list[str], right_to_left: bool) -> str:
-    """Turn round each run of words that goes against the page's direction."""
+    """Turn round each run of words that goes against the line's direction, and read numbers by what they follow."""
+    if any(map(str.isalpha, text := "".join(parts))) and is_right_to_left(text) != right_to_left:
+        parts, right_to_left = parts[::-1], not right_to_left
 
     def direction(part: str) -> bool | None:
         return True if RIGHT_TO_LEFT.search(part) else False if any(map(str.isalpha, part)) else None
@@ -186,6 +185,12 @@ def _in_logical_order(parts: list[str], right_to_left: bool) -> str:
             start = None
         elif found is (not right_to_left):
             start, end = index if start is None else start, index + 1
+    before = ""  # the last word that has letters
+    for index, part in enumerate(parts):
+        in_right_to_left = RIGHT_TO_LEFT.search(before) if before else right_to_left
+        if in_right_to_left and any(map(str.isdigit, part)) and not RIGHT_TO_LEFT.search(part):
+            parts[index] = logical_order(list(part), bool(ARABIC.search(before)))
+        before = part if direction(part) is not None else before
     return with_brackets_facing_in("".join(parts))
 
 

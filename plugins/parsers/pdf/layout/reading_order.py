@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from plugins.parsers.pdf.characters import RIGHT_TO_LEFT
+from plugins.parsers.pdf.characters import is_right_to_left
 from plugins.parsers.pdf.layout.aligned_tables import with_aligned_tables
-from plugins.parsers.pdf.layout.columns import regions_of
+from plugins.parsers.pdf.layout.columns import regions_of, text_boxes
 from plugins.parsers.pdf.layout.lines import line_of, rows_of
 from plugins.parsers.pdf.layout.marks import add_drawn_bullets, apply_marks
 from plugins.parsers.pdf.layout.ruled_tables import take_tables
@@ -21,7 +21,8 @@ def lay_out(pages: list[Page]) -> tuple[list[Line | Table], list[tuple[int, str]
     sideways = [_sideways(page) for page in pages]
     repeats = Counter(word.text for word in sideways if word)
     for (page, rows), aside in zip(prepared, sideways, strict=True):
-        regions = regions_of(with_aligned_tables(rows, page, only_wrapped=True))
+        rows = with_aligned_tables(rows, page, before_columns=True)
+        regions = text_boxes(rows) if page.is_slide else regions_of(rows)
         if aside and (repeats[aside.text] < max(2, len(pages) / 2) or not rows):  # else a watermark or a margin stamp
             regions += [rows_of([aside])]
         for number, region in enumerate(regions):
@@ -34,22 +35,28 @@ def _rows(page: Page) -> list[Row]:
     apply_marks(page)
     add_drawn_bullets(page)
     tables = take_tables(page)
+    _stand_up_headers(page)
     rows = rows_of([word for word in page.words if word.style.turn == page.turn])
-    rows += [[Span.holding(table)] for table in tables]
-    return sorted(rows, key=lambda row: row[0].base)
+    return sorted(rows + [[Span.holding(table)] for table in tables], key=lambda row: row[0].base)
+
+
+def _stand_up_headers(page: Page) -> None:
+    """Turned lines that start level with each other are the names of the narrow columns below them."""
+    turned = [word for word in page.words if word.style.turn != page.turn and word.text.count(" ") < 6]
+    for word in [word for word in turned if sum(abs(word.base - other.base) < 6 for other in turned) > 1]:
+        if any(0 < other.base - word.base < 30 and abs(other.centre[0] - word.x0) < 20 for other in page.words):
+            word.style, page.unclear = word.style._replace(turn=page.turn), True
 
 
 def _sideways(page: Page) -> Word | None:
     """The text that runs in another direction than the page's, as one piece."""
     words = [word for word in page.words if word.style.turn != page.turn]
-    if not words:
-        return None
-    return Word(" ".join(word.text for word in words), 0, 1, page.height, words[0].style._replace(size=1), 0)
+    text = " ".join(word.text for word in words)
+    return Word(text, 0, 1, page.height, words[0].style._replace(size=1), 0) if words else None
 
 
 def _mirror_if_right_to_left(page: Page) -> None:
-    text = "".join([word.text for word in page.words])
-    if text.isascii() or 2 * len(RIGHT_TO_LEFT.findall(text)) <= sum(map(str.isalpha, text)):
+    if not is_right_to_left("".join([word.text for word in page.words])):
         return
     page.right_to_left, width = True, page.width
     for word in page.words:
@@ -68,7 +75,7 @@ def _region(rows: list[Row], number: int, page: Page) -> Iterator[Line | Table]:
     # One line that sticks out, such as a long address, does not show where the others wrap.
     right = ends[1] if len(ends) > 8 and ends[1] - ends[3] < 6 else max(ends, default=0)
     for item in items:
-        item.page = page.number
+        item.page, item.region = page.number, number
         if isinstance(item, Line):
-            item.region, item.left, item.right = number, left, right
+            item.left, item.right = left, right
         yield item

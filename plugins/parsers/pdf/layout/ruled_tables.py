@@ -11,6 +11,7 @@ _TOUCH = 3.0
 _NARROWEST_CELL = 5.0  # rules closer than this are one double rule
 _MOST_CELLS = 10_000
 _LONGEST_REPEATED = 12  # words of a cell that spans rows, and is repeated in each
+_Owners = list[list[tuple[int, int]]]
 _Cells = dict[tuple[int, int], list[Word]]
 
 
@@ -22,6 +23,7 @@ def take_tables(page: Page) -> list[Table]:
         ys = _edges([rule.at for rule in across], min(r.start for r in down), max(r.end for r in down))
         if len(xs) < 3 or len(ys) < 2 or len(xs) * len(ys) > _MOST_CELLS:
             continue
+        ys = _shaded_row_above(xs, ys[0], page) + ys
         box = Box(xs[0], ys[0], xs[-1], ys[-1])
         if len(ys) == 2 and _has_ruled_rows_below(box, page):
             continue
@@ -36,19 +38,20 @@ def _grids(page: Page) -> list[tuple[list[Rule], list[Rule]]]:
     """Sets of rules that touch one another, the largest first."""
     groups: list[tuple[set[Rule], list[Rule]]] = []
     for vertical in page.down:
-        met = {
-            rule
-            for rule in page.across
-            if vertical.start - _TOUCH <= rule.at <= vertical.end + _TOUCH
-            and rule.start - _TOUCH <= vertical.at <= rule.end + _TOUCH
-        }
-        if met:
+        level = (rule for rule in page.across if vertical.start - _TOUCH <= rule.at <= vertical.end + _TOUCH)
+        if met := {rule for rule in level if rule.start - _TOUCH <= vertical.at <= rule.end + _TOUCH}:
             linked = [group for group in groups if not met.isdisjoint(group[0])]
             groups = [group for group in groups if met.isdisjoint(group[0])]
             verticals = [vertical, *(rule for _, down in linked for rule in down)]
             groups.append((met.union(*(across for across, _ in linked)), verticals))
     groups.sort(key=lambda group: -max(rule.end - rule.start for rule in group[0]))
     return [(sorted(across), down) for across, down in groups]
+
+
+def _shaded_row_above(xs: list[float], top: float, page: Page) -> list[float]:
+    """The upper edge of a header that has a colour and no rules."""
+    shades = [box for box, _ in page.fills if abs(box.bottom - top) < _TOUCH and abs(box.x0 - xs[0]) < _TOUCH]
+    return [box.top for box in shades if top - box.top > _NARROWEST_CELL and box.x1 < xs[-1] + _TOUCH][:1]
 
 
 def _has_ruled_rows_below(box: Box, page: Page) -> bool:
@@ -66,10 +69,10 @@ def _edges(places: list[float], start: float, end: float) -> list[float]:
     return edges
 
 
-def _owners(xs: list[float], ys: list[float], across: list[Rule], down: list[Rule]) -> list[list[tuple[int, int]]]:
+def _owners(xs: list[float], ys: list[float], across: list[Rule], down: list[Rule]) -> _Owners:
     """For each place in the grid, the first place of the merged cell that it is part of."""
     lefts = [[rule for rule in down if 0 <= rule.at - x <= _NARROWEST_CELL] for x in xs]
-    owners: list[list[tuple[int, int]]] = []
+    owners: _Owners = []
     for row, (top, bottom) in enumerate(pairwise(ys)):
         above = [rule for rule in across if 0 <= rule.at - top <= _NARROWEST_CELL]
         owners.append([])
@@ -83,29 +86,44 @@ def _owners(xs: list[float], ys: list[float], across: list[Rule], down: list[Rul
     return owners
 
 
-def _table(
-    page: Page, words: list[Word], xs: list[float], ys: list[float], owners: list[list[tuple[int, int]]]
-) -> Table | None:
+def _table(page: Page, words: list[Word], xs: list[float], ys: list[float], owners: _Owners) -> Table | None:
     cells: _Cells = defaultdict(list)
     for word in words:
         x, y = word.centre
         cells[owners[min(bisect_right(ys, y), len(ys) - 1) - 1][min(bisect_right(xs, x), len(xs) - 1) - 1]].append(word)
+    _unmerge(cells, xs, owners)
     filled = {column for _, column in cells}
     frames_prose = len(filled) <= 3 and len(cells) <= 5 and any(len(cell) > 150 for cell in cells.values())
     if len(filled) < 2 or (frames_prose and not _split_unruled(list(cells.values()), page)[3:]):
         return None
     columns = sorted(filled | {column for column in range(len(xs) - 1) if _is_a_column(column, xs, owners)})
-    rows, marked = [], []
+    rows, spanning = [], []
     for row, places in enumerate(owners):
         if not any((row, column) in cells for column in columns):
             continue
         own = [_words_at(row, column, places[column], cells) for column in columns]
         parts = _split_unruled(own, page)
-        for part in parts if len(parts) > (1 if len(owners) <= 3 else 5) else [own]:
-            rows.append([_cell_lines(cell, page) for cell in part])
-            marked.append(is_marked([word for cell in part for word in cell], page))
+        rows += parts if len(parts) > (1 if len(owners) <= 3 else 5) else [own]
+        spanning += [len(rows) - 1] if len(set(places)) == 1 else []
+    texts = [[_cell_lines(cell, page) for cell in row] for row in rows]
+    marked = marked_rows([[word for cell in row for word in cell] for row in rows], page)
+    marked = [found or index in spanning for index, found in enumerate(marked)]
     box = Box(xs[0], ys[0], xs[-1], ys[-1])
-    return Table(rows, [xs[column] for column in columns], box, min(word.order for word in words), marked)
+    return Table(texts, [xs[column] for column in columns], box, min(word.order for word in words), marked)
+
+
+def _unmerge(cells: _Cells, xs: list[float], owners: _Owners) -> None:
+    """A row with no uprights, as a shaded header often is, is not one cell if its texts keep to the columns."""
+    for row, places in enumerate(owners):
+        if set(places) != {(row, 0)}:
+            continue
+        spans = [span for line in rows_of(cells.get((row, 0), [])) for span in line]
+        columns = [bisect_right(xs, span.x0 + 1, 1, len(xs) - 1) - 1 for span in spans]
+        if len(set(columns)) > 1 and all(span.x1 < xs[at + 1] + 1 for span, at in zip(spans, columns, strict=True)):
+            del cells[row, 0]
+            places[:] = [(row, column) for column in range(len(places))]
+            for span, column in zip(spans, columns, strict=True):
+                cells[row, column] += span.words
 
 
 def _words_at(row: int, column: int, owner: tuple[int, int], cells: _Cells) -> list[Word]:
@@ -114,7 +132,7 @@ def _words_at(row: int, column: int, owner: tuple[int, int], cells: _Cells) -> l
     return words if owner[1] == column and (owner[0] == row or len(words) <= _LONGEST_REPEATED) else []
 
 
-def _is_a_column(column: int, xs: list[float], owners: list[list[tuple[int, int]]]) -> bool:
+def _is_a_column(column: int, xs: list[float], owners: _Owners) -> bool:
     """An empty column counts, since it may be filled on the next page; a sliver between offset borders does not."""
     return xs[column + 1] - xs[column] > 15 and all(places[column][1] == column for places in owners)
 
@@ -147,9 +165,12 @@ def _cell_lines(words: list[Word], page: Page) -> list[str]:
     return lines + [word.text for word in words if word.style.turn != page.turn]
 
 
-def is_marked(words: list[Word], page: Page) -> bool:
-    """Whether a row is bold, underlined or shaded throughout."""
-    return all(word.style.bold or word.underlined for word in words) or all(
-        any(box.holds(*word.centre) and box.bottom - box.top < page.height / 4 for box, _ in page.fills)
-        for word in words
-    )
+def marked_rows(rows: list[list[Word]], page: Page) -> list[bool]:
+    """Which rows are bold, underlined or shaded throughout. Where all are shaded, a colour of its own marks one."""
+    fills = [(box, colour) for box, colour in reversed(page.fills) if box.bottom - box.top < page.height / 4]
+    shades = [{next((c for box, c in fills if box.holds(*word.centre)), None) for word in row} for row in rows]
+    usual = shades[-2:] if all(None not in shade for shade in shades) else []
+    return [
+        all(word.style.bold or word.underlined for word in row) or (None not in shade and shade not in usual)
+        for row, shade in zip(rows, shades, strict=True)
+    ]

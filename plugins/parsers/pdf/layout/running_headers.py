@@ -28,10 +28,7 @@ def drop_furniture(pages: list[tuple[Page, list[Row]]]) -> list[tuple[int, str]]
 
     Returns each page's number with the wording, less any page number, of what was removed from it.
     """
-    sizes: Counter[float] = Counter()
-    for _, rows in pages:
-        for row in rows:
-            sizes[row[0].size] += len(row[0].words)
+    sizes = Counter(row[0].size for _, rows in pages for row in rows for _ in row[0].words)
     body = max(sizes, key=lambda size: sizes[size], default=0)
     seen: defaultdict[_Key, set[int]] = defaultdict(set)
     candidates = []
@@ -73,11 +70,8 @@ def stated_once(removed: list[tuple[int, str]], body: list[Block]) -> list[Block
     counts = Counter(text for _, text in removed)
     first_pages = {text: page for page, text in reversed(removed)}
     said = " ".join(word for block in body for word in block.text.split()).casefold() if removed else ""
-    return [
-        Block(BlockKind.PARAGRAPH, text, Locator(page=first_pages[text]))
-        for text, count in counts.items()
-        if count > 1 and text.casefold() not in said
-    ]
+    unsaid = [text for text, count in counts.items() if count > 1 and text.casefold() not in said]
+    return [Block(BlockKind.PARAGRAPH, text, Locator(page=first_pages[text])) for text in unsaid]
 
 
 def _wording(span: Span, page: Page) -> str:

@@ -4,12 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
+from operator import add
 
-from plugins.parsers.pdf.model import Line, Table
+from plugins.parsers.pdf.characters import CROSSED_OUT
+from plugins.parsers.pdf.layout.lines import CHOICES
+from plugins.parsers.pdf.model import Line, Page, Table
 from plugins.parsers.pdf.structure.headings import heading_levels
 from plugins.parsers.pdf.structure.line_joining import Joiner
-from plugins.parsers.pdf.structure.paragraphs import BULLET, DIVIDER, NUMBERED, Paragraph, Spacing, paragraphs_of
-from plugins.parsers.pdf.structure.table_rows import TableWriter
+from plugins.parsers.pdf.structure.paragraphs import BULLET, NUMBERED, Paragraph, Spacing, paragraphs_of
+from plugins.parsers.pdf.structure.slides import read_slide, shape_of
+from plugins.parsers.pdf.structure.table_rows import row_blocks, with_whole_tables
 from ragcore import Block, BlockKind, Locator
 
 _NEXT_SENTENCE = re.compile(
@@ -20,14 +24,25 @@ _LEADER = re.compile(r" ?(?:\. ?){5,}")
 _CODE_SIGNS = re.compile(r"[=(){}\[\];<>#$_]|^\s*(?:def|for|if|import|return)\b")
 
 
-def blocks_of(items: list[Line | Table], slides: set[int]) -> list[Block]:
+def blocks_of(items: list[Line | Table], slides: dict[int, Page]) -> list[Block]:
     lines = [item for item in items if isinstance(item, Line)]
     _unmark_typewritten_prose(lines)
     cells = [text for item in items if isinstance(item, Table) for row in item.rows for cell in row for text in cell]
     joiner, spacing = Joiner([line.text for line in lines] + cells), Spacing(lines)
-    paragraphs = [item for item in paragraphs_of(items, spacing) if not _is_a_divider(item)]
-    levels = heading_levels(paragraphs, spacing, slides)
-    tables = TableWriter(joiner)
+    blocks: list[Block] = []
+    for slide, run in groupby(items, key=lambda item: slides.get(item.page)):
+        if slide is None:
+            blocks += _blocks(list(run), joiner, spacing, headed=True)
+            continue
+        boxes = [list(box) for _, box in groupby(run, key=lambda item: item.region)]
+        shapes = [shape_of(box, found) for box in boxes if (found := _blocks(box, joiner, spacing, headed=False))]
+        blocks += read_slide(shapes, slide) if shapes else []
+    return blocks
+
+
+def _blocks(items: list[Line | Table], joiner: Joiner, spacing: Spacing, headed: bool) -> list[Block]:
+    paragraphs = paragraphs_of(with_whole_tables(items), spacing)
+    levels = heading_levels(paragraphs, spacing) if headed else {}
     blocks: list[Block] = []
     code: list[Line] = []
     for index, item in enumerate(paragraphs):
@@ -35,11 +50,10 @@ def blocks_of(items: list[Line | Table], slides: set[int]) -> list[Block]:
         if isinstance(item, list) and item[0].mono:
             code += item
             continue
-        if code:
-            blocks += _code_blocks(code)
-            code = []
+        blocks += _code_blocks(code)
+        code = []
         if isinstance(item, Table):
-            blocks += tables.blocks(item, isinstance(before, Table))
+            blocks += row_blocks(item, joiner)
         elif index in levels:
             text = joiner.join(line.text for line in item)
             # A date or a number just above a title is part of it, and would otherwise head nothing.
@@ -51,11 +65,7 @@ def blocks_of(items: list[Line | Table], slides: set[int]) -> list[Block]:
             if isinstance(before, list) and _is_next_line(blocks[-1], before, first, item, spacing):
                 first = replace(blocks[-1], text=f"{blocks.pop().text}\n{first.text}")
             blocks += [first, *rest]
-    return [block for block in [*blocks, *_code_blocks(code)] if block.text.strip()]
-
-
-def _is_a_divider(item: Paragraph | Table) -> bool:
-    return isinstance(item, list) and not item[0].mono and bool(DIVIDER.fullmatch(item[0].text))
+    return [block for block in [*blocks, *_code_blocks(code)] if block.text.strip() not in ("", CROSSED_OUT)]
 
 
 def _unmark_typewritten_prose(lines: list[Line]) -> None:
@@ -72,7 +82,7 @@ def _text_blocks(lines: Paragraph, joiner: Joiner) -> Iterator[Block]:
     texts = [_LEADER.sub(" … ", line.text) if ".." in line.text or ". ." in line.text else line.text for line in lines]
     kind = BlockKind.PARAGRAPH
     if bullet := BULLET.match(texts[0]):
-        kind, texts[0] = BlockKind.LIST_ITEM, "- " + texts[0][bullet.end() :]
+        kind, texts[0] = BlockKind.LIST_ITEM, "- " + texts[0][0 if texts[0][0] in CHOICES else bullet.end() :]
     if lines[0].formula and len(lines) == 1 and not (bullet and lines[0].text[0] != "−"):
         kind, texts[0] = BlockKind.FORMULA, lines[0].text
     elif NUMBERED.match(texts[0]):
@@ -110,8 +120,6 @@ def _code_blocks(lines: list[Line]) -> Iterator[Block]:
         left = min(line.x0 for line in run)
         steps = [line.base - before.base for before, line in pairwise(run)]
         pitch = min([*steps, 1.5 * longest.size])
-        texts = [
-            "\n" * (step > 1.6 * pitch) + " " * min(round((line.x0 - left) / width), 120) + line.text
-            for step, line in zip([0.0, *steps], run, strict=True)
-        ]
-        yield Block(BlockKind.CODE, "\n".join(texts), Locator(page=page))
+        gaps = ["", *("\n" * (step > 1.6 * pitch) for step in steps)]
+        indented = [" " * min(round((line.x0 - left) / width), 120) + line.text for line in run]
+        yield Block(BlockKind.CODE, "\n".join(map(add, gaps, indented)), Locator(page=page))

@@ -10,24 +10,20 @@ _SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.?\s+(?=[^\W\d])")
 _NAMED_PART = re.compile(r"(?:week|unit|part|module|chapter|section|session|lecture|lab|appendix|day)\s+\w+", re.I)
 _DEEPEST = 6
 
+_Look = tuple[float, bool, int]  # size, weight and colour
 _Rank = tuple[float, int, bool, bool, bool, bool]  # sorts the most prominent first
 
 
-def heading_levels(items: list[Paragraph | Table], spacing: Spacing, slides: set[int]) -> dict[int, int]:
+def heading_levels(items: list[Paragraph | Table], spacing: Spacing) -> dict[int, int]:
     """The level of each heading, by its index in `items`."""
-    looks: Counter[tuple[float, bool, int]] = Counter()
-    for item in items:
-        if isinstance(item, list) and item[0].size > 1:
-            for line in item:
-                looks[line.size, line.bold, line.colour] += len(line.text) // (4 if line.mono else 1)
+    looks: Counter[_Look] = Counter()
+    for line in (line for item in items if isinstance(item, list) and item[0].size > 1 for line in item):
+        looks[line.size, line.bold, line.colour] += len(line.text) // (4 if line.mono else 1)
     if not looks:
         return {}
     body = looks.most_common(1)[0][0]
-    ranks = {
-        index: rank
-        for index, item in enumerate(items)
-        if isinstance(item, list) and item[0].page not in slides and (rank := _rank(items, index, item, spacing, body))
-    }
+    paragraphs = [(index, item) for index, item in enumerate(items) if isinstance(item, list)]
+    ranks = {index: rank for index, lines in paragraphs if (rank := _rank(items, index, lines, spacing, body))}
     # A heading has something under it: a run of lines in one style is a notice or a list of facts.
     runs = [index for index in ranks if ranks.get(index + 1) == ranks[index] == ranks.get(index + 2)]
     for index in {index + step for index in runs for step in (0, 1, 2)}:
@@ -37,13 +33,10 @@ def heading_levels(items: list[Paragraph | Table], spacing: Spacing, slides: set
     if len(order) > _DEEPEST:  # styles used once give way, so that those which recur stay apart
         counts = Counter(ranks.values())
         order = [order[0], *(rank for rank in order[1:] if counts[rank] > 1)]
-    levels = {index: min(max(sum(other <= rank for other in order), 1), _DEEPEST) for index, rank in ranks.items()}
-    return levels | dict.fromkeys(_slide_titles(items, slides), 1)
+    return {index: min(max(sum(other <= rank for other in order), 1), _DEEPEST) for index, rank in ranks.items()}
 
 
-def _rank(
-    items: list[Paragraph | Table], index: int, lines: Paragraph, spacing: Spacing, body: tuple[float, bool, int]
-) -> _Rank | None:
+def _rank(items: list[Paragraph | Table], index: int, lines: Paragraph, spacing: Spacing, body: _Look) -> _Rank | None:
     body_size, body_bold, body_colour = body
     first = lines[0]
     if len(lines) > 3 or not _could_be_a_heading(lines) or first.size < 0.88 * body_size:
@@ -86,7 +79,7 @@ def _could_be_a_heading(lines: Paragraph) -> bool:
     text = " ".join(line.text for line in lines)
     if len(text) > 160 or BULLET.match(text) or lines[0].formula or lines[0].mono:
         return False
-    return bool(re.search(r"[^\W\d_]{2}", text)) and not re.search(r"https?:|www\.|\w@\w|(?:\. ?){5}|\[crossed", text)
+    return bool(re.search(r"[^\W\d_]{2}", text)) and not re.search(r"https?:|www\.|\w@\w|(?:\. ?){5}", text)
 
 
 def _hangs_under(above: Line, line: Line) -> bool:
@@ -103,20 +96,3 @@ def _is_a_fact(item: Paragraph | Table | None) -> bool:
 
 def _heads_plain_text(line: Line, after: Paragraph | Table | None) -> bool:
     return not isinstance(after, list) or (after[0].italic, after[0].colour) != (line.italic, line.colour)
-
-
-def _slide_titles(items: list[Paragraph | Table], slides: set[int]) -> list[int]:
-    """On a slide, sizes say little; its title is the largest text among the topmost."""
-    by_page: dict[int, list[tuple[int, Paragraph]]] = {}
-    for index, item in enumerate(items):
-        if isinstance(item, list) and item[0].page in slides:
-            by_page.setdefault(item[0].page, []).append((index, item))
-    titles = []
-    for paragraphs in by_page.values():
-        topmost = sorted(paragraphs, key=lambda entry: entry[1][0].base)[:3]
-        index, lines = max(topmost, key=lambda entry: entry[1][0].size)
-        others = [other[0] for _, other in paragraphs if other is not lines]
-        stands_out = not others or lines[0].bold or lines[0].size > 1.1 * min(line.size for line in others)
-        if stands_out and len(lines) <= 3 and _could_be_a_heading(lines):
-            titles.append(index)
-    return titles

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from plugins.parsers.pdf.characters import SOFT_HYPHEN
-from plugins.parsers.pdf.layout.lines import CROSSED_OUT
+from plugins.parsers.pdf.characters import CROSSED_OUT, SOFT_HYPHEN
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN = re.compile(r"([^\W\d_]+)[-‐]$")
 _ADDRESS = re.compile(r"https?://|www\.")
 _REST_OF_ADDRESS = re.compile(r"(?!https?:|www\.)[^\s(]*(?:[/=_%&#?]|\w\.\w|\w-\w+-|[a-z]\d|\d[a-zA-Z])")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+_CROSSINGS = re.compile(rf"{re.escape(CROSSED_OUT)}(?: ?{re.escape(CROSSED_OUT)})+")
 _CONJUNCTIONS = frozenset(("and", "or", "und", "oder"))
 # Halves that show an English compound even where the document has no second example of it.
 _FIRST_HALVES = re.compile("self|well|non|half|cross|ill|full|part|long|short|high|low|open|two|three|four|five|e|x")
@@ -22,11 +22,8 @@ class Joiner:
     """Decides about a hyphen by how the rest of the document spells the word."""
 
     def __init__(self, lines: list[str]) -> None:
-        breaks = [
-            (found[1].lower(), rest[0].lower())
-            for line, following in pairwise(lines)
-            if line.endswith("-") and (found := _BROKEN.search(line[-40:])) and (rest := _WORD.match(following))
-        ]
+        ends = [(_BROKEN.search(line[-40:]), _WORD.match(rest)) for line, rest in pairwise(lines) if line.endswith("-")]
+        breaks = [(found[1].lower(), rest[0].lower()) for found, rest in ends if found and rest]
         whole = re.sub(r"-\n[^\W\d_]+", "\0", "\n".join(lines).lower()) if breaks else ""
         self._words = {word for token in set(whole.split()) if "\0" not in token for word in _WORD.findall(token)}
         # Most word processors break lines only at hyphens that were typed.
@@ -39,14 +36,10 @@ class Joiner:
             separator = ""
             if parts:
                 parts[-1], separator = self._seam(parts[-1], token, line)
-                if parts[-1].endswith("]") and CROSSED_OUT in parts[-1] and line.startswith(CROSSED_OUT):
-                    parts[-1], line = parts[-1][:-1], line.removeprefix(CROSSED_OUT)
-                    line = parts.pop() + separator + line
-                else:
-                    parts.append(separator)
+                parts.append(separator)
             parts.append(line)
             token = line.rpartition(" ")[2] if separator or " " in line else token[:200] + line
-        return "".join(parts).replace(SOFT_HYPHEN, "")
+        return _CROSSINGS.sub(CROSSED_OUT, "".join(parts).replace(SOFT_HYPHEN, ""))
 
     def _seam(self, before: str, token: str, after: str) -> tuple[str, str]:
         last = before[-1:]

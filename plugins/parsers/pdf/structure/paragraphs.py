@@ -50,7 +50,7 @@ def paragraphs_of(items: list[Line | Table], spacing: Spacing) -> list[Paragraph
             paragraph.append(item)
         else:
             found.append([item])
-    return found
+    return [item for item in found if isinstance(item, Table) or item[0].mono or not DIVIDER.fullmatch(item[0].text)]
 
 
 def _open_paragraph(found: list[Paragraph | Table], line: Line) -> Paragraph | None:
@@ -106,34 +106,27 @@ def _wraps(paragraph: Paragraph, line: Line, spacing: Spacing) -> bool:
     if not ended and _OPEN_END.search(before.text[-8:]) and len(before.text) > 25:
         return True
     if full:
+        is_large = size > 15 and (before.text.count(" ") > 1 or before.is_centred_over(line))
         # Among short lines the longest looks full, though nothing wrapped.
-        return before.right - before.left > 22 * size or runs_on or _is_in_a_text_box(paragraph, line)
+        return before.right - before.left > 22 * size or runs_on or len(paragraph) > 1 or is_large
     own_edge = max(line.x1, *(one.x1 for one in paragraph[-5:]))
     return len(before.text) > 55 and _is_full(before, line, own_edge) and (len(paragraph) > 1 or not ended)
 
 
-def _is_in_a_text_box(paragraph: Paragraph, line: Line) -> bool:
-    first = paragraph[0]
-    return len(paragraph) > 1 or (first.size > 15 and (len(first.text) > 10 or first.is_centred_over(line)))
-
-
 def _is_prose_in(paragraph: Paragraph, line: Line) -> bool:
     """An address or a name in typewriter letters may fill a line of an ordinary paragraph."""
-    return (
-        not paragraph[0].mono and not _CLAUSE_END.search(paragraph[-1].text[-4:]) and line.x0 < paragraph[-1].indent + 2
-    )
+    last = paragraph[-1]
+    return not paragraph[0].mono and not _CLAUSE_END.search(last.text[-4:]) and line.x0 < last.indent + 2
 
 
 def _only_looks_numbered(paragraph: Paragraph, line: Line, unfinished: bool) -> bool:
     """A wrapped line may start with the number or initial that ends a sentence, as in "due on May / 12. Late…"."""
-    first = paragraph[0]
+    first, last = paragraph[0], paragraph[-1]
     if not unfinished or line.indent - line.x0 - line.first_word > 0.6 * line.size:
         return False
     if NUMBERED.match(first.text) or BULLET.match(first.text):
         return line.x0 > first.x0 + 0.5 * line.size and abs(line.x0 - first.indent) < 2
-    return (
-        len(paragraph[-1].text) > 40 and not paragraph[-1].bold and not line.bold and line.text[:2] not in ("1.", "a.")
-    )
+    return len(last.text) > 40 and not last.bold and not line.bold and line.text[:2] not in ("1.", "a.")
 
 
 def _goes_on_after_a_break(before: Line, line: Line, unfinished: bool, runs_on: bool) -> bool:
@@ -150,12 +143,8 @@ def _changes_style(before: Line, line: Line, ended: bool) -> bool:
         return True
     if -1 != before.colour != line.colour != -1 and not (before.underlined or line.underlined):  # links are coloured
         return True
-    starts_a_label = line.opens_marked and not before.closes_marked
-    return (
-        starts_a_label
-        and (ended or line.bold or bool(LABEL.match(line.text)))
-        and not _OPEN_END.search(before.text[-8:])
-    )
+    starts_a_label = line.opens_marked and not before.closes_marked and not _OPEN_END.search(before.text[-8:])
+    return starts_a_label and (ended or line.bold or bool(LABEL.match(line.text)))
 
 
 def _changes_indent(paragraph: Paragraph, line: Line, ended: bool) -> bool:

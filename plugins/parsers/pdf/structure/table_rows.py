@@ -1,76 +1,76 @@
-"""From tables' cells to rows that carry their columns' names."""
+"""From tables' cells, on however many pages, to rows that carry their columns' names."""
 
 import re
-from collections.abc import Iterator
 
-from plugins.parsers.pdf.model import Table
+from plugins.parsers.pdf.model import Line, Table
 from plugins.parsers.pdf.structure.line_joining import Joiner
+from plugins.parsers.tables import is_header, table_blocks
 from ragcore import Block, Locator
 
 _LONGEST_LABEL = 60
-_DIGIT = re.compile(r"\d")
-_QUANTITY = re.compile(r"[^\w]*\d[\d\W]*(?:\w{1,7}\W*)?")
+_SENTENCE_END = re.compile(r"[.!?。؟][\"'”’)\]]*$")
 
 
-class TableWriter:
-    """Remembers the last table, since the next page may go on with it."""
+def with_whole_tables(items: list[Line | Table]) -> list[Line | Table]:
+    """The items, with each table that goes on to the next page as one."""
+    found: list[Line | Table] = []
+    for item in items:
+        last = found[-1] if found else None
+        if isinstance(item, Table):
+            item.pages = [item.page] * len(item.rows)
+        if isinstance(last, Table) and isinstance(item, Table) and _goes_on(last, item):
+            _extend(last, item)
+        elif isinstance(last, Table) and isinstance(item, Line) and (cell := _cell_ended_by(item, last)):
+            cell.append(item.text)
+        else:
+            found.append(item)
+    return found
 
-    def __init__(self, joiner: Joiner) -> None:
-        self._joiner = joiner
-        self._last: Table | None = None
-        self._columns: list[str] = []
-        self._label = ""  # the first cell of its last row, if every row has one
 
-    def blocks(self, table: Table, follows_a_table: bool) -> Iterator[Block]:
-        rows = [[self._joiner.join(cell) for cell in row] for row in table.rows]
-        marked, locator = table.marked, Locator(page=table.page)
-        goes_on = follows_a_table and self._last is not None and _goes_on(self._last, table)
-        self._last = table
-        if goes_on and rows[0] == self._columns:
-            rows = rows[1:]
-        elif not goes_on or (marked[0] and not any(map(_DIGIT.search, rows[0])) and _is_header(rows, marked)):
-            self._columns = []
-            # A title in one cell may stand above the header.
-            if len(rows) > 2 and sum(map(bool, rows[0])) == 1 and _is_header(rows[1:], marked[1:]):
-                yield Block.table_row([cell for cell in rows[0] if cell], (), locator)
-                rows, marked = rows[1:], marked[1:]
-            if _is_header(rows, marked):
-                self._columns, rows = rows[0], rows[1:]
-        # The rest of a row that the page end cut would not say which week or item it is about.
-        if goes_on and rows and not rows[0][0]:
-            rows[0][0] = self._label
-        self._label = rows[-1][0] if rows and all(0 < len(row[0]) <= _LONGEST_LABEL for row in rows) else ""
-        for row in rows:
-            yield Block.table_row(row, self._columns, locator)
+def row_blocks(table: Table, joiner: Joiner) -> list[Block]:
+    rows = [[joiner.join(cell) for cell in row] for row in table.rows]
+    return table_blocks(rows, None, [Locator(page=page) for page in table.pages], table.marked)
 
 
 def _goes_on(last: Table, table: Table) -> bool:
     if table.page != last.page + 1 or len(table.lefts) != len(last.lefts) or table.ruled != last.ruled:
         return False
+    first, *rest = ([" ".join(cell) for cell in row] for row in table.rows)
+    has_names = table.marked[0] and not re.search(r"\d", "".join(first)) and is_header(first, rest, bold=True)
     shift = table.lefts[0] - last.lefts[0]  # facing pages may have different margins
-    return all(
-        abs(x - other - shift) < (4 if table.ruled else 20) for x, other in zip(table.lefts, last.lefts, strict=True)
-    )
+    drift = max(abs(x - other - shift) for x, other in zip(table.lefts, last.lefts, strict=True))
+    return (not has_names or table.rows[0] in last.rows[:3]) and drift < (4 if table.ruled else 20)
 
 
-def _is_header(rows: list[list[str]], marked: list[bool]) -> bool:
-    names, body = rows[0], rows[1:]
-    named = [name for name in names if name]
-    if not body or len(named) < max(2, 0.6 * len(names)) - (not names[0]):
-        return False
-    if any(len(name) > 80 for name in named) or (named[0].endswith(":") and not named[-1].endswith(":")):
-        return False
-    if marked[0] and not all(marked[1:]):
-        # A bold first row of data, such as "Midterm | 30%", has the same kind of values as the rest.
-        return not any(_QUANTITY.fullmatch(name) and "%" in name for name in named) and not names[0].isdigit()
-    if any(map(_DIGIT.search, named)):
-        return False
-    # With nothing to mark it, a header shows by naming a column of numbers or dates.
-    for name, *cells in zip(names, *body, strict=True):
-        filled = [cell for cell in cells if cell]
-        if name and filled and (len(filled) > 1 or len(body) == 1):
-            if sum(bool(_QUANTITY.fullmatch(cell)) for cell in filled) >= 0.75 * len(filled):
-                return True
-            if len(filled) > 2 and sum(bool(_DIGIT.search(cell)) for cell in filled) >= 0.85 * len(filled):
-                return True
-    return False
+def _extend(last: Table, table: Table) -> None:
+    start = next((index for index, row in enumerate(table.rows) if row not in last.rows[:3]), len(table.rows))
+    above, rows = last.rows[-1], table.rows[start:]
+    if rows and _is_the_rest(rows[0], above):
+        last.rows[-1] = [cell if cell == rest else cell + rest for cell, rest in zip(above, rows.pop(0), strict=True)]
+    elif rows and not rows[0][0] and all(0 < len("".join(row[0])) <= _LONGEST_LABEL for row in last.rows[1:]):
+        rows[0][0] = above[0]  # it would not say which week or item it is about
+    last.rows += rows
+    last.marked += table.marked[len(table.rows) - len(rows) :]
+    last.pages += [table.page] * len(rows)
+    last.page, last.lefts = table.page, table.lefts
+
+
+def _is_the_rest(row: list[list[str]], above: list[list[str]]) -> bool:
+    """Whether a page end cut one row in two. The cells that were short are then empty below it."""
+    pairs = [(cell, rest[0]) for cell, rest in zip(above, row, strict=True) if cell and rest]
+    if not row[0]:
+        return any(_runs_on(cell, rest) for cell, rest in pairs)
+    mid_sentence = any(cell[0][0].isupper() and cell[-1].count(" ") > 2 and rest[0].islower() for cell, rest in pairs)
+    return mid_sentence and not row[0][0][0].isdigit() and (row[0][0][0].islower() or not all(row))
+
+
+def _runs_on(cell: list[str], rest: str) -> bool:
+    return not _SENTENCE_END.search(cell[-1]) and (rest[0].islower() or len(" ".join(cell).split()) > 5)
+
+
+def _cell_ended_by(line: Line, table: Table) -> list[str] | None:
+    """The rest of one cell, alone at the top of a page, does not look like a table."""
+    if line.page != table.page + 1 or line.bold:
+        return None
+    cells = (cell for left, cell in zip(table.lefts[1:], table.rows[-1][1:], strict=True) if -2 < line.x0 - left < 12)
+    return next((cell for cell in cells if cell and _runs_on(cell, line.text)), None)

@@ -8,6 +8,7 @@ import reportlab
 from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.pdfdoc import PDFArray, PDFDictionary, PDFString
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Paragraph, SimpleDocTemplate
@@ -57,6 +58,18 @@ def scan_of(*lines, turn=0, strip=False):
         canvas.drawImage(ImageReader(image), 0, 0, image.width / 2, image.height / 2)
 
     return draw
+
+
+def annotate(kind, area, **entries):
+    """An annotation with no stored appearance. Tuples stand for arrays."""
+
+    def value(entry):
+        if isinstance(entry, tuple):
+            return PDFArray([value(part) for part in entry])
+        return PDFString(entry) if isinstance(entry, str) else entry
+
+    fields = {name: value(entry) for name, entry in {"Rect": area, **entries}.items()}
+    return lambda canvas: canvas._addAnnotation(PDFDictionary({"Type": "/Annot", "Subtype": f"/{kind}", **fields}))
 
 
 def paragraph(text, style="BodyText", **options):

@@ -76,7 +76,40 @@ def test_a_sidebar_is_read_apart_from_the_text(printed):
 
 
 @pytest.mark.parametrize(
-    "text", ["הבחינה תתקיים ביום שני 12 במאי בחדר Z91 (בניין ראשי).", "الامتحان يوم الاثنين في القاعة 204، لا تتأخر."]
+    "text",
+    [
+        "הבחינה תתקיים ביום שני 12 במאי בחדר Z91 (בניין ראשי).",
+        "الامتحان يوم الاثنين في القاعة 204، لا تتأخر.",
+        "يخصم 10% عن كل يوم، أو ٢٥٪ في الأسبوع، حتى 12.5%.",
+        "اقرأ الصفحات 12-35 قبل 2027/05/18 من الساعة 9:00-10:30 (أو 11:15).",
+        "משקל הבחינה 40%, עמודים 12-35, בשעה 9:00-10:30 בתאריך 18.5.2027.",
+        "ציון העבודה (25%) יינתן בשבוע 3.",
+    ],
 )
 def test_right_to_left_text(printed, text):
     assert printed(f"<p dir=rtl style='font-family: DejaVu Sans'>{text}").text == text
+
+
+@pytest.mark.parametrize("kind", ["checkbox", "radio"])
+def test_a_printed_form(printed, kind):
+    document = printed(
+        f"<p>Aids:<p><input type={kind} checked> Calculator<br><input type={kind}> Textbook"
+        "<p>Format: <select><option>Open book<option selected>Closed book</select>"
+    )
+    assert document.text == "Aids:\n\n- ☑ Calculator\n- ☐ Textbook\n\nFormat: Closed book"
+
+
+def test_corrections(printed):
+    document = printed(
+        f"<p>Due on <s>March 9</s>March 23.<p><del>{PROSE}</del><p style='position: relative'>The answer is "
+        "<span style='position: absolute; width: 9em; height: 1.3em; background: #fd8'></span>forty-two."
+    )
+    assert document.text == "Due on [crossed out] March 23.\n\nThe answer is"
+
+
+@pytest.mark.parametrize("turn", ["writing-mode: vertical-rl", "writing-mode: vertical-rl; rotate: 180deg"])
+def test_turned_headers_of_two_lines(printed, turn):
+    names = "".join(f"<th><div style='{turn}'>{name}</div>" for name in ("Pocket<br>calculator", "Formula sheet"))
+    body = "<tr><td>Quiz<td>No<td>Yes<tr><td>Final<td>Yes<td>No"
+    document = printed(f"<table border style='border-collapse: collapse'><tr><th>Exam{names}{body}</table>")
+    assert document.text == "Exam | Pocket calculator | Formula sheet\nQuiz | No | Yes\nFinal | Yes | No"

@@ -1,7 +1,9 @@
 import pytest
+from PIL import Image
+from reportlab.lib.utils import ImageReader
 
 from ragcore import ParseError
-from tests.plugins.parsers.pdf.making import drawn, page_of, scan_of
+from tests.plugins.parsers.pdf.making import PROSE, drawn, page_of, scan_of, write
 from tests.support import program
 
 LINES = (
@@ -65,3 +67,46 @@ def test_a_scanners_own_text_layer_is_used(read):
 
     document = read(drawn(page))
     assert (document.text, document.warnings, document.withheld) == (" ".join(LINES), (), ())
+
+
+@pytest.mark.parametrize("turn", [0, 90])
+def test_a_scan_is_read_whatever_stamp_it_bears(read, turn):
+    program("tesseract")
+    stamp = PROSE.replace(". ", ".\n").splitlines()
+
+    def page(canvas):
+        scan_of(*LINES, strip=True)(canvas)
+        canvas.rotate(turn)
+        write(canvas, stamp, *((2, -20) if turn else (72, 60)), size=3.5 if turn else 8)
+
+    assert [block.text for block in read(drawn(page)).blocks] == [" ".join(LINES), " ".join(stamp)]
+
+
+@pytest.mark.usefixtures("no_tesseract")
+@pytest.mark.parametrize("backdrop", [Image.linear_gradient("L"), Image.effect_noise((200, 300), 120)])
+def test_a_backdrop_is_not_taken_for_a_scan(read, backdrop):
+    def page(canvas):
+        canvas.drawImage(ImageReader(backdrop), 0, 0, 595, 842)
+        write(canvas, LINES)
+
+    assert read(drawn(page)).warnings == ()
+
+
+def test_a_picture_of_a_page_is_read_and_the_text_under_it_is_not(read):
+    program("tesseract")
+    document = read(
+        drawn(lambda canvas: (write(canvas, ["The answer is 42."], y=99), scan_of(*LINES, strip=True)(canvas)))
+    )
+    assert (document.text, document.withheld) == (" ".join(LINES), ("invisible text on page 1",))
+
+
+@pytest.mark.usefixtures("no_tesseract")
+def test_a_box_on_a_scan_hides_its_text_layer_too(read):
+    def page(canvas):
+        scan_of(*LINES)(canvas)
+        canvas.setFont("Helvetica", 14)
+        for index, line in enumerate(LINES):
+            canvas.drawString(72, 700 - 17.5 * index, line, mode=3)
+        canvas.rect(60, 640, 500, 20, fill=1)
+
+    assert read(drawn(page)).text == " ".join(LINES[:3])

@@ -1,7 +1,7 @@
 import pytest
 from reportlab.platypus import PageBreak, Table
 
-from tests.plugins.parsers.pdf.making import PROSE, flowed, outline, paragraph, rows
+from tests.plugins.parsers.pdf.making import PROSE, drawn, flowed, outline, paragraph, rows, write
 
 NAMES = ["Week", "Topic", "Due"]
 LONG_TOPIC = "Graphs and their traversal, with Shortest Paths, Spanning Trees and Network Flows"
@@ -63,3 +63,101 @@ def test_a_row_that_a_page_end_cuts_keeps_its_first_cell(read):
         ("Week | Topic | Due", "2 | Trees | Lab report"),
         ("Week | Topic | Due", "3 | Flows | Exam"),
     ]
+
+
+def tables_on_two_pages(first, rest, rules, repeat_header):
+    style = [("VALIGN", (0, 0), (-1, -1), "TOP"), *RULES[rules]]
+    first, rest = ([[paragraph(cell) for cell in row] for row in part] for part in (first, rest))
+    header = [["Task", "Rules", "Weight"]]
+    return flowed(
+        Table(header + first, [70, 220, 60], style=[BOLD_HEADER, *style]),
+        PageBreak(),
+        Table(header * repeat_header + rest, [70, 220, 60], style=[BOLD_HEADER] * repeat_header + style),
+    )
+
+
+@pytest.mark.parametrize("rules", ["grid", "under each row", "none"])
+@pytest.mark.parametrize("repeat_header", [0, 1])
+@pytest.mark.parametrize(("label", "rest"), [("", "mark of zero."), ("", "Fail grade."), ("report", "mark of zero.")])
+def test_a_sentence_that_a_page_end_cuts_is_whole_in_its_row(read, rules, repeat_header, label, rest):
+    first = [["Essay", "Two thousand words.", "20%"], ["Field", "Work that comes in late gets a", "30%"]]
+    second = [[label, rest, ""], ["Poster", "One sheet.", "10%"], ["Exam", "Two hours.", "40%"]]
+    document = read(tables_on_two_pages(first, second, rules, repeat_header))
+    assert document.text.splitlines() == [
+        "Task | Rules | Weight",
+        "Essay | Two thousand words. | 20%",
+        f"{f'Field {label}'.strip()} | Work that comes in late gets a {rest} | 30%",
+        "Poster | One sheet. | 10%",
+        "Exam | Two hours. | 40%",
+    ]
+    assert [block.locator.page for block in document.blocks] == [1, 1, 2, 2]
+
+
+@pytest.mark.parametrize("rules", RULES)
+@pytest.mark.parametrize("align", ["LEFT", "CENTER"])
+def test_a_row_is_never_without_its_section(read, rules, align):
+    sections = {"Undergraduate students": ("40%", "60%"), "Graduate students": ("25%", "75%")}
+    cells, style = [["Task", "Due", "Weight"]], [BOLD_HEADER, *RULES[rules]]
+    for name, (essay, exam) in sections.items():
+        row = (0, len(cells)), (-1, len(cells))
+        style += [("SPAN", *row), ("FONT", *row, "Helvetica-Bold"), ("ALIGN", *row, align)]
+        cells += [[name, "", ""], ["Essay", "3 May", essay], ["Exam", "9 June", exam]]
+    assert rows(read(flowed(Table(cells, 90, style=style)))) == [
+        ("| Task | Due | Weight", f"{name} | {task} | {weight}")
+        for name, weights in sections.items()
+        for task, weight in zip(("Essay | 3 May", "Exam | 9 June"), weights, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("rules", ["grid", "under each row", "none"])
+def test_a_header_on_two_rows(read, rules):
+    cells = [["Task", "Section A", "", "Section B", ""], ["", "Draft", "Final", "Draft", "Final"]]
+    body = [["Essay", "3 May", "9 May", "4 May", "10 May"], ["Poster", "1 June", "7 June", "2 June", "8 June"]]
+    spans = [("SPAN", (0, 0), (0, 1)), ("SPAN", (1, 0), (2, 0)), ("SPAN", (3, 0), (4, 0))]
+    style = [("FONT", (0, 0), (-1, 1), "Helvetica-Bold"), ("ALIGN", (1, 0), (-1, -1), "CENTER"), *spans, *RULES[rules]]
+    names = "Task | Section A Draft | Section A Final | Section B Draft | Section B Final"
+    assert rows(read(flowed(Table(cells + body, 55, style=style)))) == [(names, " | ".join(row)) for row in body]
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        [("GRID", (0, 1), (-1, -1), 0.5, "black")],
+        [("GRID", (0, 1), (-1, -1), 0.5, "black"), ("BOX", (0, 0), (-1, -1), 0.5, "black")],
+        [("GRID", (0, 0), (-1, -1), 1, "white"), ("ROWBACKGROUNDS", (0, 1), (-1, -1), ["lavender", "beige"])],
+        [],
+    ],
+    ids=["no rules of its own", "no uprights", "every row shaded", "no rules"],
+)
+def test_a_header_that_only_its_shade_marks(read, style):
+    cells = [["Exam", "First sitting", "Second sitting"], ["Oral", "Hall", "Lab"], ["Written", "Gym", "Annex"]]
+    shade = [("BACKGROUND", (0, 0), (-1, 0), "navy"), ("TEXTCOLOR", (0, 0), (-1, 0), "white")]
+    assert rows(read(flowed(Table(cells, 110, style=shade + style)))) == [
+        (" | ".join(cells[0]), " | ".join(row)) for row in cells[1:]
+    ]
+
+
+@pytest.mark.parametrize(("angle", "ruled"), [(90, True), (270, True), (90, False), (45, False)])
+def test_turned_headers(read, angle, ruled):
+    names, body = (
+        ["Pocket calculator", "Formula sheet", "Textbook"],
+        [["Quiz", "N", "N", "Y"], ["Final", "Y", "N", "N"]],
+    )
+
+    def page(canvas):
+        write(canvas, ["Exam"], 72, 600, "Helvetica-Bold")
+        for x, name in zip((150, 190, 230), names, strict=True):
+            canvas.saveState()
+            canvas.translate(x + 8 * (angle < 180), 600 if angle < 180 else 690)
+            canvas.rotate(angle)
+            canvas.drawString(0, 0, name)
+            canvas.restoreState()
+        for y, row in zip((580, 560), body, strict=True):
+            for x, cell in zip((72, 150, 190, 230), row, strict=True):
+                write(canvas, [cell], x, y)
+        if ruled:
+            canvas.grid([66, 135, 175, 215, 255], [700, 594, 574, 554])
+
+    document = read(drawn(page))
+    assert rows(document) == [(" | ".join(["Exam", *names]), " | ".join(row)) for row in body]
+    assert bool(document.unclear) is not ruled

@@ -107,7 +107,7 @@ def test_headings_that_count_with_the_pages_are_no_running_header(read):
     [
         ("A litre is 10<super size=7>3</super> millilitres.", "A litre is 10^3 millilitres."),
         ("You need a C<super size=7>-</super> by May 3<super size=7>rd</super>.", "You need a C- by May 3rd."),
-        ("The exam is on <strike>May 3</strike> May 5.", "The exam is on [crossed out: May 3] May 5."),
+        ("The exam is on <strike>May 3</strike> May 5.", "The exam is on [crossed out] May 5."),
         ("https://example.edu/one<br/>https://example.edu/two", "https://example.edu/one https://example.edu/two"),
     ],
 )
@@ -128,54 +128,9 @@ def test_each_slide_is_headed_by_its_title(read):
     assert [(block.level, block.locator.page) for block in document.blocks] == [(1, 1), (0, 1), (1, 2), (0, 2)]
 
 
-def in_white(canvas):
-    canvas.setFillColor("white")
-    write(canvas, ["The answer is 42."], y=600)
-
-
-def under_a_black_box(canvas):
-    write(canvas, ["The answer is 42."], y=600)
-    canvas.rect(60, 590, 200, 30, fill=1)
-
-
-def off_the_page(canvas):
-    write(canvas, ["The answer is 42."], y=-50)
-
-
-def not_painted(canvas):
-    canvas.drawString(72, 600, "The answer is 42.", mode=3)
-
-
-@pytest.mark.parametrize("hide", [in_white, under_a_black_box, off_the_page, not_painted])
-def test_text_that_nobody_sees_is_withheld(read, hide):
-    def page(canvas):
-        write(canvas, ["What is six times seven?"])
-        hide(canvas)
-
-    document = read(drawn(page))
-    assert (document.text, document.withheld) == ("What is six times seven?", ("invisible text on page 1",))
-
-
-def test_white_text_on_a_dark_box_is_read(read):
-    def page(canvas):
-        canvas.rect(60, 590, 200, 30, fill=1)
-        in_white(canvas)
-
-    document = read(drawn(page))
-    assert (document.text, document.withheld) == ("The answer is 42.", ())
-
-
 def test_a_page_on_its_side(read):
     def page(canvas):
         canvas.rotate(90)
         write(canvas, ["The exam is on Monday.", "Bring a pencil."], y=-100)
 
     assert read(drawn(page)).text == "The exam is on Monday.\nBring a pencil."
-
-
-def test_a_filled_in_form_field_is_read(read):
-    def page(canvas):
-        write(canvas, ["Room:"])
-        canvas.acroForm.textfield(value="Z91", x=110, y=694, width=80, height=18, fontSize=11)
-
-    assert read(drawn(page)).text.split() == ["Room:", "Z91"]
