@@ -7,13 +7,12 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from courses.services.course.typed_input import parse_time
+from courses.services.course.typed_input import parse_recent_time
 from courses.services.students.feedback import LONGEST_COMMENT
 from ragcore import InvalidInput
 from ragcore.stages.admit import LONGEST, MOST_RESULTS, SHORTEST
 
 LARGEST_BATCH = 25
-YEARS = range(1970, 3000)
 
 
 class Body(serializers.Serializer):
@@ -48,12 +47,9 @@ class Moment(Text):
         if (text := super().run_validation(data)) is None:
             return None
         try:
-            moment = parse_time(text, self.context["zone"])
+            return parse_recent_time(text, self.context["zone"])
         except InvalidInput as error:
             raise serializers.ValidationError(str(error)) from None
-        if moment.year not in YEARS:
-            raise serializers.ValidationError(f"The year must be from {YEARS[0]} to {YEARS[-1]}.")
-        return moment
 
 
 class Flag(serializers.BooleanField):

@@ -11,6 +11,7 @@ from ragcore.config.configuration import Layer
 from ragcore.extension.component import Kind
 from ragcore.text.cleaning import clean_text
 
+YEARS = range(1970, 3000)
 _FILTER_WORDS = {"and", "or", "not", "gt", "gte", "lt", "lte"}
 
 
@@ -20,6 +21,13 @@ def parse_time(text: str, zone: tzinfo) -> datetime:
         return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
     except (ValueError, OverflowError):
         raise InvalidInput(f"'{text}' is not a time in ISO 8601, such as 2027-03-01 or 2027-03-01T09:00.") from None
+
+
+def parse_recent_time(text: str, zone: tzinfo) -> datetime:
+    """One that can be shown in every time zone, and moved to a new term."""
+    if (moment := parse_time(text, zone)).year not in YEARS:
+        raise InvalidInput(f"The year must be from {YEARS[0]} to {YEARS[-1]}.")
+    return moment
 
 
 def parse_pairs(pairs: Iterable[str]) -> dict[str, Any]:

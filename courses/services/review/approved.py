@@ -1,6 +1,6 @@
 """Writing approved answers, and saying why one is not being given."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -142,31 +142,43 @@ def is_twin(answer: ApprovedAnswer, other: ApprovedAnswer) -> bool:
 
 
 def store(course: Course, answers: Sequence[tuple[ApprovedAnswer, Sequence[ApprovedSource]]], by: str) -> None:
-    """For a caller that holds the lock, and has seen to it that no question gets two answers."""
-    for answer, given in answers:
-        sources = list({(source.name, source.quote): source for source in given}.values())
-        answer.questions, answer.text = wordings(answer.questions), _tidy(answer.text)
+    """For a caller that holds the lock, and has seen to it that no question gets two answers.
+
+    A whole FAQ takes a few statements, since questions wait for SQLite's one writer.
+    """
+    rows = [answer for answer, _ in answers]
+    for answer in rows:
+        answer.questions, answer.text, answer.updated_by = wordings(answer.questions), _tidy(answer.text), by
         if not answer.text or not all(answer.questions):  # they were all invisible characters
             raise InvalidInput("The answer, or one of its questions, is empty.")
-        if not answer._state.adding:
-            _keep_revision(answer.pk, content(answer, sources))
-        answer.updated_by = by
-        answer.save()
-        ApprovedSource.objects.filter(answer=answer).delete()
+    distinct = [(answer, {(one.name, one.quote): one for one in given}.values()) for answer, given in answers]
+    _keep_revisions(course, {row.pk: content(row, sources) for row, sources in distinct if not row._state.adding})
+    changing = ["questions", "text", "release_at", "withdraw_at", "copied", "updated_at", "updated_by"]
+    ApprovedAnswer.objects.bulk_create(rows, update_conflicts=True, unique_fields=["pk"], update_fields=changing)
+    ApprovedSource.objects.filter(answer__in=rows).delete()
+    for answer, sources in distinct:
         for source in sources:
             source.pk, source.answer = None, answer
-        ApprovedSource.objects.bulk_create(sources)
-    review.settle_wordings(course, by_wording(answer for answer, _ in answers).keys())
+    ApprovedSource.objects.bulk_create(source for _, sources in distinct for source in sources)
+    review.settle_wordings(course, by_wording(rows).keys())
 
 
-def _keep_revision(pk: int, new: dict[str, Any]) -> None:
-    if (old := ApprovedAnswer.objects.filter(pk=pk).first()) is None:
+def _keep_revisions(course: Course, new: Mapping[int, dict[str, Any]]) -> None:
+    """Of the stored answers that are about to get this content. Complaints about a corrected text are settled."""
+    stored = course.approved_answers.prefetch_related("sources__material").in_bulk(new)
+    if len(stored) < len(new):
         raise InvalidInput("This approved answer has been deleted meanwhile.")
-    if (was := content(old, old.sources.select_related("material"))) != new:
-        ApprovedRevision.objects.create(answer=old, saved_at=old.updated_at, saved_by=old.updated_by, **was)
-    # Complaints know an answer by its text alone.
-    if was["text"] != new["text"] and old.course.approved_answers.filter(text=old.text).count() == 1:
-        review.settle(review.troubled(old.course).filter(from_staff=True, detail__answer=old.text))
+    ApprovedRevision.objects.bulk_create(
+        ApprovedRevision(answer=old, saved_at=old.updated_at, saved_by=old.updated_by, **was)
+        for pk, old in stored.items()
+        if (was := content(old, old.sources.all())) != new[pk]
+    )
+    if corrected := {pk: old.text for pk, old in stored.items() if _tidy(old.text) != new[pk]["text"]}:
+        # A complaint knows its answer by the text alone, which another answer may have too.
+        gone = set(corrected.values()) - set(
+            course.approved_answers.exclude(pk__in=corrected).values_list("text", flat=True)
+        )
+        review.settle(review.troubled(course).filter(from_staff=True, detail__answer__in=gone))
 
 
 def given_for(outcome: RoutingOutcome) -> ApprovedAnswer | None:
@@ -174,7 +186,7 @@ def given_for(outcome: RoutingOutcome) -> ApprovedAnswer | None:
     if not outcome.from_staff or not hasattr(outcome, "detail"):
         return None
     text = outcome.detail.answer
-    saying = outcome.course.approved_answers.filter(Q(text=text) | Q(revisions__text=text)).distinct()
+    saying = outcome.course.approved_answers.filter(Q(text=text) | Q(revisions__text=_tidy(text))).distinct()
     # Many say just "Yes.", so the question has to decide among them.
     fitting = list(saying) if len(saying) == 1 else by_wording(saying).get(normalised(outcome.question), [])
     return next(iter(fitting), None)

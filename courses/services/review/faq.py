@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from courses.models import ApprovedAnswer, ApprovedSource, Course
-from courses.services.course.typed_input import parse_time
+from courses.services.course.typed_input import parse_recent_time
 from courses.services.review import approved
 from ragcore import InvalidInput
 from ragcore.evaluation.records import MOST_BYTES, refuse_faults
@@ -116,7 +116,7 @@ def _drafts(course: Course, entries: Iterable[Entry]) -> list[_Draft]:
     drafts, faults, seen = [], [], set()
     for entry in entries:
         try:
-            times = {name: parse_time(text, course.zone) if text else None for name, text in entry.times.items()}
+            times = {name: parse_recent_time(text, course.zone) if text else None for name, text in entry.times.items()}
         except InvalidInput as fault:
             faults.append(f"{entry.place}: {fault}")
             continue

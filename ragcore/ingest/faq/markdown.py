@@ -37,7 +37,7 @@ class _Section:
 
 def markdown_records(text: str, among_others: bool) -> tuple[list[Record], list[str]]:
     """And notes for staff. Among other files, one that asks nothing is taken for an index or a README."""
-    fields, body = _front_matter(text)
+    fields, body = _front_matter(text.replace("\xa0", " "))  # after "##", a no-break space would undo the heading
     if fields.get("draft") in ("true", "yes") or fields.get("published") in ("false", "no"):
         return [], ["It is marked as a draft, and was left out."]
     blocks = Node(_PARSER.parse(body)).children

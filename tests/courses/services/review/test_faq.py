@@ -48,6 +48,7 @@ def test_the_command_takes_a_folder_and_students_get_its_answers(course, command
         ("dogs,Yes.,,,,", "Line 3: “dogs” would have two answers, this and another .Line 2"),
         ("Cats?,No.,Mice?,,,", "“Mice.” would have two answers, this and the approved answer to “Mice"),
         ("Cats?,No.,,1/2/27,,", "Line 3: '1/2/27' is not a time"),
+        ("Cats?,No.,,0027-01-02,,", "Line 3: The year must be"),
         ("Cats?,No.,,,exam.md,On the moon.", "Line 3: These words are not in exam.md"),
         ("Cats?,No.,,,gone.md,Labs", "Line 3: .*gone.md"),
     ],
@@ -71,6 +72,14 @@ def test_a_known_question_corrects_its_answer_and_keeps_the_rest(course):
 
     assert (report.changed, stored(course)) == ([answer], [before | {"text": "Z91."}])
     assert list(answer.revisions.values_list("text", "saved_by")) == [("A12.", "ben")]
+
+
+def test_the_number_of_queries_does_not_grow_with_the_faq(course, django_assert_max_num_queries):
+    for word in ("Monday", "Friday"):
+        with django_assert_max_num_queries(30):
+            imported(course, "question,answer\n" + "".join(f"Lab {number}?,{word}.\n" for number in range(100)))
+
+    assert course.approved_answers.filter(text="Friday.", revisions__text="Monday.").count() == 100
 
 
 def test_a_file_can_move_a_wording_to_a_new_answer(course):

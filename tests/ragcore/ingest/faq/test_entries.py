@@ -25,7 +25,7 @@ the [main hall](https://example.edu/hall). <!-- not the resit --> Bring ~~a pen~
 1. Your card
 2. A `List<String>`
 
-### Q: Is there a formula sheet?
+###\xa0Q: Is there a formula sheet?
 
 A: Yes, with $a_1 * b_2 * \\{c\\}$.
 
