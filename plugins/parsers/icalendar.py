@@ -21,12 +21,13 @@ MOST_LOOKED_AT = 20_000
 
 def read(source: SourceFile) -> Document:
     (text, warnings), zone = decode_text(source.path.read_bytes(), source.language), ZoneInfo(source.time_zone)
-    if not text.rstrip().upper().endswith("END:VCALENDAR"):
+    text = re.sub(r"(?<![ \t])[ \t]+(?=\n\S)", "", text.strip())  # spaces that an editor left at the ends of lines
+    if not text.upper().endswith("END:VCALENDAR"):
         raise Damaged
     zones, untils = timezone_compat.enable_extended_timezones(), dtstart_until_compat.enable_dtstart_until_compat()
     try:
         with enable_compat_mode(text), zones, untils:
-            events = [event for one in CalendarStream.from_ics(text.strip()).calendars for event in one.events]
+            events = [event for one in CalendarStream.from_ics(text).calendars for event in one.events]
         hidden = [e for e in events if e.status == "CANCELLED" or (e.classification or "PUBLIC") != "PUBLIC"]
         hidden_ones = {(event.uid, event.recurrence_id) for event in hidden}
         moved = {(event.uid, _replaced(event, zone)) for event in events if event.recurrence_id}

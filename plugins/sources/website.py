@@ -122,7 +122,7 @@ class _Crawl:
             try:
                 response, in_a_row = self._visit(url), 0
                 if url not in self._pages:
-                    self._request.warn(f"{self._scope.path_of(url)} is left out: it gave status {response.status}.")
+                    self._request.warn(f"The link to {self._scope.path_of(url)} gives status {response.status}.")
             except SourceError as error:
                 if (in_a_row := in_a_row + (not error.permanent)) >= MOST_FAILURES_IN_A_ROW:
                     raise
@@ -138,9 +138,12 @@ class _Crawl:
             raise SourceError(f"{self._scope.path_of(url)} could not be read. {error}")
 
     def _check_for_outage(self, start: str) -> None:
-        """A notice of maintenance has no links, and is served in place of every page."""
+        """Before any page counts as removed. A site can fail, or begin to refuse us, in the middle of a crawl."""
         home = self._pages[start].digest
         lost = [url for url, page in self._known.items() if url not in self._pages and page.digest not in ("", home)]
+        if lost:
+            self._web.request("GET", start, follow_redirects=False).check()
+        # A notice of maintenance has no links, and is served in place of every page.
         if lost and not any(url in self._scope for url in self._pages[start].links):
             response = self._visit(lost[0])
             if self._pages.pop(lost[0], _Page()).digest == home or _is_redirect(response):

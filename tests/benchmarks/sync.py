@@ -3,12 +3,13 @@
 python -m tests.benchmarks.sync [--items 100 1000]
 
 The site is on loopback, and is read with no pause. All its pages hold the same sentence, so that the first sync has
-little to embed. The clock runs over the sync and the build that the command `sync` would wait for.
+little to embed. The time is the CPU's, for the sync, any build that it asks for, and the site's server.
 """
 
 import argparse
 import sys
 import time
+from contextlib import contextmanager
 from statistics import median
 
 from tests.benchmarks.site import site
@@ -17,8 +18,9 @@ from tests.plugins.sources.site import page, serving
 MOST_SLOWDOWN = 1.2  # for each item
 
 
-def measure(count, rounds):
-    """The median seconds of an unchanged sync, and what all of them downloaded and embedded."""
+@contextmanager
+def synced_site(count):
+    """Gives a function that syncs it again, and returns the seconds, the downloads and the passages embedded."""
     from courses.services.course import courses
     from courses.services.index.build_runner import build_now
     from courses.services.sources import connections, syncing
@@ -29,19 +31,25 @@ def measure(count, rounds):
         course = courses.ensure_course(f"SYNC{count}", "en")
         source = connections.store(connections.draft(course, "website", server.url, {"pause": 0, "max_pages": count}))
 
-        def timed():
-            started = time.perf_counter()
+        def sync():
+            earlier, started = list(course.builds.values_list("pk", flat=True)), time.process_time()
             job = syncing.sync_now(source)
             build_now(course)
+            seconds = time.process_time() - started
             assert not (job.error or job.failures), job.error or job.failures
-            return time.perf_counter() - started
+            embedded = sum(build.embedded_count for build in course.builds.exclude(pk__in=earlier))
+            return seconds, len(server.sent()), embedded
 
-        timed()
-        assert len(server.sent()) == course.materials.filter(current__state="ready").count() == count
-        first_build = course.builds.get()
-        seconds = median(timed() for _ in range(rounds))
-        embedded = sum(build.embedded_count for build in course.builds.exclude(pk=first_build.pk))
-        return seconds, len(server.sent()), embedded
+        assert sync()[1] == course.materials.filter(current__state="ready").count() == count
+        yield sync
+
+
+def measure(counts, rounds):
+    """The sizes take turns, so that a change in the machine's speed falls on both."""
+    with synced_site(counts[0]) as small, synced_site(counts[1]) as large:
+        runs = zip(*[(small(), large()) for _ in range(rounds)], strict=True)
+    columns = (zip(*run, strict=True) for run in runs)
+    return [(median(seconds), sum(downloads), sum(embedded)) for seconds, downloads, embedded in columns]
 
 
 def main():
@@ -53,7 +61,7 @@ def main():
         from django.conf import settings
 
         settings.ASKCOURSE_SOURCE_HOSTS = ["127.0.0.1"]
-        results = [measure(count, options.rounds) for count in options.items]
+        results = measure(options.items, options.rounds)
     for count, (seconds, downloaded, embedded) in zip(options.items, results, strict=True):
         print(f"{count:,} unchanged items: median {seconds:.3f} s, {downloaded} downloaded, {embedded} embedded")
     ratio, allowed = results[1][0] / results[0][0], MOST_SLOWDOWN * options.items[1] / options.items[0]

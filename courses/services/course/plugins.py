@@ -73,6 +73,7 @@ def installed(courses: Iterable[Course]) -> list[Installed]:
     users: dict[tuple[Kind, str], list[str]] = {}
     for course in courses:
         chosen = {(kind, choice.name) for kind, choice in _choices(course)}
+        chosen |= {(Kind.SOURCE, name) for name in course.sources.values_list("kind", flat=True)}
         for key in chosen | {(entry.kind, entry.name) for entry in registry().components(Kind.PARSER)}:
             users.setdefault(key, []).append(course.code)
     return [

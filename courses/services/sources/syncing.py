@@ -15,7 +15,7 @@ from courses.services.sources.entries import Entry, entry_of
 from courses.services.sources.mirror import Mirror
 from courses.worker import jobs, runner
 from courses.worker.progress import Progress, quietly
-from ragcore import InvalidInput, SourceError, Unavailable
+from ragcore import ConfigurationError, InvalidInput, SourceError, Unavailable
 from ragcore.sources.listing import fetch, whole_listing
 
 State = SourceSync.State
@@ -69,8 +69,8 @@ def _sync(job: SourceSync, progress: Progress) -> None:
     try:
         with calling(source) as call:
             _follow(job, source, call, progress)
-    except SourceError as error:
-        jobs.update_own(job, is_permanent=error.permanent)
+    except (SourceError, ConfigurationError) as error:  # the latter if its plugin was uninstalled
+        jobs.update_own(job, is_permanent=not isinstance(error, SourceError) or error.permanent)
         expiry.apply_deadline(source)  # the operator may have changed the hours
         raise
 

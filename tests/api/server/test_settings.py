@@ -30,6 +30,9 @@ from ragcore import Limits
         (env.secret, "short"),
         (env.model_labels, "embeder.big=some/model"),
         (env.model_labels, "embedder.big='unclosed"),
+        (env.hosts, "https://lms.example.edu"),
+        (env.oauth_keys, "lms.example.edu=no-secret"),
+        (env.folders_apart_from(Path("/srv/askcourse")), "/srv/notes,/srv"),
         (env.postgresql, "mysql://localhost/db"),
     ],
 )
@@ -42,6 +45,13 @@ def test_a_wrong_value_names_its_variable(monkeypatch, parse, text):
 def test_flags_and_choices_are_taken_in_any_letter_case():
     assert [env.flag(text) for text in ("true", "True", "1", "FALSE", "0")] == [True, True, True, False, False]
     assert [env.one_of("DEBUG", "INFO")("debug"), env.device("CPU"), env.device("cuda:1")] == ["DEBUG", "cpu", "cuda:1"]
+
+
+def test_developer_keys_are_kept_by_host():
+    assert env.oauth_keys("LMS.example:8443=17:a:b, b.example=2:c") == {
+        "lms.example:8443": ("17", "a:b"),
+        "b.example": ("2", "c"),
+    }
 
 
 def test_model_labels_take_names_and_folders():

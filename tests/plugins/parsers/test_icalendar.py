@@ -71,6 +71,11 @@ def test_an_endless_series_is_listed_around_today(read):
     assert len(rows(read("UID:1; SUMMARY:Tick; DTSTART:20270107T100000; RRULE:FREQ=SECONDLY"))) <= 400
 
 
+def test_spaces_count_only_before_a_fold(read):
+    text = calendar("UID:1; SUMMARY:Final;  exam; DTSTART:20270316").replace("\r\n", " \r\n")
+    assert rows(read(text=text)) == ["Tuesday 16 March 2027 | Final exam"]
+
+
 def test_a_calendar_that_is_cut_off_is_refused(read):
     with pytest.raises(ParseError, match="damaged"):
         read(text=calendar(LAB)[:-40])

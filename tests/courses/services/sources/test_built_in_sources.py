@@ -49,7 +49,7 @@ def site(course, command, sync):
     with serving(pages) as site:
         command("source", "CS101", "add", "website", f"{site.url}/cs", "--option", "pause=0")
         ran = sync()
-        assert (ran.status, visible(course), "dead is left out" in ran.err) == (0, ALL, True)
+        assert (ran.status, visible(course), "The link to dead gives status 404" in ran.err) == (0, ALL, True)
         assert {"/other/", "/cs/drafts/key.html", "/cs/logo.png"}.isdisjoint(path for path, _ in site.log)
         site.sent()
         yield site
@@ -81,6 +81,12 @@ def test_a_page_that_fails_stays_with_those_behind_it(site, sync, course):
 @pytest.mark.parametrize("reply", [(503, {}), (404, {}), (429, {}), (302, {"Location": "/login"}), "<p>Back soon.</p>"])
 def test_an_outage_removes_nothing(site, sync, course, reply):
     site.pages, site.otherwise = {}, reply
+    assert (sync().status, visible(course)) == (1, ALL)
+
+
+def test_a_site_that_begins_to_refuse_during_a_crawl_loses_nothing(site, sync, course):
+    site.pages = {"/cs": site.pages["/cs"], "/cs/": [site.pages["/cs/"], (403, {})]}
+    site.otherwise = (403, {})
     assert (sync().status, visible(course)) == (1, ALL)
 
 

@@ -1,6 +1,7 @@
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from django.contrib import admin
 from django.urls import reverse
 
 from courses import tasks
@@ -8,6 +9,8 @@ from courses.models import Course
 from ragcore import SourceError
 from tests.courses.admin.pages import form_values, page, words
 from tests.courses.services.sources.scripted import ADDRESS, TOKEN, visible
+
+admin.autodiscover()  # now, or its modules would keep the registry that `light` puts in for one test
 
 CALLBACK = "/admin/sources/callback/"
 
