@@ -31,6 +31,7 @@ _GROUPS = {
     },
     "Quality": {
         "Calibration": ["course_calibration"],
+        "Labels": ["course_labels"],
         "Evaluation": ["course_evaluation", "course_propose"],
         "A/B tests": ["course_split_test"],
     },

@@ -88,6 +88,7 @@ class Evaluation(Job):
     questions = models.CharField(max_length=8, choices=Questions, default=Questions.LABELLED)
     most = models.PositiveIntegerField(default=200)
     changes = models.JSONField(default=dict)  # a layer, to be laid over the course's own
+    before = models.JSONField(default=dict, db_default={})  # the course's own values of those, at the start
     result = models.JSONField(default=dict)  # as `evaluate --json` prints it, without the students' words
 
     def __str__(self) -> str:
@@ -99,9 +100,12 @@ class SplitTest(models.Model):
 
     course = models.ForeignKey("Course", on_delete=models.CASCADE, related_name="split_tests")
     changes = models.JSONField(default=dict)  # a layer, to be laid over the course's own
+    before = models.JSONField(default=dict, db_default={})  # the course's own values of those, at the start
     started_at = models.DateTimeField("started", default=timezone.now)
     ended_at = models.DateTimeField("ended", null=True)
     adopted = models.BooleanField(default=False)
+    why_stopped = models.TextField(blank=True, default="", db_default="")  # if staff did not choose between the arms
+    failed = models.BooleanField(default=False, db_default=False)  # it was stopped because arm B did not work
 
     class Meta:
         verbose_name = "A/B test"

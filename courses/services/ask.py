@@ -1,7 +1,7 @@
 """Asking and searching a course. Every way in comes through here."""
 
-from collections.abc import Callable, Generator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet
@@ -18,6 +18,7 @@ from courses.services.students.rate_limits import Meter
 from courses.storage.snapshots import IndexReplaced
 from courses.storage.store import DatabaseStore
 from courses.storage.visible import visible_to
+from ragcore import Unavailable
 from ragcore.extension.component import Kind
 from ragcore.pipeline import Filters
 from ragcore.values.answer import Answer
@@ -49,8 +50,7 @@ def ask(
     trace = Trace()
 
     def attempt(course: Course) -> dict[str, Any]:
-        with noting_failures(course, trace):
-            answering, _ = _answering(course, question, caller, filters, conversation, use_cache, trace)
+        with _answering(course, question, caller, filters, conversation, use_cache, trace) as (answering, _):
             answer = answering.finish()
         return _announced(course, answer, origin, explain=explain)
 
@@ -79,8 +79,7 @@ def ask_stream(
     def attempt(course: Course) -> Generator[Event, None, None]:
         nonlocal written
         streams = not written
-        with noting_failures(course, trace):
-            answering, store = _answering(course, question, caller, filters, conversation, use_cache, trace)
+        with _answering(course, question, caller, filters, conversation, use_cache, trace) as (answering, store):
             try:
                 for sentence in answering:
                     if streams := streams and not store.hidden_meanwhile():
@@ -123,13 +122,22 @@ def _admitted(code: str, among: QuerySet[Course] | None, caller: Caller, meter: 
     return course
 
 
+@contextmanager
 def _answering(
     course: Course, question: object, caller: Caller, filters: Filters, conversation: str, use_cache: bool, trace: Trace
-) -> tuple[Answering, DatabaseStore]:
+) -> Iterator[tuple[Answering, DatabaseStore]]:
     course, arm = ab_tests.assign(course, caller)
     pipeline = pipeline_for(course)
     store = DatabaseStore(course, pipeline.components, caller, conversation, use_cache, arm)
-    return pipeline.stream(question, store, filters, trace), store
+    try:
+        with noting_failures(course, trace):
+            yield pipeline.stream(question, store, filters, trace), store
+    except Unavailable as error:
+        if arm != "b" or isinstance(error, IndexReplaced) or not ab_tests.stop_if_to_blame(course, trace.degraded):
+            raise
+        trace.degraded.clear()
+        trace.failures.clear()
+        raise IndexReplaced from error  # so it is asked again, under the course's own settings
 
 
 def _announced(course: Course, answer: Answer, origin: str, *, explain: bool = False) -> dict[str, Any]:

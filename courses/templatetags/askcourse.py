@@ -7,7 +7,7 @@ from courses import access, navigation, words
 from courses.models import Course
 from courses.services.course import plugins
 from courses.services.course.first_steps import first_steps
-from courses.services.quality import calibrations
+from courses.services.quality import ab_tests, calibrations
 from courses.services.sources import status
 from ragcore import Locator
 
@@ -25,7 +25,15 @@ def course_pages(context: template.Context, course: Course) -> dict[str, Any]:
     problems = plugins.problems(course)
     advice = "" if problems else calibrations.why_needed(course)
     sources = [] if context["request"].resolver_match.url_name == "courses_course_sources" else status.troubled(course)
-    return {"course": course, "groups": groups, "problems": problems, "calibration_advice": advice, "sources": sources}
+    latest_test = course.split_tests.values("pk")[:1]
+    return {
+        "course": course,
+        "groups": groups,
+        "problems": problems,
+        "calibration_advice": advice,
+        "sources": sources,
+        "failed_test": ab_tests.lately_failed().filter(pk__in=latest_test).first(),
+    }
 
 
 @register.filter

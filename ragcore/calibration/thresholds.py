@@ -16,7 +16,7 @@ LOWEST = 0.5  # however good the others are, a reply that is more likely wrong t
 SHARE_STEP = 0.03
 MODEL_WORTH = 60  # in labels: how far the fitted confidence is trusted beside the errors that were counted
 STRAY_ERRORS = 0.04  # even the surest answers are wrong or mislabelled now and then, which the fit cannot express
-NEARLY_AS_LIKELY = 0.98
+LIKELY, NEARLY_AS_LIKELY = 0.8, 0.98
 MOST_GROWTH = 10  # a target that needs more times the present labels counts as out of reach
 USUAL_SHARE = 0.5  # of questions that are answered, assumed until there are labels to tell
 
@@ -53,6 +53,14 @@ def is_for_fitting(key: str) -> bool:
 def labels_missing(labels: int, target: Target) -> int:
     """How many more it takes before a run has a fair chance, even if every answer is right."""
     return max(0, math.ceil(target.fewest_answers / USUAL_SHARE / (1 - FIT_SHARE)) - labels)
+
+
+def usual_labels(target: Target) -> int:
+    """About how many it takes, if the surest answers are wrong half as often as the target allows."""
+    answers = target.fewest_answers
+    while chance_to_pass(answers, target.error / 2, target) < LIKELY:
+        answers += math.ceil(answers / 50)
+    return math.ceil(answers / USUAL_SHARE / (1 - FIT_SHARE) / 10) * 10
 
 
 def choose(fitting: Sequence[Observation], held_out: Sequence[Observation], target: Target) -> Result:

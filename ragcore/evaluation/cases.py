@@ -2,6 +2,7 @@
 
 import functools
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -13,6 +14,7 @@ from ragcore.values.answer import Reference, Reply, Status
 
 RUN = 60  # letters and digits of long evidence that have to appear in one piece
 SHORT = 12  # shorter evidence has to appear as whole words, with its signs: 14 is not in 2014, nor C++ in C#
+_NOT_A_LETTER = regex.compile(r"[^\p{L}\p{N}\p{M}]")
 
 
 @dataclass(frozen=True)
@@ -72,19 +74,31 @@ def question_key(question: str) -> str:
 
 
 def holds(text: str, evidence: str) -> bool:
+    return _holds(_folded(text), _letters(text), evidence)
+
+
+def held_spans(text: str, spans: Iterable[str]) -> set[str]:
+    """Those that a text holds. It may be a whole book, so it is folded once and not remembered."""
+    folded = _fold(text)
+    letters = _NOT_A_LETTER.sub("", folded)
+    return {span for span in spans if _holds(folded, letters, span)}
+
+
+def _holds(folded: str, letters: str, evidence: str) -> bool:
     wanted = _letters(evidence)
     if len(wanted) < SHORT:
         edge = r"[\p{Latin}\p{Cyrillic}\p{Greek}\d]"
-        return bool(regex.search(rf"(?<!{edge}){regex.escape(_folded(evidence))}(?!{edge})", _folded(text)))
-    letters = _letters(text)
+        return bool(regex.search(rf"(?<!{edge}){regex.escape(_folded(evidence))}(?!{edge})", folded))
     return any(wanted[start : start + RUN] in letters for start in range(max(1, len(wanted) - RUN + 1)))
 
 
-@functools.lru_cache(maxsize=4096)
-def _folded(text: str) -> str:
+def _fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+
+
+_folded = functools.lru_cache(maxsize=4096)(_fold)
 
 
 @functools.lru_cache(maxsize=4096)
 def _letters(text: str) -> str:
-    return regex.sub(r"[^\p{L}\p{N}\p{M}]", "", _folded(text))
+    return _NOT_A_LETTER.sub("", _folded(text))

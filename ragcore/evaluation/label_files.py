@@ -11,6 +11,7 @@ from rapidfuzz import process
 from ragcore.errors import InvalidInput
 from ragcore.evaluation.cases import Case
 from ragcore.evaluation.records import Columns, question_of, read_records, refuse_faults, text_of
+from ragcore.evaluation.sheets import without_guard
 
 COLUMNS = Columns(needed=("question", "material"), optional=("course",), lists=("evidence",))
 NO_MATERIAL = {"", "-", "–", "—", "n/a", "#n/a", "na", "none", "null", "nan", "\\n"}
@@ -47,12 +48,12 @@ def read_question_set(
 
 
 def _case(fields: Mapping[str, Any], find_material: Callable[[str], str]) -> Case:
-    question = question_of(fields.get("question"))
+    question = without_guard(question_of(fields.get("question")))
     if "material" not in fields:
         raise InvalidInput("'material' is missing. Give null for a question that has no answer.")
-    material = find_material(text_of(fields["material"], "material"))
+    material = find_material(without_guard(text_of(fields["material"], "material")))
     given = fields.get("evidence")
-    spans = [text_of(span, "evidence") for span in (given if isinstance(given, list) else [given])]
+    spans = [without_guard(text_of(span, "evidence")) for span in (given if isinstance(given, list) else [given])]
     evidence = tuple(span for span in spans if span and (material or span.casefold() not in NO_MATERIAL))
     if evidence and not material:
         raise InvalidInput("it has evidence but no material. Name the material, or empty both.")

@@ -28,6 +28,17 @@ document.addEventListener("click", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// A page that follows a job loads itself again, but never over what someone is entering or has unfolded to read.
+const follower = document.querySelector("[data-reloads-after]");
+if (follower) {
+  let edited = false;
+  document.addEventListener("input", () => (edited = true));
+  setInterval(() => {
+    const busy = edited || document.activeElement.matches("input, textarea, select");
+    if (!busy && !document.querySelector("main details[open]")) location.reload();
+  }, 1000 * follower.dataset.reloadsAfter);
+}
+
 // Only a secure page has the clipboard.
 for (const button of navigator.clipboard ? document.querySelectorAll("[data-copies]") : []) {
   button.hidden = false;

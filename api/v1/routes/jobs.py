@@ -11,7 +11,7 @@ from api.v1.routes.base import Route, found
 from api.v1.serializers import Body, Flag, valid
 from courses import models
 from courses.services.index import build_queue
-from courses.services.quality import calibrations
+from courses.services.quality import calibrations, findings
 from ragcore.calibration.thresholds import Finding
 
 _TAGS = ["Builds and calibrations"]
@@ -48,7 +48,7 @@ class Calibration(_Job):
         return job.result.get("finding")
 
     def get_summary(self, job: models.Calibration) -> str:
-        return calibrations.in_words(job) if job.state == job.State.DONE else ""
+        return findings.in_words(job) if job.state == job.State.DONE else ""
 
 
 class CalibrationBody(Body):

@@ -17,9 +17,7 @@ from django.utils.html import format_html_join
 from courses import access
 from courses.admin.pages import (
     approved,
-    calibration,
     dashboard,
-    evaluation,
     notifications,
     release,
     review,
@@ -30,6 +28,7 @@ from courses.admin.pages import (
 )
 from courses.admin.pages.access import colleagues, share
 from courses.admin.pages.answering import faq, threads
+from courses.admin.pages.quality import calibration, evaluation, labels
 from courses.admin.support.fields import ChangesOnlyForm, DayField
 from courses.admin.support.scoping import CourseScoped
 from courses.models import Course
@@ -59,6 +58,7 @@ _COURSE_VIEWS: dict[str, Callable[..., HttpResponseBase]] = {
     "approve/": approved.add_view,
     "answer/<int:pk>/": approved.change_view,
     "calibration/": calibration.view,
+    "labels/": labels.view,
     "evaluation/": evaluation.view,
     "propose/": evaluation.propose_view,
     "split_test/": evaluation.split_test_view,

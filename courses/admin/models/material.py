@@ -17,6 +17,7 @@ from django.utils.html import format_html, format_html_join
 
 from courses import access
 from courses.admin.pages import material_files, release
+from courses.admin.support.days import clock_column
 from courses.admin.support.fields import ChangesOnlyForm, MetadataField, MomentField
 from courses.admin.support.scoping import CourseScoped, OwnCourses, ReadOnly, who
 from courses.models import Archive, Material, Passage
@@ -211,7 +212,7 @@ class PassageAdmin(ReadOnly):
 
 @admin.register(Archive)
 class ArchiveAdmin(ReadOnly):
-    list_display = ["name", "course", "created_at", "unpacked_at"]
+    list_display = ["name", "course", clock_column("created_at", "uploaded"), clock_column("unpacked_at", "unpacked")]
     list_filter = [("course", OwnCourses)]
 
     def change_view(

@@ -10,9 +10,10 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 
 from courses import access, words
-from courses.admin.models.records import VerdictFilter, named_filter, on_the_clock, quotes, shortened
+from courses.admin.models.records import VerdictFilter, named_filter, quotes, shortened
 from courses.admin.pages.approved import add_address
 from courses.admin.support import charts
+from courses.admin.support.days import AskedSince, on_the_clock
 from courses.admin.support.downloads import Downloadable
 from courses.admin.support.scoping import OwnCourses
 from courses.models import OutcomeDetail, RoutingOutcome
@@ -40,7 +41,7 @@ class RoutingOutcomeAdmin(Downloadable):
         named_filter("label", "staff's mark", {"": "Not marked", **dict(RoutingOutcome.Label.choices)}),
         named_filter("vote", "student's vote", {"1": "Helpful", "0": "Not helpful"}),
         named_filter("distress", "support message", {"1": "Was shown"}),
-        "created_at",
+        AskedSince,
         named_filter("action", "route", words.ROUTES),
         named_filter("trial", "who asked", {"0": "Students", "1": "Staff, as a trial"}),
         named_filter("degraded", "faults", {"1": "A part failed"}),
@@ -64,6 +65,23 @@ class RoutingOutcomeAdmin(Downloadable):
         "route": "action",
         **{column: column for column in _PLAIN_COLUMNS},
     }
+
+    sheet_related = ["course", "detail"]
+    sheet_header = [
+        *("Asked", "Asked by", "Question", "Answer", "Sources", "Result", "Confidence", "Staff's mark"),
+        *("In the spot check", "Student said", "Student's comment", "How it was found", "A part failed"),
+        *("Side of the A/B test", "Time (ms)", "Cost (USD)"),
+    ]
+
+    def sheet_row(self, outcome: RoutingOutcome) -> list[object]:
+        detail, drawn = _detail(outcome), outcome.label_source == RoutingOutcome.LabelSource.SAMPLE
+        sources = "; ".join(dict.fromkeys(cited["material"] for cited in detail.citations))
+        return [
+            *(outcome.created_at, self.asker(outcome), outcome.question, detail.answer, sources),
+            *(self.verdict(outcome), round(outcome.confidence, 2), self.marked(outcome), drawn),
+            *(self.student_said(outcome), detail.comment, self.route(outcome), outcome.degraded),
+            *(outcome.arm.upper(), round(outcome.total_ms), outcome.usd),
+        ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return [name for name in flatten_fieldsets(self.fieldsets) if name != "label"]

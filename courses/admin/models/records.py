@@ -1,30 +1,26 @@
 """What the service keeps about its own work: builds and cached answers."""
 
-from datetime import datetime
-from typing import Any
+from typing import Any, ClassVar
 
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.db.models.fields.json import KT
 from django.http import HttpRequest
-from django.utils import dateformat, timezone
+from django.utils import timezone
 from django.utils.html import format_html_join
 from django.utils.text import Truncator
 
 from courses import words
+from courses.admin.support.days import clock_column, on_the_clock
 from courses.admin.support.downloads import Downloadable
 from courses.admin.support.scoping import OwnCourses, ReadOnly
-from courses.models import CacheEntry, Course, IndexBuild
+from courses.models import CacheEntry, IndexBuild
 from ragcore import Locator
 
 
 def quotes(references: list[dict[str, Any]], text_key: str) -> str:
     rows = ((cited["material"], Locator(**cited["locator"]), cited[text_key]) for cited in references)
     return format_html_join("", "<div><b>{}</b> {}<blockquote>{}</blockquote></div>", rows) or "None"
-
-
-def on_the_clock(moment: datetime, course: Course) -> str:
-    return dateformat.format(moment.astimezone(course.zone), "j M Y, H:i T")
 
 
 def shortened(question: str) -> str:
@@ -53,10 +49,21 @@ VerdictFilter = named_filter("status", "what the student got", words.VERDICTS)
 
 @admin.register(IndexBuild)
 class IndexBuildAdmin(ReadOnly):
-    columns = ("created_at", "course", "state", "progress", "passage_count", "embedded_count", "error")
+    columns: tuple[Any, ...] = (
+        clock_column("created_at", "asked for"),
+        "course",
+        "state",
+        "progress",
+        "passage_count",
+        "embedded_count",
+        "error",
+    )
     list_display = columns
     list_filter = [("course", OwnCourses), "state"]
-    fields = [*columns, "notes", "language", "model", "attempts", "seen_at", "finished_at"]
+    list_select_related = ["course"]
+    times: tuple[Any, ...] = (clock_column("seen_at", "last sign of life"), clock_column("finished_at", "finished"))
+    readonly_fields: ClassVar[Any] = [*columns, "notes", "language", "model", "attempts", *times]
+    fields = readonly_fields
 
     def progress(self, build: IndexBuild) -> str:
         return f"{build.step}: {build.done} of {build.total}" if build.step else ""
@@ -75,6 +82,7 @@ class CacheEntryAdmin(Downloadable):
     ordering = ["-used_at"]
     fields = ["question", "answer", "citations", "course", "verdict", "reused", "last_used", "kept_until"]
     actions = ["invalidate", "export"]
+    sheet_header = ["Question", "Answer", "Students get", "Times reused", "Last used", "Kept until"]
     csv_columns = {
         "question": "question",
         "answer": KT("reply__text"),
@@ -86,6 +94,9 @@ class CacheEntryAdmin(Downloadable):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[CacheEntry]:
         return super().get_queryset(request).filter(is_claim=False)
+
+    def sheet_row(self, entry: CacheEntry) -> list[object]:
+        return [entry.question, self.answer(entry), self.verdict(entry), entry.hits, entry.used_at, entry.expires_at]
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

@@ -74,8 +74,12 @@ def label_view(request: HttpRequest, course: Course) -> HttpResponse:
 
 
 def _label(request: HttpRequest, outcomes: QuerySet[RoutingOutcome], *, drawn: bool = False) -> None:
+    verdict = request.POST.get("label", "")
     try:
-        review.label(outcomes, request.POST.get("label", ""), drawn=drawn)
+        if drawn:
+            review.label(outcomes, verdict, drawn=True)
+        else:
+            review.label_in_queue(outcomes, verdict)
     except InvalidInput as error:
         messages.error(request, str(error))
         return

@@ -15,11 +15,12 @@ from pydantic_core import to_jsonable_python
 from courses import components, words
 from courses.admin.support.option_fields import field_for
 from courses.admin.support.scoping import course_page, posted
-from courses.admin.support.settings_labels import EVERYDAY, HELP, LABELS, SECTIONS
+from courses.admin.support.setting_changes import changes_of
+from courses.admin.support.settings_labels import EVERYDAY, HELP, SECTIONS, option_label
 from courses.models import Course
 from courses.services.course import courses
 from courses.services.index import build_queue
-from courses.services.quality.calibrated_settings import split_configuration
+from courses.services.quality import ab_tests, calibrations, usual_values
 from ragcore import ConfigurationError, Options
 from ragcore.config.configuration import Configuration
 from ragcore.config.stage_options import StageOptions
@@ -103,7 +104,7 @@ class SettingsForm(forms.Form):
             default = None if info.is_required() else info.get_default(call_default_factory=True)
             made = field_for(
                 info,
-                label=LABELS.get(path) or info.title or words.plain({}, name),
+                label=option_label(path, info),
                 help_text=HELP.get(path) or info.description or "",
                 initial=to_jsonable_python(options.values.get(name, default), serialize_unknown=True),
                 show_hidden_initial=True,
@@ -179,14 +180,22 @@ def _in_words(problem: Any, options: OptionSet) -> str:
 
 
 def view(request: HttpRequest, course: Course) -> HttpResponse:
-    form, (fitted, _) = SettingsForm(course, posted(request)), split_configuration(course)
-    if "reset" in request.POST or form.is_valid():
+    form, test, reset = SettingsForm(course, posted(request)), ab_tests.running(course), request.POST.get("reset")
+    if reset or form.is_valid():
         try:
-            courses.set_configuration(course, fitted if "reset" in request.POST else form.layer)
+            if reset == "to-calibration":
+                usual_values.reset_to_calibration(course)
+            elif reset:
+                usual_values.reset(course)
+            else:
+                courses.set_configuration(course, form.layer)
         except ConfigurationError as error:
             form.add_error(None, str(error))
         else:
             build_queue.request_if_needed(course)
             messages.success(request, "The settings are saved, and apply from the next question.")
+            if test and not ab_tests.running(course):
+                messages.warning(request, "That has ended the A/B test. All students get these settings.")
             return redirect("admin:courses_course_settings", course.pk)
-    return course_page(request, course, "settings", "settings", form=form, calibrated=bool(fitted))
+    shown = {"calibrated": calibrations.in_force(course), "test": test, "changes": test and changes_of(test)}
+    return course_page(request, course, "settings", "settings", form=form, **shown)

@@ -3,7 +3,7 @@
 import csv
 import io
 import zoneinfo
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -17,12 +17,18 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from courses.admin.support.scoping import CourseScoped
+from courses.models import Course
 from ragcore.evaluation.sheets import with_guard
 
 _CHUNK = 64 * 1024
+_ROWS_READ = 200
 
 
 class Downloadable(CourseScoped):
+    """The spreadsheet is for people, in the page's own words. Programs rely on the CSV's columns and codes."""
+
+    sheet_header: Sequence[str]
+    sheet_related: Sequence[str] = ("course",)
     csv_columns: Mapping[str, Any]  # a lookup or expression for each column
     change_list_template = "admin/courses/downloadable_list.html"
     change_form_template = "admin/courses/change_in_course.html"
@@ -31,7 +37,14 @@ class Downloadable(CourseScoped):
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.download_view)
-        return [path("csv/", view, name=f"courses_{self.opts.model_name}_csv"), *super().get_urls()]
+        own = [
+            path(f"{name}/", view, {"write": write}, f"courses_{self.opts.model_name}_{name}")
+            for name, write in (("spreadsheet", self.export), ("csv", self.export_codes))
+        ]
+        return [*own, *super().get_urls()]
+
+    def sheet_row(self, row: Any) -> Sequence[object]:
+        raise NotImplementedError
 
     def log_change(self, request: HttpRequest, obj: Any, message: Any) -> Any:
         """Django's log would keep a copy of the student's question that no erasure reaches."""
@@ -39,20 +52,38 @@ class Downloadable(CourseScoped):
     def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
         """Likewise."""
 
-    def download_view(self, request: HttpRequest) -> Any:
+    def download_view(self, request: HttpRequest, write: Callable[..., StreamingHttpResponse]) -> Any:
         """All that the list's search and filters let through."""
         if not self.has_view_permission(request):
             raise PermissionDenied
         try:
-            return self.export(request, self.get_changelist_instance(request).queryset)
+            return write(request, self.get_changelist_instance(request).queryset)
         except IncorrectLookupParameters:
             raise BadRequest from None
 
-    @admin.action(description="Download the selected rows as CSV", permissions=["view"])
+    @admin.action(description="Download the selected rows as a spreadsheet", permissions=["view"])
     def export(self, request: HttpRequest, queryset: QuerySet) -> StreamingHttpResponse:
+        rows = (
+            [_readable(cell, row.course) for cell in (row.course.code, *self.sheet_row(row))]
+            for row in queryset.select_related(*self.sheet_related).iterator(_ROWS_READ)
+        )
+        return csv_response(self._file_name, ["Course", *self.sheet_header], rows)
+
+    def export_codes(self, request: HttpRequest, queryset: QuerySet) -> StreamingHttpResponse:
         stored = queryset.values_list("course__time_zone", "course__code", *self.csv_columns.values()).iterator()
         rows = ([_local(cell, zone) for cell in cells] for zone, *cells in stored)
-        return csv_response(f"{slugify(str(self.opts.verbose_name_plural))}.csv", ["course", *self.csv_columns], rows)
+        return csv_response(self._file_name, ["course", *self.csv_columns], rows)
+
+    @property
+    def _file_name(self) -> str:
+        return f"{slugify(str(self.opts.verbose_name_plural))}.csv"
+
+
+def _readable(cell: object, course: Course) -> object:
+    """A time has no offset, or a spreadsheet would not take it for one."""
+    if isinstance(cell, bool):
+        return "Yes" if cell else "No"
+    return f"{cell.astimezone(course.zone):%Y-%m-%d %H:%M:%S}" if isinstance(cell, datetime) else cell
 
 
 def _local(cell: object, zone: str) -> object:

@@ -1,5 +1,9 @@
 """How the settings page names and orders what a course can set. What is not named here shows under its own name."""
 
+from pydantic.fields import FieldInfo
+
+from courses import words
+
 # Those that most teachers may want come first, and are open.
 SECTIONS = {
     "verdict": (
@@ -60,3 +64,11 @@ HELP = {
     "verdict.caveat": "With less confidence than this, the student gets no answer.",
     "verdict.unsure": "From here, a refusal quotes suggestions. Below, it says that the materials don't cover it.",
 }
+
+
+def section_title(group: str) -> str:
+    return SECTIONS[group][0] if group in SECTIONS else words.plain({}, group)
+
+
+def option_label(path: str, info: FieldInfo | None) -> str:
+    return LABELS.get(path) or (info and info.title) or words.plain({}, path.rpartition(".")[2])

@@ -11,7 +11,7 @@ from courses.management import base
 from courses.management.progress import progress_bar
 from courses.models import Calibration, Course
 from courses.services.course.courses import find_course
-from courses.services.quality import calibrations, question_sets
+from courses.services.quality import calibrations, findings, question_sets
 from courses.services.quality.calibration_run import calibrate
 from courses.worker import runner
 from ragcore.evaluation.cases import Case
@@ -69,7 +69,7 @@ class Command(base.Command):
             self.stdout.write(f"Undone: {undone}. In force now: {earlier or 'no calibration'}.")
 
     def _show(self, job: Calibration, as_json: bool) -> None:
-        words = calibrations.in_words(job)
+        words = findings.in_words(job)
         if as_json:
             outcome = {"applied": job.applied_at is not None, "message": words, "settings": job.settings}
             self.print_json(outcome | job.result, indent=2)

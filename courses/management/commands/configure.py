@@ -8,7 +8,7 @@ from courses.management.progress import progress_bar
 from courses.services.course.courses import configure, find_course
 from courses.services.course.typed_input import as_settings
 from courses.services.index.build_runner import build_now
-from courses.services.quality import calibrations
+from courses.services.quality import ab_tests, calibrations, usual_values
 
 
 class Command(base.Command):
@@ -23,7 +23,10 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         course = find_course(options["course"])
         if options["changes"] or options["reset"]:
-            configure(course, options["changes"], reset=options["reset"])
+            was_testing = ab_tests.running(course)
+            (usual_values.reset if options["reset"] else configure)(course, options["changes"])
+            if was_testing and not ab_tests.running(course):
+                self.warn("That has ended the course's A/B test.")
             with progress_bar() as progress:
                 build_now(course, progress)
         if advice := calibrations.why_needed(course):

@@ -41,7 +41,7 @@ class Command(base.Command):
         for name, *values in [heading, *evaluation_run.table(result)]:
             self.stdout.write(f"{name:52}" + "".join(f"{value:>10}" for value in values))
         if changes:
-            self.stdout.write(f"\n{evaluation_run.in_words(result)}")
+            self.stdout.write(f"\n{evaluation_run.in_words(result)}\n{evaluation_run.statistics_in_words(result)}")
             for row in result["changed"]:
                 old, new = (" ".join(dict.fromkeys([row[s]["mark"], row[s]["status"]])) for s in evaluation_run.SIDES)
                 self.stdout.write(f"  {old} -> {new}: {row['question']}")

@@ -16,6 +16,7 @@ from courses.services.course import settings_validation
 from courses.services.course.typed_input import as_setting, by_name
 from courses.services.index import build_queue
 from courses.services.materials import upload_storage
+from courses.services.quality import tested_settings
 from courses.services.sources import connections
 from courses.storage import retriever_indexes
 from courses.storage.snapshots import course_folder
@@ -98,9 +99,11 @@ def set_configuration(course: Course, layer: Layer) -> None:
     settings_validation.validate(course, layer)
     with transaction.atomic():
         stored = Course.objects.select_for_update().get(pk=course.pk)
-        stored.configuration = _merged(course.configuration, layer, stored.configuration)
+        earlier = stored.configuration
+        stored.configuration = _merged(course.configuration, layer, earlier)
         components.configuration_of(stored)  # raises if the two changes do not go together
         stored.save(update_fields=["configuration"])
+        tested_settings.end_overtaken_test(stored, earlier)
     course.configuration = stored.configuration
 
 

@@ -17,7 +17,8 @@ from ragcore import Unavailable
 from ragcore.calibration import routing
 from ragcore.calibration.bound import Point, Target, upper_bound
 from ragcore.calibration.fitting import UNCHANGED
-from ragcore.calibration.thresholds import Finding, Observation, Result, choose, is_for_fitting, labels_missing
+from ragcore.calibration.refit import refitted
+from ragcore.calibration.thresholds import LOWEST, Finding, Observation, Result, choose, is_for_fitting, labels_missing
 from ragcore.config.stage_options import QueryOptions
 from ragcore.evaluation.cases import Case
 
@@ -41,11 +42,14 @@ def calibrate(
 
     compared = _compare_routing(course, [case for case in cases if is_for_fitting(case.key)], progress)
     routes = routing.cheapest(compared) if compared else configuration_of(course).stages.query
-    fitting, held_out = _observe(TrialRun(course, PROBING | _as_layer(routes)), cases, progress)
+    observed = _observe(TrialRun(course, PROBING | _as_layer(routes)), cases, progress)
+    fitting = [seen for case, seen in observed if is_for_fitting(case.key)]
+    held_out = [seen for case, seen in observed if not is_for_fitting(case.key)]
     result = choose(fitting, held_out, target)
     summary |= _summary(result, fitting, held_out, target) | {
         "routing": [asdict(r) | {"chosen": r is routes} for r in compared],
         "own_caveat": calibrations.own_caveat(course),
+        "missed": _missed(course, observed, result),
     }
     settings = {}
     if result.finding is Finding.MET and result.chosen:
@@ -81,20 +85,34 @@ def _compare_routing(course: Course, cases: Sequence[Case], progress: Progress) 
     )
 
 
-def _observe(trial: TrialRun, cases: Sequence[Case], progress: Progress) -> tuple[list[Observation], list[Observation]]:
-    fitting: list[Observation] = []
-    held_out: list[Observation] = []
+def _observe(trial: TrialRun, cases: Sequence[Case], progress: Progress) -> list[tuple[Case, Observation]]:
+    observed = []
     degraded = 0
     for done, case in enumerate(cases):
         progress("Asking the labelled questions", done, len(cases))
         answer = trial.ask(case)
         if not answer.trace.degraded:
-            seen = Observation(answer.reply.features, case.is_right(answer.reply))
-            (fitting if is_for_fitting(case.key) else held_out).append(seen)
+            observed.append((case, Observation(answer.reply.features, case.is_right(answer.reply))))
         elif (degraded := degraded + 1) > MOST_DEGRADED * len(cases):
             causes = sorted({step["error"] for step in answer.trace.steps if "error" in step})
             raise Unavailable(f"A part keeps failing ({', '.join(answer.trace.degraded)}). {' '.join(causes)}".strip())
-    return fitting, held_out
+    return observed
+
+
+def _missed(course: Course, observed: Sequence[tuple[Case, Observation]], result: Result) -> dict[str, list[int]]:
+    """The labels whose answer was sure enough to be given, and counted as wrong. By id, since words get erased."""
+    cases = [
+        case
+        for case, seen in observed
+        if seen.features and not seen.right
+        # Many wrong labels bring the corrected confidence down, which must not hide them.
+        if max(refitted(weights, seen.features) for weights in (UNCHANGED, result.weights)) >= LOWEST
+    ]
+    stored = dict(course.labelled_questions.values_list("key", "pk"))
+    return {
+        "imported": [stored[case.key] for case in cases if not case.outcome and case.key in stored],
+        "outcomes": [case.outcome for case in cases if case.outcome],
+    }
 
 
 def _summary(

@@ -10,10 +10,10 @@ from django.utils import timezone
 
 from courses.components import configuration_of, pipeline_for, setup_digest
 from courses.models import Calibration, CalibrationPolicy, Course
-from courses.services.quality import question_sets
+from courses.services.quality import question_sets, tested_settings
 from courses.worker import jobs
 from ragcore import ConfigurationError, InvalidInput, Unavailable
-from ragcore.calibration.thresholds import Finding, labels_missing
+from ragcore.calibration.thresholds import labels_missing
 
 State = Calibration.State
 GROWTH = 1.2  # each look at nearly the same labels is one more chance to pass by luck, so the schedule waits for more
@@ -37,6 +37,17 @@ def request(course: Course, *, dry_run: bool = False, scheduled: bool = False) -
     return job
 
 
+def settle_for(course: Course, run: Calibration) -> None:
+    """Takes the target that a run found within reach as the course's own, and calibrates for it."""
+    if not run.result.get("reachable"):
+        raise InvalidInput("That run found no other target within reach.")
+    policy = policy_of(course)
+    policy.error_percent = round(run.result["reachable"] * 100)
+    policy.confidence_percent = round(run.result["target"]["confidence"] * 100, 4)
+    policy.save()
+    request(course)
+
+
 def ensure_schedule() -> None:
     jobs.ensure_daily("courses.tasks.calibrate_due", "Calibrate the courses that are due", timedelta(hours=12))
 
@@ -52,7 +63,7 @@ def request_due() -> None:
 
 def _is_due(course: Course) -> bool:
     """A run that was undone counts as the last one too, so that the schedule does not bring it back."""
-    if not (policy := policy_of(course)).automatic:
+    if not (policy := policy_of(course)).automatic or course.split_tests.filter(ended_at=None).exists():
         return False
     setup = present_setup(course)
     labels = len(question_sets.for_calibration(course, setup))
@@ -138,34 +149,7 @@ def _write(course: Course, settings: Mapping[str, Any]) -> None:
         options = layer.pop(group, {}) | {option: value}
         if kept := {key: setting for key, setting in options.items() if setting is not None}:
             layer[group] = kept
-    course.configuration = layer
+    earlier, course.configuration = course.configuration, layer
     configuration_of(course)  # raises if the result is not valid
     course.save(update_fields=["configuration"])
-
-
-def in_words(calibration: Calibration) -> str:
-    """What a finished run found, for staff."""
-    result = calibration.result
-    target, point = result["target"], result.get("point")
-    error, certainty = f"{target['error'] * 100:g}%", f"{target['confidence'] * 100:g}% certainty"
-    if result["finding"] == Finding.MET:
-        return (
-            f"At most {error} of the answers without a caveat are wrong, with {certainty}. About {point['share']:.0%} "
-            f"of questions get such an answer. Of {result['held_out']} labelled questions that were set aside for "
-            f"the test, {point['answered']} got one and {point['wrong']} of those were wrong."
-        )
-    if result["finding"] == Finding.TOO_FEW:
-        found = (
-            f"There are too few labels ({result['labels']}) to show that at most {error} of answers are wrong. "
-            f"It needs {'about' if 'curve' in result else 'at least'} {result['more_labels']} more."
-        )
-    else:
-        found = f"A target of at most {error} wrong answers is out of reach for this course as it is set up."
-    if point:
-        found += (
-            f" These labels do show at most {result['reachable']:.0%} wrong, with {certainty}, "
-            f"when {point['share']:.0%} of questions are answered."
-        )
-    elif result["finding"] == Finding.OUT_OF_REACH:
-        found += " These labels show no target up to 50%: check them, and the materials."
-    return f"{found} Nothing was changed."
+    tested_settings.end_overtaken_test(course, earlier)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from courses.models import Course, Evaluation
-from courses.services.quality import proposals, question_sets
+from courses.services.quality import proposals, question_sets, tested_settings
 from courses.services.quality.trial_run import TrialRun
 from courses.worker import jobs
 from courses.worker.progress import Progress
@@ -14,15 +14,16 @@ from ragcore.evaluation.cases import Case
 from ragcore.evaluation.comparison import Attempt, differences, figures
 
 SIDES = ("current", "proposed")
+LEADING = 4  # the first figures, which add up to all the questions
 _FIGURES = {
     "right": ("Right answers", "{:,}"),
     "wrong": ("Wrong answers", "{:,}"),
-    "unjudged": ("Answers that no label judges", "{:,}"),
     "refused": ("Refused", "{:,}"),
+    "unjudged": ("Answers that no label judges", "{:,}"),
     "rightly_refused": ("Refused, and known to have no answer", "{:,}"),
     "correct": ("Right answers and right refusals, of those judged", "{:.1%}"),
-    "answered": ("Answered without a caveat", "{:,}"),
-    "answered_wrong": ("Answered without a caveat, and wrong", "{:,}"),
+    "answered": ("Answered without a warning", "{:,}"),
+    "answered_wrong": ("Answered without a warning, and wrong", "{:,}"),
     "degraded": ("Questions on which a part failed", "{:,}"),
     "context_tokens": ("Tokens of context an answer", "{:,.0f}"),
     "local_tokens": ("Tokens read by local models a question", "{:,.0f}"),
@@ -36,7 +37,8 @@ _FIGURES = {
 def request(course: Course, questions: str, most: int, changes: Layer) -> Evaluation:
     proposals.validate(course, changes)
     stored_cases(course, questions, most)  # if there are none, say so now
-    job = Evaluation.objects.create(course=course, questions=questions, most=most, changes=changes)
+    before = tested_settings.values_under(course.configuration, changes)
+    job = Evaluation.objects.create(course=course, questions=questions, most=most, changes=changes, before=before)
     jobs.enqueue(job)
     return job
 
@@ -78,18 +80,32 @@ def table(result: Mapping[str, Any]) -> Iterator[list[str]]:
 
 
 def in_words(result: Mapping[str, Any]) -> str:
-    """How the proposal differs, for staff."""
-    words = f"{len(result['changed']):,} of {result['questions']:,} replies changed"
+    """What the proposal does to students' replies."""
+    old, new = (result[side] for side in SIDES)
+    names = {"wrong": "Wrong answers", "right": "Right answers", "refused": "Refusals"}
+    if all(side["right"] + side["wrong"] == 0 for side in (old, new)):
+        names = {"unjudged": "Answers", "refused": "Refusals"}
+    moves = [f"{name} {_move(old[key], new[key])}." for key, name in names.items()]
+    return " ".join([*moves, f"In all, {len(result['changed']):,} of {result['questions']:,} replies changed."])
+
+
+def _move(old: int, new: int) -> str:
+    return f"stayed at {old:,}" if old == new else f"went {'up' if new > old else 'down'} from {old:,} to {new:,}"
+
+
+def statistics_in_words(result: Mapping[str, Any]) -> str:
+    sentences = []
     if result["better"] or result["worse"]:
         chance = "more than chance explains" if result["p_value"] < 0.05 else "one that chance could explain"
-        words += (
-            f": {result['better']:,} for the better and {result['worse']:,} for the worse. "
-            f"That difference is {chance} (p = {max(result['p_value'], 0.001):.3f})"
+        sentences.append(
+            f"Replies that became a right answer or a right refusal: {result['better']:,}. Replies that stopped being "
+            f"one: {result['worse']:,}. That difference is {chance} (p = {max(result['p_value'], 0.001):.3f}). "
+            "A needless refusal that became a wrong answer is in neither count, nor is the reverse."
         )
-    if result["spearman"] is None:
-        return f"{words}."
-    likeness = f"{result['spearman']:.2f}, where 1 is the same order"
-    return f"{words}. The two orders of passages have a rank correlation (Spearman) of {likeness}."
+    if result["spearman"] is not None:
+        likeness = f"{result['spearman']:.2f}, where 1 is the same order"
+        sentences.append(f"The two orders of passages have a rank correlation (Spearman) of {likeness}.")
+    return " ".join(sentences)
 
 
 def changed_questions(course: Course, result: Mapping[str, Any]) -> list[dict[str, Any]]:

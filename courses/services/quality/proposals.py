@@ -8,8 +8,9 @@ from courses import components
 from courses.models import Course
 from courses.services.course import courses, settings_validation
 from courses.services.index import build_queue
+from courses.services.quality.tested_settings import described
 from ragcore import ConfigurationError
-from ragcore.config.configuration import Configuration, Layer, with_settings
+from ragcore.config.configuration import Layer, with_settings
 from ragcore.extension.component import Kind
 
 NEED_AN_INDEX = (Kind.PARSER, Kind.EMBEDDER, "chunking")
@@ -17,7 +18,7 @@ NEED_AN_INDEX = (Kind.PARSER, Kind.EMBEDDER, "chunking")
 
 def from_layer(course: Course, layer: Layer) -> dict[str, Any]:
     """What would turn the course's configuration into this one. It has to work on the index that the course has."""
-    now, proposed = _described(course.configuration), _described(layer)
+    now, proposed = described(course.configuration), described(layer)
     changes: dict[str, Any] = {}
     for group, value in proposed.items():
         if value == now[group]:
@@ -56,7 +57,3 @@ def validate(course: Course, changes: Layer) -> None:
 def adopt(course: Course, changes: Layer) -> None:
     courses.set_configuration(course, with_changes(course, changes).configuration)
     build_queue.request_if_needed(course)
-
-
-def _described(layer: Layer) -> dict[str, Any]:
-    return Configuration.of(components.site_layer(), layer).describe(components.registry())

@@ -11,6 +11,7 @@ from django.utils import timezone
 from courses import access
 from courses.models import Course, LabelledQuestion, Material, RoutingOutcome
 from courses.models.course import fold_code
+from courses.services.quality import label_checks
 from ragcore import InvalidInput
 from ragcore.calibration.setup import same_generator
 from ragcore.evaluation.cases import Case, JudgedAnswer
@@ -27,9 +28,10 @@ def read(course: Course, name: str, data: bytes) -> QuestionSet:
     materials = set(course.materials.values_list("name", flat=True))
     language = course.active_build.language if course.active_build else course.language
     try:
-        return read_question_set(data, materials, lambda code: fold_code(code) == course.folded_code, language)
+        labels = read_question_set(data, materials, lambda code: fold_code(code) == course.folded_code, language)
     except InvalidInput as error:
         raise InvalidInput(f"{name} was not taken. {error}") from None
+    return replace(labels, notes=[*labels.notes, *label_checks.evidence_warnings(course, labels.cases)])
 
 
 def read_path(course: Course, path: Path) -> QuestionSet:

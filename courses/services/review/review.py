@@ -26,8 +26,11 @@ def in_distress(course: Course) -> QuerySet[RoutingOutcome]:
 
 
 def all_troubled() -> QuerySet[RoutingOutcome]:
-    """Students' questions that were refused or voted down, and that nobody has dealt with."""
-    return RoutingOutcome.objects.filter(_TROUBLED, trial=False, settled=False, label="")
+    """Students' questions that were refused or voted down, and that nobody has dealt with.
+
+    A mark in the spot check only measures: it deals with nothing.
+    """
+    return RoutingOutcome.objects.filter(_TROUBLED, trial=False, settled=False).exclude(label_source=LabelSource.REVIEW)
 
 
 def troubled(course: Course) -> QuerySet[RoutingOutcome]:
@@ -41,7 +44,7 @@ def troubled_groups(course: Course) -> list[Group]:
 def gaps(outcomes: QuerySet[RoutingOutcome]) -> list[Group]:
     """What students ask and the materials do not cover, unless staff have dealt with it or want it refused."""
     uncovered = outcomes.filter(status=Status.REFUSED, reason__in=(Reason.NOT_COVERED, ""), settled=False)
-    return grouped(uncovered.exclude(label=Label.RIGHT))
+    return grouped(uncovered.exclude(label=Label.RIGHT, label_source=LabelSource.REVIEW))
 
 
 def sampled(course: Course) -> QuerySet[RoutingOutcome]:
@@ -62,6 +65,8 @@ def label(outcomes: QuerySet[RoutingOutcome], verdict: str, *, drawn: bool = Fal
     """Correcting the label of a question that was drawn at random leaves it in the sample."""
     if verdict not in Label.values:
         raise InvalidInput("Choose right, wrong or should have refused.")
+    if drawn:  # it was dealt with in review, which its source will no longer say
+        outcomes.filter(label_source=LabelSource.REVIEW, distress=False).update(settled=True)
     count = 0
     for refused, rows in (
         (True, outcomes.filter(status=Status.REFUSED)),
@@ -73,6 +78,12 @@ def label(outcomes: QuerySet[RoutingOutcome], verdict: str, *, drawn: bool = Fal
         source = LabelSource.SAMPLE if drawn else LabelSource.REVIEW
         count += rows.exclude(label_source=LabelSource.SAMPLE).update(label=given, label_source=source)
     return count
+
+
+def label_in_queue(outcomes: QuerySet[RoutingOutcome], verdict: str) -> None:
+    """That deals with them, even with those that stay in the random sample."""
+    label(outcomes, verdict)
+    settle(outcomes.filter(label_source=LabelSource.SAMPLE, distress=False))
 
 
 def unlabel(outcomes: QuerySet[RoutingOutcome]) -> None:

@@ -7,7 +7,9 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.urls import reverse
 
 from courses.models import Course, Material, MaterialVersion
+from courses.services.quality import ab_tests
 from courses.services.review import approved, conflicts, review, staff_questions
+from courses.services.sources import status
 from courses.storage.approved import check_sources, courses_to_check
 
 DISTRESS, QUESTIONS = "distress", "questions"
@@ -49,6 +51,12 @@ _QUEUES = {
         "files could not be read",
         "",
         "materials",
+    ),
+    "sources": _Queue(
+        status.all_failing, "course", "source could not be synced", "sources could not be synced", "", "sources"
+    ),
+    "ab_tests": _Queue(
+        ab_tests.lately_failed, "course", "A/B test has failed", "A/B tests have failed", "", "split_test"
     ),
     "conflicts": _Queue(
         conflicts.all_open,

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from django.db.models import OuterRef, QuerySet, Subquery
+
 from courses.models import Course, CourseSource, SourceSync
 from courses.services.sources import expiry
 from courses.services.sources.calling import installed, label_of
@@ -68,6 +70,12 @@ def troubled(course: Course) -> list[Status]:
     return [
         one for one in of_course(course) if one.has_expired or (one.error and one.latest and one.latest.is_permanent)
     ]
+
+
+def all_failing() -> QuerySet[CourseSource]:
+    """Of every course: those whose latest sync ended in an error."""
+    ended = SourceSync.objects.filter(source=OuterRef("pk")).exclude(state__in=OPEN)
+    return CourseSource.objects.alias(latest_error=Subquery(ended.values("error")[:1])).filter(latest_error__gt="")
 
 
 def summary(job: SourceSync) -> str:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from django.conf import settings
 from django.db import connection
@@ -14,10 +15,11 @@ from courses.models import ApiKey, Course, QuestionCount
 from courses.storage.outcomes import pseudonym
 from ragcore import AskcourseError
 
+_DAY = 86400
 # By name in ASKCOURSE_QUOTAS: the length of a period in seconds, and what to say when it is used up.
 _PERIODS = {
     "student_minute": (60, gettext_noop("You have reached the limit of %s questions a minute. Please wait a moment.")),
-    "student_day": (86400, gettext_noop("You have reached the limit of %s questions a day. Please ask again later.")),
+    "student_day": (_DAY, gettext_noop("You have reached the limit of %s questions a day. Please ask again later.")),
     "demo_hour": (
         3600,
         gettext_noop("The demo has reached its limit of %s questions an hour. Please come back later."),
@@ -27,7 +29,7 @@ _PERIODS = {
         gettext_noop("This class has reached its limit of %s questions an hour. Please ask again later."),
     ),
     "class_link_day": (
-        86400,
+        _DAY,
         gettext_noop("This class has reached its limit of %s questions a day. Please tell your instructor."),
     ),
     "key_minute": (60, gettext_noop("This key has reached its limit of %s requests a minute.")),
@@ -66,7 +68,7 @@ class Meter:
         limits += [("demo_hour", "")] if self.demo else []
         limits += [(limit, str(self.class_link)) for limit in _OF_A_CLASS_LINK if self.class_link]
         limits += [("key_minute", str(self.key.pk))] if self.key else []
-        _count(limits)
+        _count(limits, course.zone)
 
 
 def count_request(key: ApiKey) -> None:
@@ -78,12 +80,12 @@ def asked_by_link_today(class_link: int) -> int:
     return counted.used if counted else 0
 
 
-def _count(limits: Sequence[tuple[str, str]]) -> None:
+def _count(limits: Sequence[tuple[str, str]], zone: tzinfo = UTC) -> None:
     """What is turned away is not counted, so one student who keeps trying cannot use up the key of a whole class."""
     if not limits:
         return
     now, named = int(time.time()), {f"{limit}:{whose}": limit for limit, whose in limits}
-    rows = [(name, _period_end(limit, now)) for name, limit in named.items()]
+    rows = [(name, _period_end(limit, now, zone)) for name, limit in named.items()]
     statement = _COUNT.format(table=QuestionCount._meta.db_table, rows=", ".join(["(%s, 1, %s)"] * len(rows)))
     with connection.cursor() as cursor:
         cursor.execute(statement, [value for row in rows for value in row])
@@ -96,8 +98,11 @@ def _count(limits: Sequence[tuple[str, str]]) -> None:
         raise TooMany(gettext(_PERIODS[limit][1]) % settings.ASKCOURSE_QUOTAS[limit], ends - now)
 
 
-def _period_end(limit: str, now: int) -> int:
+def _period_end(limit: str, now: int, zone: tzinfo) -> int:
     seconds = _PERIODS[limit][0]
+    if seconds == _DAY:  # the course's own, which has 23 or 25 hours when its clock changes
+        midnight = datetime.fromtimestamp(now, zone).replace(hour=0, minute=0, second=0)
+        return int((midnight + timedelta(days=1)).timestamp())
     return (now // seconds + 1) * seconds
 
 

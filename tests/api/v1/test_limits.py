@@ -40,6 +40,13 @@ def test_a_students_limits_span_rest_and_the_page(api, on_the_page, clock):
     assert "3 questions a day" in api.ask(user="ada").json()["detail"]
 
 
+def test_a_students_day_ends_at_the_courses_midnight(api, course, settings):
+    type(course).objects.update(time_zone="America/New_York")  # where it is 07:00:20
+    settings.ASKCOURSE_QUOTAS["student_day"] = 1
+    api.ask(user="ada")
+    assert api.ask(user="ada")["Retry-After"] == str(17 * 3600 - 20)
+
+
 def test_one_student_cannot_use_up_the_key(api, api_with, bearer, course):
     assert [api.ask(user="ada").status_code for _ in range(8)] == [200] * 2 + [429] * 6
     assert [api.ask().status_code for _ in range(4)] == [200] * 3 + [429]

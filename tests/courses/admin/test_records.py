@@ -96,8 +96,36 @@ def test_the_csv_follows_the_filters_and_text_stays_text(course, staff_client):
     assert [row["question"] for row in listed] == [*(f"'{question}" for question in risky), *plain]
     assert [listed[0][name] for name in ("answer", "asked", "k")] == ["'=cmd", "2026-01-01 07:00:00-05:00", "2"]
     chosen = {"action": "export", "_selected_action": course.outcomes.latest("pk").pk}
-    assert [row["question"] for row in rows(client.post(QUESTIONS, chosen))] == ["answered"]
+    assert [row["Question"] for row in rows(client.post(QUESTIONS, chosen))] == ["answered"]
     assert client.get(f"{QUESTIONS}csv/?nonsense=1").status_code == 400
+
+
+def test_the_spreadsheet_has_the_pages_own_words_and_the_raw_data_its_codes(course, staff_client):
+    coded = {"label": "should-refuse", "label_source": "sample", "status": "caveat", "vote": False, "arm": "b"}
+    outcome(course, "=Why?", created_at=datetime(2026, 1, 1, 12, tzinfo=UTC), **coded)
+    client = staff_client(course)
+
+    (row,), (raw,) = (rows(client.get(f"{QUESTIONS}{name}/?status=caveat")) for name in ("spreadsheet", "csv"))
+
+    assert list(row.values()) == [
+        *("CS101", "2026-01-01 07:00:00", "A student", "'=Why?", "Because.", "", "Answered with a warning", "0.9"),
+        *("Should have refused", "Yes", "Not helpful", "", "Normal search", "No", "B", "100", "0.0"),
+    ]
+    assert {name: raw[name] for name in coded} == {name: str(value) for name, value in coded.items()}
+
+
+def test_today_is_each_courses_own_day(course, admin_client, time_machine):
+    time_machine.move_to(datetime(2026, 3, 2, 3, tzinfo=UTC))  # 22:00 on the 1st in New York, and noon in Tokyo
+    tokyo = Course.objects.create(code="JP1", time_zone="Asia/Tokyo")
+    for one in (course, tokyo):
+        for hour in (4, 6, 16):
+            outcome(one, f"{one.code} {hour}", created_at=datetime(2026, 3, 1, hour, tzinfo=UTC))
+    course.builds.create()
+
+    listed = rows(admin_client.get(f"{QUESTIONS}spreadsheet/?since=today"))
+
+    assert sorted(row["Question"] for row in listed) == ["CS101 16", "CS101 6", "JP1 16"]
+    assert "1 Mar 2026, 22:00 EST" in admin_client.get("/admin/courses/indexbuild/").text
 
 
 def test_questions_are_searched_filtered_marked_and_inspected(course, staff_client):
@@ -117,6 +145,7 @@ def test_a_saved_answer_is_exported_and_invalidated(make_course, staff_client):
     assert [ask("CS101", WHERE)["cached"] for _ in range(2)] == [False, True]
 
     (row,) = rows(client.get(f"{SAVED}csv/?q=room"))
+    assert rows(client.get(f"{SAVED}spreadsheet/"))[0]["Students get"] == "Answered"
     client.post(SAVED, {"action": "invalidate", "_selected_action": CacheEntry.objects.get().pk})
 
     assert (row["question"], row["hits"]) == (WHERE, "1") and "Z91" in row["answer"]

@@ -106,3 +106,16 @@ def test_a_reply_reaches_its_student_alone_and_can_become_an_approved_answer(cou
     assert "No student is waiting" in words(client.get(page("review", course)))
     staff_questions.reply_to(unnamed.staff_question, "No.")
     assert not staff_questions.of_student(course, "") and not staff_questions.of_student(course, "ben")
+
+
+@pytest.mark.parametrize("mark", ["right", "wrong"])
+def test_a_spot_check_mark_leaves_an_unanswered_question_waiting(course, staff_client, mark):
+    asked, client = outcome(course, "Is there parking?", status="refused", reason="not-covered"), staff_client(course)
+
+    def waits():
+        return [len(review.gaps(course.outcomes.all())), review.troubled(course).count()]
+
+    client.post(page("sample", course), form_values(client.get(page("review", course)), "ticket") | {"label": mark})
+    assert waits() == [1, 1]
+    client.post(page("label", course), {"outcomes": asked.pk, "label": mark})
+    assert waits() == [0, 0] and labels(course) == [(mark, "sample")]

@@ -80,8 +80,8 @@ def test_what_calibration_fitted_is_not_shown_and_survives(save):
     assert layer() == {"verdict": fitted, "cache": {"size": 5}} and "refit" not in shown.text
     save({"verdict.refit": "unfitted=9", "verdict.caveat": "0.5"})
     assert layer()["verdict"] == fitted | {"caveat": 0.5}
-    save({"reset": "1"})
-    assert layer() == {"verdict": fitted | {"caveat": 0.5}}
+    save({"reset": "all"})
+    assert layer() == {}
 
 
 def test_an_invalid_setting_is_refused_on_the_form(save):

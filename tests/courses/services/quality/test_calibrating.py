@@ -10,7 +10,7 @@ from courses import tasks
 from courses.models import CacheEntry, Calibration, CalibrationPolicy, RoutingOutcome
 from courses.services.ask import ask
 from courses.services.course import courses
-from courses.services.quality import calibration_run, calibrations, question_sets
+from courses.services.quality import ab_tests, calibration_run, calibrations, question_sets
 from courses.services.quality.trial_run import TrialRun
 from courses.services.review import review
 from courses.worker import jobs, runner
@@ -79,7 +79,7 @@ def test_a_dry_run_keeps_nothing_but_its_result(course, labels, command):
 
 
 def test_too_few_labels_and_a_target_out_of_reach_change_nothing(course, labels, command):
-    assert "It needs at least 37 more. Nothing was changed." in command("calibrate", "CS101", "--labels", labels()).out
+    assert "with fewer than 59. Nothing was changed." in command("calibrate", "CS101", "--labels", labels()).out
     assert "out of reach" in command("calibrate", "CS101", "--labels", labels(shift=50), "--error", "35").out
     assert course.labelled_questions.count() == 22
     assert fresh(course).configuration == course.configuration
@@ -206,3 +206,9 @@ def test_a_lost_task_is_queued_again_and_a_dead_one_is_failed(course, worker):
     jobs.recover_stale()
     worker(jobs.nudge_waiting)
     assert dict(course.calibrations.values_list("pk", "state")) == {lost.pk: "done", dead.pk: "failed"}
+
+
+def test_the_schedule_waits_for_an_ab_test_to_end(labelled, worker):
+    ab_tests.start(labelled, {"verdict": {"answer": 0.95}})
+    worker(tasks.calibrate_due)
+    assert not labelled.calibrations.exists()

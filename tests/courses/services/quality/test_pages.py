@@ -11,7 +11,7 @@ from courses.services.course import courses
 from courses.services.quality import calibrations
 from tests.courses.admin.pages import form_values, words
 
-PAGES = ["calibration", "evaluation", "propose", "split_test"]
+PAGES = ["calibration", "labels", "evaluation", "propose", "split_test"]
 
 
 def address(name, course):
@@ -34,7 +34,7 @@ def test_a_teacher_imports_calibrates_and_undoes(course, labels, staff_client, w
         worker(lambda: client.post(page, {"action": action, **data}))
         return client.get(page).text
 
-    assert "It needs at least 59 more" in post("calibrate")
+    assert "cannot even begin with fewer than 59" in post("calibrate")
     assert "Questions imported: 22." in post("import", file=SimpleUploadedFile("set.csv", labels().read_bytes()))
     assert "target is saved" in post("target", error_percent=35, confidence_percent=90)
     assert "Waiting" in client.post(page, {"action": "dry-run"}, follow=True).context["runs"][0][1]

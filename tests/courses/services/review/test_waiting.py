@@ -40,3 +40,14 @@ def test_a_replaced_or_unreadable_file_counts_before_anyone_has_asked(make_cours
     add_files(course, {"exam.md": "The exam is online.", "broken.pdf": b"%PDF-1.4 no more"})
 
     assert waiting.counts([course]) == {course.pk: {"approved_answers": 1, "materials": 1}}
+
+
+def test_a_source_counts_while_its_latest_sync_has_failed(db):
+    course = Course.objects.create(code="CS101")
+    source = course.sources.create(kind="folder", address="notes")
+    source.syncs.create(course=course, state="failed", error="It is gone.")
+    assert [item.text for item in waiting.items(course, waiting.counts([course])[course.pk])] == [
+        "1 source could not be synced"
+    ]
+    source.syncs.create(course=course, state="done")
+    assert waiting.counts([course]) == {course.pk: {}}

@@ -1,6 +1,5 @@
 """A course's calibration: its labels and target, the promise in force, and each run's curve."""
 
-import math
 from typing import Any
 
 from django import forms
@@ -8,13 +7,14 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from courses.admin.pages.quality.curve import chart
+from courses.admin.pages.quality.runs import by_id, chosen_run, progress_of
 from courses.admin.support.fields import ChangesOnlyForm
-from courses.admin.support.runs import chosen_run, progress_of
 from courses.admin.support.scoping import course_page
 from courses.models import Calibration, CalibrationPolicy, Course
-from courses.services.quality import calibrations, question_sets
+from courses.services.quality import calibrations, findings, question_sets
 from ragcore import AskcourseError
-from ragcore.calibration.thresholds import labels_missing
+from ragcore.calibration.thresholds import Finding, labels_missing, usual_labels
 from ragcore.evaluation.records import MOST_BYTES
 
 RUNS_SHOWN = 10
@@ -24,6 +24,7 @@ class PolicyForm(ChangesOnlyForm):
     class Meta:
         model = CalibrationPolicy
         fields = ["error_percent", "confidence_percent", "automatic"]
+        help_texts = {"error_percent": "Of the answers with no warning. A stricter target needs more labels."}
 
 
 class LabelsForm(forms.Form):
@@ -64,12 +65,13 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
         sampled=sum(case.outcome is not None for case in cases),
         imported=course.labelled_questions.count(),
         missing=labels_missing(len(cases), policy.target),
+        usual=usual_labels(policy.target),
         in_force=in_force,
-        promise=in_force and calibrations.in_words(in_force),
+        promise=in_force and findings.in_words(in_force),
         stale=in_force and calibrations.why_stale(in_force, course),
         runs=[(run, _standing(run, in_force)) for run in runs],
         **progress_of(request, runs),
-        **(_result(shown, in_force) if shown else {}),
+        **(_result(shown, in_force, is_latest=shown == runs[0]) if shown else {}),
     )
 
 
@@ -77,6 +79,8 @@ def _act(request: HttpRequest, course: Course, action: str, policy_form: PolicyF
     """False if a form has to be shown again."""
     if action in ("calibrate", "dry-run"):
         calibrations.request(course, dry_run=action == "dry-run")
+    elif action == "settle":
+        calibrations.settle_for(course, by_id(course.calibrations.all(), request.POST.get("run", "")))
     elif action == "undo":
         calibrations.undo(course, only=request.POST.get("run", ""))
         messages.success(request, "The calibration is undone. The limits are as they were before it.")
@@ -89,7 +93,9 @@ def _act(request: HttpRequest, course: Course, action: str, policy_form: PolicyF
         file = labels_form.cleaned_data["file"]
         labels = question_sets.read(course, file.name, file.read(MOST_BYTES + 1))
         count = question_sets.store(course, labels.cases)
-        messages.success(request, " ".join([f"Questions imported: {count}.", *labels.notes]))
+        messages.success(request, f"Questions imported: {count}.")
+        for note in labels.notes:
+            messages.warning(request, note)
     else:
         return False
     return True
@@ -100,38 +106,16 @@ def _standing(run: Calibration, in_force: Calibration | None) -> str:
         return run.get_state_display()
     if run.applied_at:
         return "In force" if run == in_force else "Undone" if run.undone_at else "Replaced by a later one"
-    return "Preview" if run.settings else run.result["finding"].replace("-", " ").capitalize()
+    return "Preview" if run.settings else "Target not proven"
 
 
-def _result(run: Calibration, in_force: Calibration | None) -> dict[str, Any]:
+def _result(run: Calibration, in_force: Calibration | None, *, is_latest: bool) -> dict[str, Any]:
     shown: dict[str, Any] = {"run": run, "standing": _standing(run, in_force)}
     if run.state == run.State.DONE:
-        shown |= {"found": calibrations.in_words(run), "chart": _chart(run.result)}
+        shown |= {"found": findings.in_words(run), "chart": chart(run.result)}
+        if is_latest and run.result["finding"] != Finding.MET:
+            shown["next_steps"] = True
+            shown |= {"missed": findings.missed(run.result), "more_labels": findings.more_labels(run.result)}
+            shown["reachable"] = round((run.result.get("reachable") or 0) * 100)
         shown["limits"] = {name.partition(".")[2]: value for name, value in run.settings.items()}
     return shown
-
-
-def _chart(result: dict[str, Any]) -> dict[str, Any] | None:
-    """Error against share answered. Places are in per cent of the drawing."""
-    if not (curve := result.get("curve")):
-        return None
-    target = result["target"]["error"]
-    highest = max(2 * target, curve[-1]["bound"], *(point["error"] for point in curve[len(curve) // 4 :]))
-    top = min(1, math.ceil(highest * 10) / 10)
-
-    def height(error: float) -> float:
-        return 100 - 100 * error / top
-
-    points = [
-        point
-        | {"x": 100 * point["share"], "y": height(point["error"]), "bound_y": height(point["bound"])}
-        | {"chosen": point == result["point"]}
-        for point in curve
-    ]
-    return {
-        "points": points,
-        "lines": {key: " ".join(f"{p['x']:.2f},{p[key]:.2f}" for p in points) for key in ("y", "bound_y")},
-        "target_y": height(target),
-        "ticks": [{"value": top * half / 2, "y": 100 - 50 * half} for half in range(3)],
-        "shares": range(0, 101, 25),
-    }

@@ -1,5 +1,6 @@
 """Comparing a course's settings with proposed ones: on questions that it has, or live with its students."""
 
+from contextlib import suppress
 from typing import Any
 
 from django import forms
@@ -8,13 +9,14 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from courses.admin.pages.quality.runs import by_id, chosen_run, progress_of
 from courses.admin.pages.settings import SettingsForm
-from courses.admin.support.runs import by_id, chosen_run, progress_of
 from courses.admin.support.scoping import course_page, posted
-from courses.models import Course, Evaluation
-from courses.services.course.typed_input import as_settings
+from courses.admin.support.setting_changes import changes_of
+from courses.models import Course, Evaluation, SplitTest
+from courses.services.course import plugins
 from courses.services.quality import ab_tests, evaluation_run, proposals
-from ragcore import AskcourseError
+from ragcore import AskcourseError, ConfigurationError
 
 RUNS_SHOWN = 10
 CHANGES_A_PAGE = 25
@@ -49,7 +51,8 @@ def propose_view(request: HttpRequest, course: Course) -> HttpResponse:
             return redirect("admin:courses_course_evaluation", course.pk)
         except AskcourseError as error:
             form.add_error(None, str(error))
-    return course_page(request, course, "propose", "propose settings", form=form, questions=questions)
+    shown = {"form": form, "questions": questions, "live": ab_tests.running(course)}
+    return course_page(request, course, "propose", "propose settings", **shown)
 
 
 def view(request: HttpRequest, course: Course) -> HttpResponse:
@@ -59,7 +62,10 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
             if request.POST.get("action") == "live":
                 ab_tests.start(course, changes)
                 return redirect("admin:courses_course_split_test", course.pk)
+            was_testing = ab_tests.running(course)
             proposals.adopt(course, changes)
+            if was_testing and not ab_tests.running(course):
+                messages.warning(request, "That has ended the A/B test.")
             messages.success(request, "The proposed settings are saved, and apply from the next question.")
         except AskcourseError as error:
             messages.error(request, str(error))
@@ -71,7 +77,7 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
         course,
         "evaluation",
         "evaluation",
-        runs=[(run, list(as_settings(run.changes))) for run in runs],
+        runs=[(run, changes_of(run)) for run in runs],
         live=ab_tests.running(course),
         **progress_of(request, runs),
         **(_result(request, course, shown) if shown else {}),
@@ -79,11 +85,16 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
 
 
 def _result(request: HttpRequest, course: Course, run: Evaluation) -> dict[str, Any]:
-    shown: dict[str, Any] = {"run": run, "changes": list(as_settings(run.changes))}
+    shown: dict[str, Any] = {"run": run, "changes": changes_of(run)}
     if run.state == run.State.DONE:
         changed = Paginator(evaluation_run.changed_questions(course, run.result), CHANGES_A_PAGE)
-        shown |= {"table": list(evaluation_run.table(run.result)), "changed": changed.get_page(request.GET.get("page"))}
-        shown["found"] = evaluation_run.in_words(run.result) if run.changes else ""
+        table = list(evaluation_run.table(run.result))
+        shown |= {"table": table[: evaluation_run.LEADING], "further": table[evaluation_run.LEADING :]}
+        shown["changed"] = changed.get_page(request.GET.get("page"))
+        if run.changes:
+            shown["found"] = evaluation_run.in_words(run.result)
+            shown["statistics"] = evaluation_run.statistics_in_words(run.result)
+            shown["more_wrong"] = run.result["proposed"]["wrong"] > run.result["current"]["wrong"]
     return shown
 
 
@@ -97,11 +108,20 @@ def split_test_view(request: HttpRequest, course: Course) -> HttpResponse:
         except AskcourseError as error:
             messages.error(request, str(error))
         return redirect("admin:courses_course_split_test", course.pk)
-    test, shown = by_id(tests, request.GET["run"]) if "run" in request.GET else tests.first(), {}
+    test = by_id(tests, request.GET["run"]) if "run" in request.GET else tests.first()
+    shown: dict[str, Any] = {}
     if test:
         shown = {
-            "changes": list(as_settings(test.changes)),
+            "changes": changes_of(test),
             "report": ab_tests.report(test),
             "paused": not test.ended_at and ab_tests.why_paused(test),
+            "causes": _causes(course, test),
         }
-    return course_page(request, course, "split_test", "A/B test", test=test, tests=tests[:RUNS_SHOWN], **shown)
+    shown |= {"test": test, "tests": tests[:RUNS_SHOWN], "is_small": ab_tests.has_few_students(course)}
+    return course_page(request, course, "split_test", "A/B test", **shown)
+
+
+def _causes(course: Course, test: SplitTest) -> list[plugins.Problem]:
+    with suppress(ConfigurationError):  # its changes no longer go with the course's settings
+        return plugins.problems(proposals.with_changes(course, test.changes)) if test.failed else []
+    return []
