@@ -239,5 +239,13 @@ def test_the_operator_tries_out_the_webhook(receiver, command, settings, closed_
     assert ran.status == 1 and "cannot be reached" in ran.err and "secret-path" not in ran.err
 
 
+def test_the_operator_tries_out_the_mail_server(mailbox, command, settings, closed_port):
+    assert command("sendtestemail", TEACHER).status == 0 and mailbox.taken()[0][0] == TEACHER
+    settings.EMAIL_PORT = closed_port
+    assert "Connection refused" in command("sendtestemail", TEACHER).err
+    settings.EMAIL_HOST = ""
+    assert "Set ASKCOURSE_EMAIL_URL" in command("sendtestemail", TEACHER).err
+
+
 def test_only_operators_see_the_deliveries(course, staff_client):
     assert staff_client(course).get("/admin/courses/delivery/").status_code == 403
