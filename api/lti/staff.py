@@ -53,9 +53,9 @@ class _Ticket:
             raise LaunchRefused(f"This page has expired. {AGAIN}") from None
 
 
-def welcome(request: HttpRequest, launch: Launch) -> HttpResponse:
+def welcome(request: HttpRequest, launch: Launch, *, has_cookies: bool) -> HttpResponse:
     ticket = _Ticket.issue(launch)
-    if request.headers.get("Sec-Fetch-Dest", "document") == "document":
+    if has_cookies and request.headers.get("Sec-Fetch-Dest", "document") == "document":
         return _arrive(request, ticket)
     context: dict[str, object] = {"ticket": ticket.text, "launch": launch}
     if admitted := lti_staff.admit(launch):

@@ -59,7 +59,7 @@ def launch(request: HttpRequest) -> HttpResponse:
         raise LaunchRefused(f"This launch has been used already, or began in another browser. {AGAIN}")
     launched = begun.finish(request.POST["id_token"], origin)
     if launched.staff_role:
-        response = staff.welcome(request, launched)
+        response = staff.welcome(request, launched, has_cookies=not begun.storage_frame)
     elif course := lti.admit_learner(launched):
         response = HttpResponseRedirect(links.student_link(course, launched.user, origin)[0])
     else:

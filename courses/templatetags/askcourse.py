@@ -5,6 +5,7 @@ from django import template
 
 from courses import access, navigation, words
 from courses.models import Course
+from courses.services.accounts import colleagues
 from courses.services.course import plugins
 from courses.services.course.first_steps import first_steps
 from courses.services.quality import ab_tests, calibrations
@@ -15,6 +16,7 @@ NO_FIGURE = "–"
 register = template.Library()
 register.simple_tag(first_steps)
 register.filter(access.instructs)
+register.filter(colleagues.name_of)
 register.filter(access.may_add_course)
 
 

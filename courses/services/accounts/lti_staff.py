@@ -90,6 +90,8 @@ def take_up_account(launch: Launch, user: User) -> None:
     elif earlier != user:
         if not is_replaceable(earlier):
             raise InvalidInput(f"Your LMS knows you as {earlier.username}. An operator can undo that.")
+        instructed = earlier.memberships.filter(role=Role.INSTRUCTOR).values("course")
+        user.memberships.filter(course__in=instructed, role=Role.ASSISTANT).delete()  # the higher role is kept
         earlier.memberships.exclude(course__in=user.memberships.values("course")).update(user=user)
         earlier.lti_accounts.update(user=user)
         LogEntry.objects.filter(user=earlier).update(user=user)

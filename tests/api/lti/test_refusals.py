@@ -128,7 +128,7 @@ def test_a_launch_without_a_cookie_needs_its_own_proof_from_our_own_page(lms):
     assert_refused(Client().post("/lti/launch", form | {"proof": second["proof"]}), "another browser")
     form["proof"] = first["proof"]
     assert_refused(Client().post("/lti/launch", form, headers={"Sec-Fetch-Site": "cross-site"}), "another site")
-    assert Client().post("/lti/launch", form).status_code == 302
+    assert "Set up askcourse" in Client().post("/lti/launch", form).text
     assert_refused(Client().post("/lti/launch", form), "used already")
 
 

@@ -77,11 +77,12 @@ def test_an_empty_second_course_under_a_second_account_can_be_put_right(prepared
     launch(**TEACHER)
     again = launch(**TEACHER)
     assert again.context["course"].code == "BIO200-2" and "link that one instead" in again.text
+    again.context["course"].memberships.create(user=User.objects.get(username="owner"), role="assistant")
 
     choose(choose(again.client.get("/lti/choose"), **SIGN_IN), course=prepared.pk)
 
     assert launch().context["course"] == prepared and "link that one" not in launch(**TEACHER).text
-    assert User.objects.get().memberships.count() == 2
+    assert [one.role for one in User.objects.get().memberships.all()] == ["instructor"] * 2
 
 
 def test_a_colleague_cannot_move_a_course_that_was_linked_meanwhile(prepared, launch, choose):
