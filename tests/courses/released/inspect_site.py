@@ -63,7 +63,7 @@ def the_teachers_pages_open(course):
     admin.autodiscover()
     addresses = [page.address for group in navigation.groups(course, "") for page in group.pages]
     for model in filter(admin.site.is_registered, apps.get_app_config("courses").get_models()):
-        if model.__name__ not in ("ApiKey", "LtiPlatform"):  # the operator's
+        if model.__name__ not in ("ApiKey", "LtiAccount", "LtiPlatform"):  # the operator's
             name = f"admin:courses_{model._meta.model_name}_change"
             addresses += [reverse(name, args=[pk]) for pk in model.objects.values_list("pk", flat=True)]
     shown = ""
