@@ -18,6 +18,10 @@ class Findings:
     def warn(self, message: str) -> None:
         self._warnings[message] = None
 
+    def note_included(self, name: str) -> None:
+        name = name.strip("\"' ")
+        self.warn(f"It includes {name}, which was not read with it. If students need that file, upload it too.")
+
     def withhold(self, *names: str) -> None:
         """Name what was kept from students. Never quote it."""
         self._withheld.update(dict.fromkeys(names))

@@ -66,7 +66,7 @@ class CodeParser(FormatParser):
 
 
 class MarkdownParser(FormatParser):
-    """Reads Markdown, R Markdown and Quarto."""
+    """Reads Markdown, also as written for Pandoc, Quarto, R Markdown, MyST and Jekyll."""
 
     name, reader, label = "markdown", "markup.markdown.read", "Markdown file"
     version = 3

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from ragcore.index.faq_entries import is_entry, with_question_headings
 from ragcore.text.english.coherence import refers_back
 from ragcore.text.english.intent import labelled_kind, unlabelled_kind
 from ragcore.text.sentences import fitting_spans, sentence_spans
@@ -12,7 +13,7 @@ from ragcore.text.tokenizer import estimate_tokens
 from ragcore.values.documents import Block, BlockKind, Document, Locator
 from ragcore.values.passages import Passage, PassageKind, Sentence, SentenceForm
 
-CHUNKER_VERSION = 2  # raise it when passages would come out differently, so that materials are cut again
+CHUNKER_VERSION = 3  # raise it when passages would come out differently, so that materials are cut again
 TRAIL_HEADINGS = 2
 TRAIL_CHARACTERS = 100
 HEADING_CHARACTERS = 200
@@ -52,7 +53,7 @@ class Chunker:
     def passages(self, document: Document) -> list[Passage]:
         # Packing counts the same text several times over.
         chunker = replace(self, count_tokens=functools.lru_cache(maxsize=256)(self.count_tokens))
-        return [chunker._passage(units) for units in chunker._pack(chunker._pieces(document.blocks))]
+        return [chunker._passage(units) for units in chunker._pack(chunker._pieces(with_question_headings(document)))]
 
     def _pieces(self, blocks: Sequence[Block]) -> Iterator[list[_Unit]]:
         """Runs of units that belong together: a paragraph, or an even part of a long one, with its headings."""
@@ -139,6 +140,8 @@ class Chunker:
             return False
         starts_section = piece[0].form is SentenceForm.HEADING
         if new.label is not last.label and (starts_section or new.label):
+            return False
+        if starts_section and any(is_entry(unit.above) for unit in (last, new)):
             return False
         length, short = _length(current), self.target / 3
         is_tail = current[0].form is not SentenceForm.HEADING and bool(current[0].above)

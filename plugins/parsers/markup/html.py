@@ -19,8 +19,12 @@ BLOCK_TAG = re.compile(
 CHARSET = re.compile(rb"""<(?:meta[^>]{0,200}?charset|\?xml[^>]{0,50}?encoding)\s*=\s*["']?([-\w]+)""", re.IGNORECASE)
 TEX = re.compile(r"\$\$.+\$\$|\\\[.+\\\]", re.DOTALL)
 NO_CAPTION = re.compile(
-    r"\S+\.(png|jpe?g|gif|svg|webp)|(image|img|picture|alt text|png)\W*\d*|(\S+ ){0,4}(logo|icon)\W*\d*", re.IGNORECASE
+    r"\S+\.(png|jpe?g|gif|svg|webp)|(image|img|picture|alt text|png)\W*\d*|(\S+ ){0,4}(logo|icon)\W*\d*"
+    r"|(an? )?QR.code.*",
+    re.IGNORECASE,
 )
+SETTINGS = re.compile(r'\s*(?:[\w-]+="[^"]*"\s*)+')  # all that a converter's own element holds
+BOXES = {"checkbox": "☐☑", "radio": "○◉"}
 FORMULA_TAG = "tex-formula"  # how the Markdown reader hands over display maths
 MAX_SPAN = 200
 MAX_TABLE_DEPTH = 32  # each table looks through all that it holds
@@ -60,6 +64,7 @@ class _Flow:
         self.blocks: list[Block] = []
         self.parts: list[str] = []
         self.marker = ""  # of the list item whose first text is still to come
+        self.term = ""  # likewise, of a definition, which is quoted with it
         self.level = 0  # of the heading being read
         self.lists: list[tuple[str, int]] = []  # each open list's style and next number
 
@@ -81,6 +86,7 @@ class _Flow:
         # Two line breaks in a row are how many pages end a paragraph.
         pieces, self.parts = re.split(r"\n\s*\n", "".join(self.parts)), []
         for text in filter(None, map(tidy, pieces)):
+            text, self.term = self.term + text, ""
             if self.level:
                 self.blocks.append(Block(BlockKind.HEADING, one_line(text), level=self.level))
             elif self.marker:
@@ -102,6 +108,16 @@ class _Flow:
                 self.parts.append("\n")
             case "img":
                 self.parts.append(_caption(node))
+            case "input" if box := BOXES.get((node.attributes.get("type") or "").lower()):
+                self.parts.append(f" {box['checked' in node.attributes]} ")
+            case "dt":
+                self._flush()
+                yield from children
+                if not (term := tidy("".join(self.parts))).endswith(("?", "？")):
+                    self.parts, self.term = [], f"{self.term}{term.rstrip(':')}: " if term else self.term
+                self._flush()
+            case _ if "-" in tag and tag != FORMULA_TAG and SETTINGS.fullmatch(node.text(deep=False)):
+                pass
             case "pre":
                 self._add(BlockKind.CODE, _preformatted(node))
             case "script":
@@ -154,6 +170,9 @@ class _Flow:
                 self._flush()
                 if tag == "li":
                     self.marker = ""
+                elif tag == "dl":  # a last term may have no definition in words
+                    self.parts, self.term = [self.term.rstrip(": ")], ""
+                    self._flush()
             case _:
                 yield from children
 

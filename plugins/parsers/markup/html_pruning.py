@@ -8,7 +8,7 @@ import tinycss2
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 from tinycss2.ast import Declaration, Node
 
-from plugins.parsers.markup.staff_marks import SOLUTION_WORDS, SOLUTIONS
+from plugins.parsers.markup.staff_marks import SOLUTION_TITLE, SOLUTION_WORDS, SOLUTIONS
 from plugins.parsers.typography import STRUCK_OUT
 
 NOT_CONTENT = (
@@ -18,6 +18,9 @@ NOT_CONTENT = (
 )
 MARKED_HIDDEN = '[hidden], [aria-hidden="true"], template, dialog:not([open]), .hidden, .hide, .d-none, .is-hidden'
 MARKED_SOLUTION = ", ".join(f'[class~="{word}" i]' for word in SOLUTION_WORDS)
+IN_FAQ = ':is([class*="faq" i], [id*="faq" i], [itemtype$="FAQPage"]) :is(.answer, .answers)'
+FAQ = re.compile(r"(?i)\bFAQs?\b|frequently asked|common questions")
+PRACTICE = re.compile(r"(?i)exercise|quiz|practice|problem|self.?(test|check)|review|worksheet")
 HIDING = {
     "display": r"none",
     "visibility": r"hidden|collapse",
@@ -36,11 +39,11 @@ Priority = tuple[bool, int, int, int]  # !important, inline, ids, classes
 def prune(tree: LexborHTMLParser, stylesheets: Sequence[str] = (), include_notes: bool = False) -> list[str]:
     """Returns the names of what was withheld."""
     css = [*stylesheets, *(node.text() for node in tree.css('style:not([media="print"])'))]
+    unseen = [(node, SOLUTIONS) for node in _solutions(tree)]
     # Nodes are only unlinked, so those found beneath one that is already gone stay valid.
     for node in tree.css(NOT_CONTENT):
         node.decompose(recursive=False)
-    unseen = [(node, HIDDEN) for node in tree.css(MARKED_HIDDEN)]
-    unseen += [(node, SOLUTIONS) for node in tree.css(MARKED_SOLUTION)]
+    unseen += [(node, HIDDEN) for node in tree.css(MARKED_HIDDEN)]
     unseen += [(node, STRUCK_OUT) for node in tree.css("del, s, strike")]
     unseen += [(node, "comments") for node in tree.css(".MsoCommentText, .MsoCommentReference")]
     unseen += [(node, "speaker notes") for node in tree.css("aside.notes") if not include_notes]
@@ -61,6 +64,22 @@ def prune(tree: LexborHTMLParser, stylesheets: Sequence[str] = (), include_notes
     if tree.root and any(node.is_comment_node for node in tree.root.traverse(include_text=True)):
         withheld.append("comments")
     return list(dict.fromkeys(withheld))
+
+
+def _solutions(tree: LexborHTMLParser) -> Iterator[LexborNode]:
+    """Not an FAQ's answers: those in its element, or under its heading, unless the heading is one for practice."""
+    in_faq = {node.mem_id for node in tree.css(IN_FAQ)}
+    headings = {"h0": "".join(node.text() for node in tree.css("head > title"))}  # those over the node
+    for node in tree.css(f"h1, h2, h3, h4, h5, h6, summary, {MARKED_SOLUTION}"):
+        tag, classes = node.tag or "", (node.attributes.get("class") or "").lower().split()
+        if re.fullmatch(r"h\d", tag):
+            headings = {above: text for above, text in headings.items() if above < tag} | {tag: node.text().strip()}
+        topics = " ".join(text for text in headings.values() if not text.endswith("?"))
+        is_faq = (node.mem_id in in_faq or FAQ.search(topics)) and not PRACTICE.search(topics)
+        folded = tag == "summary" and SOLUTION_TITLE.fullmatch(node.text())
+        marks = [word for word in SOLUTION_WORDS if word in classes or (folded and word in node.text().lower())]
+        if any(word.startswith("solution") or not is_faq for word in marks):
+            yield node.parent if folded and node.parent else node
 
 
 def _is_formula_for_screen_readers(node: LexborNode) -> bool:

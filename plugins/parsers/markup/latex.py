@@ -62,6 +62,10 @@ def read(source: SourceFile) -> Document:
     return findings.document(page.blocks, " ".join(read_markup(writer.front.get("title", "")).text.split()))
 
 
+def tex_as_html(tex: str, findings: Findings) -> str:
+    return _Writer(Source(tex, findings), include_notes=False).write()
+
+
 @cache
 def _symbol(command: str) -> str:
     try:
@@ -237,9 +241,9 @@ class _Writer:
                 if name == "note" and self.include_notes:
                     return f"<p>{self._written(argument)}</p>"
                 self.findings.withhold({"note": "speaker notes", "todo": "comments"}.get(name, "hidden text"))
-            case _ if name in OTHER_FILES:
+            case _ if name.lower() in OTHER_FILES:
                 tokens.option()
-                self.findings.warn(f"\\{name}{{{tokens.name()}}} was not followed. Upload that file too.")
+                self.findings.note_included(tokens.name())
             case _ if tokens.peek() != "{" or _symbol(f"\\{name}") == _symbol(f"\\{name}{{x}}")[:-1] != "":
                 if not (symbol := _symbol(f"\\{name}")):
                     self.unknown.add(f"\\{name}")

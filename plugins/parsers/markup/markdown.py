@@ -2,61 +2,104 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from html import escape
 from typing import Any
 
+import yaml
 from markdown_it import MarkdownIt
 from markdown_it.common.html_re import close_tag, open_tag
 from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+from mdit_py_plugins.colon_fence import colon_fence_plugin
+from mdit_py_plugins.deflist import deflist_plugin
+from mdit_py_plugins.myst_blocks.index import line_comment, myst_block_plugin
+from mdit_py_plugins.myst_role import myst_role_plugin
 
+from plugins.parsers.findings import Findings
 from plugins.parsers.markup.html import FORMULA_TAG, read_markup
-from plugins.parsers.markup.markdown_maths import maths_plugin
+from plugins.parsers.markup.latex import SKIPPED_ARGUMENTS, tex_as_html
+from plugins.parsers.markup.markdown_maths import MATHS_NAME, maths_plugin
 from plugins.parsers.markup.markdown_pruning import Pruner
+from plugins.parsers.markup.markdown_templates import fill_in
+from plugins.parsers.markup.staff_marks import CONDITIONAL
 from plugins.parsers.prose import LABEL
 from plugins.parsers.typography import joint
 from ragcore import Document, ParseError, SourceFile, decode_text
 
 FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n((?:#.*\n)*[\w-]+ ?[:=].*\n(?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
-TITLE = re.compile(r"""^title ?[:=] *(["']?)(\w.*?)\1 *$""", re.MULTILINE)
+FIELD = re.compile(r"""^([\w-]+) ?[:=] *(["']?)(\w.*?)\2 *$""", re.MULTILINE)
 TAG = re.compile(f"{open_tag}|{close_tag}|<(?=[a-zA-Z/?])")
 NEEDS_NO_END = re.compile("br|hr|wbr|col|img")
 END_IS_OPTIONAL = re.compile("p|li|dt|dd|tr|td|th|thead|tbody|div|center|font|link|meta|source")
 # An HTML parser would swallow what these hold; in Markdown they are most often being talked about.
 SHOWN_AS_TYPED = re.compile("script|textarea|title|xmp|plaintext|noscript|noembed|noframes|select|frameset|nav")
-ATTRIBUTES = re.compile(r"\{(?::[^{}]*|[#.][a-zA-Z][^{}]*|-)\}\s*$")
-IMAGE_ATTRIBUTES = re.compile(r"\{(?:[:#.]|[\w-]+=).*?\}")
-CAPTION = re.compile(r"""alt=(["'])(.*?)\1(?=[\s}])""")
+ATTRIBUTES = re.compile(r"""\{(?::(?!\.\d)|-(?=[\s}])| *[#.][a-zA-Z]|=\w|(?P<key>[\w-]+=))(?>"[^"]*"|[^{}])*+\}""")
+GROUP = r"\{(?>\\.|[^{}]|\{(?>[^{}]|\{[^{}]*\})*+\})*+\}"
+BARE_COMMANDS = "|".join(name for name, count in SKIPPED_ARGUMENTS.items() if len(name) > 3 and not count)
+# Not \d{3}, C:\small or a formula that lacks its dollar signs.
+RAW_TEX = re.compile(
+    r"\\begin\{(solutions?|answers?|comment)\}(?s:.*?)\\end\{\1\}|"
+    rf"\\(?!(?:(?:begin|end)\{{)?(?:{MATHS_NAME})\b)(?:newcommand\\)?[a-zA-Z]{{2,}}\*?(?:(?:\[[^\]]*\])*{GROUP})+"
+    rf"|(?<![\w:])\\(?:{BARE_COMMANDS}|maketitle|LaTeX|TeX)\b|\\@ref\([\w:-]+\)"
+)
+MYST = re.compile(r"(?m)^(?:```+|:::+)\{(?:code-cell|note|admonition|figure)\}|^\(\S+\)=$|^jupytext:|\{(?:ref|doc)\}`")
+# R Markdown's way to hide prose: `r if (!key) "<!--"` ... `r if (!key) "-->"`. And Kramdown's.
+COMMENTED_BY_CODE = re.compile(
+    r"`r [^`]*(?:<!--|begin\{comment\})[^`]*`.*?(?:`r [^`]*(?:-->|end\{comment\})[^`]*`|\Z)"
+    r"|^\{::comment\}.*?(?:\{:/(?:comment)?\}|\Z)",
+    re.DOTALL | re.MULTILINE,
+)
 # Not a[i][1], nor the citations [1][2].
 UNDEFINED_LINK = re.compile(r"(?<![\w\])])\[(?=[^\[\]]*[^\W\d]{3})([^\[\]]{3,300})\]\[(?:\d*|\w+-[\w-]+)\]")
+VERBATIM = ("fence", "colon_fence", "code_block", "display_maths")
 MAX_LIST_DEPTH = 64
 
 
 def read(source: SourceFile) -> Document:
     text, warnings = decode_text(source.path.read_bytes(), source.language)
-    page = read_markdown(text, source.include_notes)
-    return Document(page.blocks, page.title, warnings, page.withheld)
+    knitted = source.suffix in (".rmd", ".qmd") or "```{r" in text
+    return read_markdown(text, Findings(warnings), source.include_notes, knitted)
 
 
-def read_markdown(text: str, include_notes: bool = False) -> Document:
-    title, metadata, text = "", "", _without_stray_spaces(text)
+def read_markdown(text: str, findings: Findings, include_notes: bool = False, knitted: bool = False) -> Document:
+    context: dict[str, Any] = {"closed": _closed_tags(text), "myst": bool(MYST.search(text)), "findings": findings}
+    metadata, text = "", _without_stray_spaces(text)
     if (front := FRONT_MATTER.match(text)) and _is_metadata(front[2]):
-        title = named[2] if (named := TITLE.search(front[2])) else ""
         metadata, text = front[2], "\n" * front[0].count("\n") + text[front.end() :]  # lines keep their numbers
-    pruner = Pruner(metadata, include_notes)
-    text = pruner.prune_text(text)
-    context: dict[str, Any] = {"closed": _closed_tags(text)}
-    tokens, withheld = pruner.prune(PARSER.parse(text + "\n", context)), pruner.withheld
+    fields = _fields(metadata)
+    title, question = (value if isinstance(value := fields.get(name), str) else "" for name in ("title", "question"))
+
+    def parse(part: str) -> list[Token]:
+        if re.search(r"\{[{%]|`\{?(r|python|julia)\}? ", part):
+            verbatim = (token for token in PARSER.parse(part, context | {"references": {}}) if token.type in VERBATIM)
+            code_lines = {line for token in verbatim for line in range(*token.map or (0,))}
+            part = fill_in(part, code_lines, fields, knitted, findings)
+        return PARSER.parse(part + "\n", context)
+
+    if COMMENTED_BY_CODE.search(text):
+        findings.withhold(CONDITIONAL)
+    tokens = Pruner(parse, metadata, include_notes, findings).prune(COMMENTED_BY_CODE.sub("", text))
     for token in tokens:
         if token.type == "html_block":
             token.content = _escape_typed_tags(token.content, context["closed"], block=True)
         elif token.children:
             _prepare_inline(token.children, _closed_tags(token.content), context["closed"])
     if any(label in ("//", "COMMENT") for label in context.get("references", ())):
-        withheld.append("comments")
-    page = read_markup("<body>" + PARSER.renderer.render(tokens, PARSER.options, context), include_notes=include_notes)
-    return Document(page.blocks, title, withheld=tuple(dict.fromkeys([*withheld, *page.withheld])))
+        findings.withhold("comments")
+    body = PARSER.renderer.render(tokens, PARSER.options, context)
+    page = read_markup(f"<body><h1>{escape(question)}</h1>{body}", include_notes=include_notes)
+    findings.withhold(*page.withheld)
+    return findings.document(page.blocks, title)
+
+
+def _fields(metadata: str) -> dict[str, Any]:
+    fields = {name: value for name, _, value in FIELD.findall(metadata)}  # also of TOML, and of YAML with a mistake
+    with suppress(yaml.YAMLError, ValueError, TypeError):
+        fields |= yaml.load(metadata, yaml.BaseLoader)  # every value stays text
+        fields |= fields.get("substitutions") or dict(fields.get("myst", ())).get("substitutions", {})
+    return fields
 
 
 def _without_stray_spaces(text: str) -> str:
@@ -101,10 +144,6 @@ def _prepare_inline(tokens: list[Token], closed: set[str], closed_anywhere: set[
         if token.type == "html_inline":
             has_attributes = '="' in token.content
             token.content = _escape_typed_tags(token.content, closed_anywhere if has_attributes else closed, False)
-        elif token.type == "image" and (attributes := IMAGE_ATTRIBUTES.match(following.content)):
-            following.content = following.content[attributes.end() :]
-            if not token.content and (caption := CAPTION.search(attributes[0])):
-                token.attrs.setdefault("title", caption[2])
         elif token.type == "softbreak":
             # "Office: ..." on a line of its own is meant as a line, though Markdown would run it on.
             line = "".join(part.content for part in tokens[index + 1 : index + 6]) + " "
@@ -112,8 +151,6 @@ def _prepare_inline(tokens: list[Token], closed: set[str], closed_anywhere: set[
                 token.type = "hardbreak"
             elif index and tokens[index - 1].content:
                 token.type, token.content = "text", joint(tokens[index - 1].content, following.content)
-    if tokens[-1].type == "text" and not tokens[-1].content.startswith("$"):
-        tokens[-1].content = ATTRIBUTES.sub("", tokens[-1].content)
 
 
 def _refuse_deep_nesting(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -126,13 +163,18 @@ def _refuse_deep_nesting(state: StateBlock, start: int, end: int, silent: bool) 
     return False
 
 
-def _section_fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """The ::: lines of Pandoc and Quarto."""
-    fence = re.match(r":{3,}(.*)", state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]])
-    if fence and not silent:
-        state.push("section_fence", "", 0).info = fence[1].strip(": \t")
-        state.line = start + 1
-    return bool(fence)
+def _marker_line(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """The ::: around Pandoc's sections, or attributes: of the block above in Kramdown, else of the block below."""
+    line = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]].rstrip()
+    is_fence, attributes = re.match(r":{3,}+(?! ?\{[a-z][\w:-]*\})", line), ATTRIBUTES.fullmatch(line)
+    if not is_fence and (not attributes or attributes["key"] or state.is_code_block(start)):
+        return False
+    if not silent:
+        opens = not state.tokens or state.tokens[-1].nesting > 0 or state.isEmpty(start - 1) or line[1] != ":"
+        token = state.push("section_fence" if is_fence else "attributes", "", 0)
+        token.info, state.line = line.strip(": \t"), start + 1
+        token.meta["step"] = 1 if opens and start + 1 < end and not state.isEmpty(start + 1) else -1
+    return True
 
 
 def _html_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -145,18 +187,55 @@ def _html_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return False
 
 
-def _undefined_link(state: StateInline, silent: bool) -> bool:
-    """[video][1] is a link's text even when the definition of 1 was lost in an export."""
-    link = UNDEFINED_LINK.match(state.src, state.pos, state.posMax)
-    if not link:
+def _bracketed_text(state: StateInline, silent: bool) -> bool:
+    """[text]{.class}, or [video][1], which is a link's text even when the definition of 1 was lost in an export."""
+    link, limit = UNDEFINED_LINK.match(state.src, state.pos, state.posMax), state.posMax
+    if not link and (silent or state.src[state.pos] != "["):  # a link around a span would take it for a link
+        return False
+    end = link.end(1) if link else state.md.helpers.parseLinkLabel(state, state.pos, False)
+    if not link and (end < 0 or not ATTRIBUTES.match(state.src, end + 1, limit)):
         return False
     if not silent:
-        end = state.posMax
-        state.pos, state.posMax = link.span(1)
+        state.push("span_open", "span", 1)
+        state.pos, state.posMax = state.pos + 1, end
         state.md.inline.tokenize(state)
-        state.posMax = end
-    state.pos = link.end()
+        state.push("span_close", "span", -1)
+    state.pos, state.posMax = link.end() if link else end + 1, limit
     return True
+
+
+def _attributes(state: StateInline, silent: bool) -> bool:
+    """Of the element that they touch, or else of the block at whose start or end they stand."""
+    if not (found := ATTRIBUTES.match(state.src, state.pos, state.posMax)):
+        return False
+    touches = state.pos > 0 and state.src[state.pos - 1] in ")]`*_"
+    at_an_end = found.end() == len(state.src) or (found[0][1] == ":" and not state.pos)
+    if not touches and (found["key"] or not at_an_end):
+        return False
+    if not silent:
+        token = state.push("attributes", "", 0)
+        token.info, token.meta["step"] = found[0], -touches
+    state.pos = found.end()
+    return True
+
+
+def _raw_tex(state: StateInline, silent: bool) -> bool:
+    if found := RAW_TEX.match(state.src, state.pos, state.posMax):
+        if not silent:
+            state.push("raw_tex", "", 0).content = re.sub(r"^\\@ref\((.*)\)", r"\\ref{\1}", found[0])
+        state.pos = found.end()
+    return bool(found)
+
+
+def _render_tex(renderer: object, tokens: Sequence[Token], index: int, options: object, context: Any) -> str:
+    return tex_as_html(re.sub(r"(?<=\d)%", r"\\%", tokens[index].content), context["findings"])
+
+
+def _render_role(renderer: object, tokens: Sequence[Token], index: int, *_: object) -> str:
+    name, text = tokens[index].meta["name"], tokens[index].content
+    tag = name if name in ("sup", "del", "strike") else "span"
+    text = f"${text}$" if name == "math" else re.sub(r"(?<=\S) <[^<>]*>$", "", text)
+    return f'<{tag} class="{name}">{escape(text)}</{tag}>'
 
 
 def _render_maths(renderer: object, tokens: Sequence[Token], index: int, *_: object) -> str:
@@ -164,12 +243,23 @@ def _render_maths(renderer: object, tokens: Sequence[Token], index: int, *_: obj
 
 
 def _build_parser() -> MarkdownIt:
-    parser = MarkdownIt("js-default", {"html": True, "maxNesting": 2 * MAX_LIST_DEPTH + 3}).use(maths_plugin)
+    options = {"html": True, "tasklists": True, "alerts": True, "maxNesting": 2 * MAX_LIST_DEPTH + 3}
+    parser = MarkdownIt("js-default", options).use(maths_plugin).use(colon_fence_plugin).use(deflist_plugin)
+    parser.use(myst_block_plugin).use(myst_role_plugin)
     parser.block.ruler.before("display_maths", "nesting_limit", _refuse_deep_nesting)
     interrupts = ["paragraph", "reference", "blockquote"]
     parser.block.ruler.at("html_block", _html_block, {"alt": interrupts})
-    parser.block.ruler.before("fence", "section_fence", _section_fence, {"alt": [*interrupts, "list"]})
-    parser.inline.ruler.after("link", "undefined_link", _undefined_link)
+    parser.block.ruler.before("colon_fence", "marker_line", _marker_line, {"alt": [*interrupts, "list"]})
+    # Outside MyST, a line may well begin with "%".
+    parser.block.ruler.at(
+        "myst_line_comment", lambda s, *rest: s.env["myst"] and line_comment(s, *rest), {"alt": interrupts}
+    )
+    parser.inline.ruler.before("escape", "raw_tex", _raw_tex)
+    parser.inline.ruler.after("link", "bracketed_text", _bracketed_text)
+    parser.inline.ruler.push("attributes", _attributes)
+    parser.add_render_rule("myst_role", _render_role)
+    parser.add_render_rule("myst_target", lambda *_: "")
+    parser.add_render_rule("raw_tex", _render_tex)
     parser.add_render_rule("display_maths", _render_maths)
     # No link is ever followed, and one that is refused would stay in the text as syntax.
     parser.validateLink = lambda url: True  # type: ignore[method-assign]

@@ -6,7 +6,15 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
-DISPLAY = re.compile(r"\$\$|\\\[|\\begin\{([a-zA-Z]+\*?)\}")
+from plugins.parsers.markup.staff_marks import marked_as
+
+DISPLAY = re.compile(r"\$\$|\\\[|\\begin\{([a-zA-Z]+\*?)\}|\\if[a-z]{2,}")
+MATHS_NAME = (
+    r"equation|(?:sub|fl)?(?:align|equations)\w*|gather\w*|multline|eqnarray|\w*(?:math|matrix|cases)\w*|array|split"
+    r"|[dt]?frac|sqrt|binom|vec|hat|bar|d?dot|tilde|over\w+|text|ce|operatorname|SI|boldsymbol"
+)
+# What only LaTeX can read. The text in any other environment, such as center, is read as Markdown.
+TEX_ONLY = re.compile(r"tab\w+|longtable|itemize|enumerate|description|verbatim|lstlisting|minted|comment|\w*picture")
 # A price is no formula: the opening $ touches the text after it, the closing $ the text before, and no digit follows.
 INLINE = re.compile(
     r"\$\$[^$]+\$\$|\$(?!\s)(?:[^$\\`]|\\.)+?(?<![\s*])\$(?!\d)|\$ [^$`]*[\\^_][^$`]* \$"
@@ -29,17 +37,21 @@ def _display(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     opening = DISPLAY.match(line(start))
     if not opening or state.is_code_block(start):
         return False
-    closing = {"$$": "$$", "\\[": "\\]"}.get(opening[0], f"\\end{{{opening[1]}}}")
-    for last in range(start, min(end, start + MAX_DISPLAY_LINES)):
+    name = opening[1] or ""
+    closing = {"$$": "$$", "\\[": "\\]"}.get(opening[0], f"\\end{{{name}}}" if name else "\\fi")
+    is_tex = closing == "\\fi" or marked_as(name) or TEX_ONLY.match(name)
+    if name and not is_tex and not re.fullmatch(MATHS_NAME, name.rstrip("*")):
+        return False
+    for last in range(start, end if is_tex else min(end, start + MAX_DISPLAY_LINES)):
         rest = line(last)[opening.end() if last == start else 0 :]
-        if closing in rest:
+        if re.search(re.escape(closing) + ("(?![a-z])" if is_tex else ""), rest):
             text = state.getLines(start, last + 1, state.blkIndent, False).strip()
             escaped_brackets = closing == "\\]" and last == start and not re.search(r"[=^_\\]", text[2:-2])
-            if rest.partition(closing)[2] or escaped_brackets:
+            if (rest.partition(closing)[2] and not is_tex) or escaped_brackets:
                 return False
             if not silent:
-                state.push("display_maths", "", 0).content = text
-                state.line = last + 1
+                token = state.push("raw_tex" if is_tex else "display_maths", "", 0)
+                token.content, token.map, state.line = text, [start, last + 1], last + 1
             return True
     return False
 

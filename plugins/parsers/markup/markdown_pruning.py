@@ -1,26 +1,36 @@
-"""Removes from Markdown what Pandoc, Quarto and knitr would not show, or what is marked for staff."""
+"""Removes from Markdown what its site or book would not show, or what is marked for staff."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from markdown_it.common.utils import unescapeAll
 from markdown_it.token import Token
 
+from plugins.parsers.findings import Findings
 from plugins.parsers.markup.html_pruning import HIDDEN
-from plugins.parsers.markup.staff_marks import CONDITIONAL, SOLUTIONS, marked_as
+from plugins.parsers.markup.staff_marks import CONDITIONAL, SOLUTION_TITLE, SOLUTIONS, marked_as
+from plugins.parsers.typography import STRUCK_OUT
 
 HIDDEN_CODE, NOTES = "hidden code", "speaker notes"
-CLASSES = {"notes": NOTES, "hidden": HIDDEN, "content-hidden": HIDDEN, "comment": "comments"}
-CONDITION = re.compile(r"\b(?:when|unless)-(?!format\b)\w+\s*=")
+CLASSES = {"notes": NOTES, "comment": "comments", "only": CONDITIONAL, "ifconfig": CONDITIONAL}
+CLASSES |= dict.fromkeys(("hidden", "d-none", "content-hidden", "remove-cell", "hide-cell"), HIDDEN)
+MARKS = {CONDITIONAL: r"\b(?:when|unless)-(?!format\b)\w+\s*=", SOLUTIONS: "#sol-", STRUCK_OUT: "line-through"}
+MARKS[HIDDEN] = r"display: *none"
 CHUNK = re.compile(r"\{[a-zA-Z].*\}")
 # echo=FALSE in a chunk's header or in opts_chunk$set(); "#| echo: false" in its body; the same in the front matter.
 SHOW_OPTION = re.compile(r"""(?<![\w.-])(echo|include)\s*[=:]\s*["']?([^\s,)}"']*)""")
-OPTION_LINE = re.compile(r"^(?:#|//|--|%%) ?\|.*|^:tags:.*", re.MULTILINE)
+OPTION_LINE = re.compile(r"^(?:#|//|--|%%) ?\|.*\n?|\A(?::[\w-]+:.*\n)+|\A---\n(?:.*\n)*?---\n", re.MULTILINE)
 DEFAULTS = re.compile(r"opts_chunk\$set\((?:[^()]|\([^()]*\))*")
-SPAN_END = re.compile(r"\]\{([^{}]*)\}")
-# R Markdown's way to hide prose: `r if (!key) "<!--"` ... `r if (!key) "-->"`
-COMMENTED_BY_CODE = re.compile(
-    r"`r [^`]*(?:<!--|begin\{comment\})[^`]*`.*?(?:`r [^`]*(?:-->|end\{comment\})[^`]*`|\Z)", re.DOTALL
+DIRECTIVE = re.compile(r"\{(=?[a-zA-Z][\w:-]*)(?P<settings>[^{}]*)\}\s*(.*)")
+PROSE = re.compile(
+    r"admonition|attention|caution|danger|error|hint|important|note|seealso|tip|warning|topic|margin|sidebar|epigraph"
+    r"|dropdown|toggle|card|grid.*|tab-.*|(list-)?table|figure.*|glossary|container|div|version.*|deprecated|prf:.*"
+    r"|exercise|theorem|lemma|definition|example|proof|block2?|asis|only|ifconfig"
 )
+UNREAD = re.compile(r"=.*|raw|index|toctree|tableofcontents|contents|bibliography|image|(literal)?include")
+RAW_FORMATS = {"html": "html_block", "latex": "raw_tex", "tex": "raw_tex"}
+CAPTION = re.compile(r"""alt=(["'])(.*?)\1(?=[\s}])""", re.DOTALL)
+UNTITLED = re.compile(r"figure.*|grid|container|div")  # what follows the name is a file, a size or a class
 
 
 def shown_by_options(options: str) -> dict[str, bool]:
@@ -33,49 +43,64 @@ def option_lines(code: str) -> str:
 
 
 class Pruner:
-    def __init__(self, front_matter: str, include_notes: bool) -> None:
-        self.withheld: list[str] = []
+    def __init__(self, parse: Callable[[str], list[Token]], front_matter: str, notes: bool, findings: Findings) -> None:
+        self._parse, self._include_notes, self._findings = parse, notes, findings
         self._defaults = shown_by_options(front_matter)
-        self._include_notes = include_notes
 
-    def prune_text(self, text: str) -> str:
-        text, count = COMMENTED_BY_CODE.subn("", text)
-        self._note(CONDITIONAL if count else "")
-        return text
-
-    def prune(self, tokens: Sequence[Token]) -> list[Token]:
-        kept: list[Token] = []
-        sections: list[bool] = []  # for each open ::: section, whether it is withheld or inside one that is
-        heading = ("", 0)  # the tag of the marked heading whose section this is, and how many ::: are around it
+    def prune(self, text: str) -> list[Token]:
+        tokens, kept = self._parse(text), []
+        self._mark(tokens)
+        sections: list[bool] = []  # for each open section, whether it is withheld or inside one that is
+        heading = ("", 0)  # the tag of the marked heading whose section this is, and how many sections are around it
         for token, following in zip(tokens, [*tokens[1:], None], strict=False):
             if token.type == "heading_open" and following and (not heading[0] or token.tag <= heading[0]):
-                attributes = re.search(r"\{(\.[^{}]*|#[^{}]*)\}$", following.content)
-                marked = attributes and self._note(self._reason(re.sub(r"#\S+", " ", attributes[1])))
-                heading = (token.tag if marked else "", len(sections))
-            if token.type == "section_fence" and token.info:
-                sections.append(self._note(self._reason(token.info)) or any(sections[-1:]))
-            elif token.type == "section_fence":
+                titled = sections and SOLUTION_TITLE.fullmatch(following.content) and self._note(SOLUTIONS)
+                heading = (
+                    token.tag if titled or token.meta.get("marked", "").startswith("heading") else "",
+                    len(sections),
+                )
+            gate = re.match(r" *\{[\w:]+-(start|end)\}", token.info)  # as in {solution-start} ... {solution-end}
+            if (gate[1] == "start") if gate else (token.type == "section_fence" and token.info):
+                sections.append(self._note(self._section_reason(token)) or any(sections[-1:]))
+            elif gate or token.type == "section_fence":
                 del sections[-1:]
                 heading = heading if len(sections) >= heading[1] else ("", 0)
-            elif not (token.type == "fence" and self._note(self._chunk_reason(token))):
-                kept += [] if heading[0] or any(sections[-1:]) else [token]
-        for token in kept:
-            token.children = token.children and self._without_spans(token.children)
+            elif token.type == "myst_block_break":
+                heading = ("h0" if self._note(self._reason(token.content.replace('"', " ."))) else "", 0)
+            if not (gate or heading[0] or any(sections[-1:]) or "marked" in token.meta):
+                kept += self._shown(token)
         return kept
 
     def _note(self, reason: str) -> bool:
-        self.withheld += [reason] if reason else []
+        self._findings.withhold(*filter(None, [reason]))
         return bool(reason)
+
+    def _mark(self, tokens: Sequence[Token], block: Sequence[Token] = ()) -> None:
+        """Marks each element whose attributes withhold it. `block` is the one that inline tokens make up."""
+        for at, token in enumerate(tokens):
+            if token.type == "inline" and token.children:
+                self._mark(token.children, tokens[at - 1 : at + 2])
+                token.children = [part for part in token.children if "marked" not in part.meta]
+            elif token.type == "attributes":
+                step, token.meta["marked"] = token.meta["step"], token.type
+                element = _element(tokens, at, step) if step else block
+                reason = self._reason(token.info if step else re.sub(r"#\S+", " ", token.info))
+                for part in element if self._note(reason) or re.match(r"\{(=|: ?toc\b)", token.info) else ():
+                    part.meta["marked"] = element[0].type
+                if element and element[0].type == "image" and (alt := CAPTION.search(token.info)):
+                    element[0].attrs.setdefault("title", "" if element[0].content else unescapeAll(alt[2]))
 
     def _reason(self, attributes: str) -> str:
         """From `solution`, `{.solution}`, `{#sol-1}` or `{.content-visible when-profile="staff"}`."""
-        if CONDITION.search(attributes):
-            return CONDITIONAL
-        if re.search(r"#sol-", attributes):
-            return SOLUTIONS
-        names = re.findall(r"(?:^\{?|\.)([\w-]+)", attributes.lower())
-        reasons = (CLASSES.get(name) or marked_as(name) for name in names)
+        classes = re.sub(r"""=\s*(?:"[^"]*"|'[^']*')""", "", re.sub(r"class=[\"']?", ".", attributes.lower()))
+        reasons = [reason for reason, mark in MARKS.items() if re.search(mark, attributes)]
+        reasons += [CLASSES.get(name) or marked_as(name) for name in re.findall(r"(?:^\{?:? ?|\.)([\w-]+)", classes)]
         return next((reason for reason in reasons if reason and not (reason == NOTES and self._include_notes)), "")
+
+    def _section_reason(self, token: Token) -> str:
+        options = re.findall(r"(?m)^:?(?:class[\w-]*|tags):(.*)", option_lines(token.content))
+        names = " .".join([token.info.strip().partition("}")[0], *re.findall(r"[\w-]+", " ".join(options))])
+        return self._reason(names) or (SOLUTIONS if SOLUTION_TITLE.fullmatch(_title(token.info)) else "")
 
     def _chunk_reason(self, fence: Token) -> str:
         header = fence.info.strip()
@@ -84,26 +109,45 @@ class Pruner:
         options = f"{header}\n{option_lines(fence.content)}"
         shown = self._defaults | shown_by_options(options)
         self._defaults |= shown_by_options(" ".join(DEFAULTS.findall(fence.content)))
-        names = re.findall(r"[\w-]+", re.sub(r"(?:cap|alt|title)\s*(?::.*|=\s*\"[^\"]*\")", "", options))
+        names = re.findall(r"[\w-]+", re.sub(r"(?:cap|caption|alt|title)\s*(?::.*|=\s*\"[^\"]*\")", "", options))
         hidden = not all(shown.values()) or re.search(r"\b(?:remove|hide)-(?:cell|input)\b", options)
         return next(filter(None, map(marked_as, names)), "") or (HIDDEN_CODE if hidden else self._reason(header))
 
-    def _without_spans(self, tokens: list[Token]) -> list[Token]:
-        """Drops [text]{.solution}, which may reach over several tokens."""
-        kept: list[Token] = []
-        opened: list[int] = []  # where each open bracket is in `kept`
-        if not any(token.type == "text" and SPAN_END.search(token.content) for token in tokens):
-            return tokens
-        for token in tokens:
-            if token.type != "text":
-                kept.append(token)
-                continue
-            for piece in filter(None, re.split(r"(\[|\](?:\{[^{}]*\})?)", token.content)):
-                if piece == "[":
-                    opened.append(len(kept))
-                kept.append(token.copy(content=piece))
-                if piece.startswith("]") and opened:
-                    start = opened.pop()
-                    if self._note(self._reason(f" {piece[2:-1]}")):
-                        del kept[start:]
-        return kept
+    def _shown(self, token: Token) -> list[Token]:
+        if token.type == "section_fence":
+            return self.prune(_title(token.info))
+        if token.type not in ("fence", "colon_fence"):
+            return [token]
+        if not (directive := DIRECTIVE.match(token.info.strip())):
+            return [] if self._note(self._chunk_reason(token)) else [token]
+        name, settings, argument = directive.groups()
+        is_prose = PROSE.fullmatch(name) or (token.type == "colon_fence" and not re.match("code|math", name))
+        is_chunk = settings or not (is_prose or UNREAD.fullmatch(name))
+        if self._note(self._chunk_reason(token) if is_chunk else self._section_reason(token)):
+            return []
+        body = OPTION_LINE.sub("", token.content, count=bool(is_prose))  # not those of the chunks within it
+        child = re.search(r"\bchild\s*[=:]\s*([^\s,}]+)", settings + option_lines(token.content))
+        if child or name.endswith("include"):
+            self._findings.note_included(child[1] if child else argument)
+        if UNREAD.fullmatch(name):
+            raw = RAW_FORMATS.get(argument if name == "raw" else name[1:])
+            return [Token(raw, "", 0, content=body)] if raw else []
+        return self.prune(f"{_title(token.info)}\n\n{body}") if is_prose else [Token("fence", "", 0, content=body)]
+
+
+def _element(tokens: Sequence[Token], at: int, step: int) -> list[Token]:
+    """The tokens of the element before or after the attributes at this place."""
+    element, depth = [], 0
+    while 0 <= (at := at + step) < len(tokens) and (depth := depth + step * tokens[at].nesting) >= 0:
+        if tokens[at].type != "attributes" and (tokens[at].type != "text" or tokens[at].content):
+            element.append(tokens[at])
+            if not depth:
+                break
+    return element
+
+
+def _title(header: str) -> str:
+    """Of `{note} Title` or of `{.callout-note title="Title"}`."""
+    named = re.search(r'\b(?:title|name)="([^"]*)"', header)
+    directive = DIRECTIVE.match(header.strip())
+    return named[1] if named else directive[3] if directive and not UNTITLED.fullmatch(directive[1]) else ""

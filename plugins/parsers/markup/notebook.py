@@ -39,7 +39,9 @@ def read(source: SourceFile) -> Document:
         if cell["cell_type"] == "code":
             found = [Block(BlockKind.CODE, shown.strip("\n").rstrip())]
         else:
-            page = read_markdown("#" * cell.get("level", 0) + " " + shown if "level" in cell else shown)
+            page = read_markdown("#" * cell["level"] + " " + shown if "level" in cell else shown, Findings())
+            for warning in page.warnings:
+                findings.warn(warning)
             findings.withhold(*(f"{name} in cell {number}" for name in page.withheld))
             found, title = list(page.blocks), title or page.title
         blocks += [replace(block, locator=Locator(cell=number)) for block in found]

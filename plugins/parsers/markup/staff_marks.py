@@ -8,6 +8,10 @@ SOLUTION_WORDS = ("solution", "solutions", "answer", "answers")
 _SOLUTION = re.compile(
     rf"(?<!\bre)(?:{'|'.join(SOLUTION_WORDS)})|rubric|markscheme|^(?:show|print)?(?:sol|soln|sols|ans|key)\*?$", re.I
 )
+# Of a box that folds away: "Show answer" or "Solution to Exercise 2", but not "Buffer solutions".
+SOLUTION_TITLE = re.compile(
+    r"(?i)\W*((show|see|view|reveal|click|here|for|to|the|model|sample) )*(solution|answer)s?( to .*| [\d.]+)?\W*"
+)
 _STAFF = re.compile("instructor|teacher", re.I)
 
 

@@ -51,7 +51,7 @@ def test_other_files_are_not_opened(tmp_path):
     (other := tmp_path / "key.tex").write_text("Secret")
     document = read_body(f"Shown. \\input{{{other}}}")
     assert document.text == "Shown."
-    assert "was not followed" in document.warnings[0]
+    assert "key.tex, which was not read" in document.warnings[0]
 
 
 def test_a_macro_without_end_is_stopped():

@@ -37,6 +37,24 @@ def assert_withheld(document):
         lambda word: markdown(f"```{{r ex1-{word}}}\nSECRET\n```"),
         lambda word: markdown(f"```{{{word}}}\nSECRET\n```"),
         lambda word: markdown(f'<div class="{word}">\n\nSECRET\n\n</div>'),
+        lambda word: markdown(f"> ## Key\n> SECRET\n>\n> ~~~\n> SECRET\n> ~~~\n> {{: .output}}\n{{: .{word}}}"),
+        lambda word: markdown(f"> > SECRET\n> {{: .{word}}}\n{{: .challenge}}"),
+        lambda word: markdown(f"{{: .{word} }}\n> SECRET"),
+        lambda word: markdown(f"- SECRET\n- SECRET\n{{: .wide}}\n{{:.{word}}}"),
+        lambda word: markdown(f"```\nSECRET\n```\n\n{{: class='{word}'}}"),
+        lambda word: markdown(f"*SECRET*{{: .{word}}}"),
+        lambda word: markdown(f":::{{{word}}} one\n:class: dropdown\nSECRET\n:::"),
+        lambda word: markdown(f"```{{note}}\n:class: dropdown {word}\nSECRET\n```"),
+        lambda word: markdown(f"```{{dropdown}} Show {word}\nSECRET\n```"),
+        lambda word: markdown(f"```{{{word}-start}} one\n```\nSECRET\n```{{{word}-end}}\n```"),
+        lambda word: markdown(f'+++ {{"tags": ["{word}"]}}\n# SECRET\n+++'),
+        lambda word: markdown(f'::: {{.callout-tip collapse="true"}}\n## {word}\nSECRET\n:::'),
+        lambda word: markdown(f'::: {{.callout-tip title="{word}"}}\nSECRET\n:::'),
+        lambda word: markdown(f"<details><summary>{word}</summary>\n\nSECRET\n\n</details>"),
+        lambda word: markdown(f"\\begin{{{word}}}\nSECRET\n\nSECRET\n\\end{{{word}}}"),
+        lambda word: markdown(f"\\{word}{{SECRET}}"),
+        lambda word: markdown(f"{{% if site.{word} %}}{{% if a %}}SECRET{{% endif %}}\n\n    SECRET\n\n{{% endif %}}"),
+        lambda word: markdown(f"{{{{% {word} %}}}}\nSECRET\n{{{{% /{word} %}}}}"),
         lambda word: read("a.html", f'<p>Before.<div class="box {word}">SECRET</div><p>After.'),
         lambda word: read(
             "a.ipynb",
@@ -112,6 +130,13 @@ def test_what_students_would_see_is_read(body, shown):
         "```{r}\n#| include: !expr params$full\nSECRET\n```",
         "```{r include=FALSE}\nknitr::opts_chunk$set(fig.dim = c(4, 3), echo = FALSE)\n```\n\n```{r}\nSECRET\n```",
         '`r if (!full) "<!--"`\n\nSECRET\n\n`r if (!full) "-->"`',
+        "{% comment %}\nSECRET\n\n```\nSECRET\n```\n{% endcomment %}",
+        "{::comment}\nSECRET\n\nSECRET\n{:/comment}",
+        "{% if site.time > page.opens %}SECRET{% endif %}",
+        "\\iffalse\nSECRET\n\nSECRET\n\\fi",
+        "(key)=\n% SECRET",
+        "```{only} staff\nSECRET\n```",
+        "```{code-cell}\n---\ntags: [remove-cell]\n---\nSECRET\n```",
     ],
 )
 def test_conditional_blocks_and_chunks_that_are_not_shown_are_withheld(body):
@@ -135,9 +160,32 @@ def test_a_notebook_cell_that_quarto_would_not_show_is_withheld():
         '```{r, eval=FALSE, fig.cap="The answer"}\nShown\n```',
         "```{r}\nShown(echo=FALSE)\n```",
         "## Shown {#solutions}",
+        "```{note} Check your answers\nShown\n```",
+        '::: {.callout-note title="Buffer solutions" file="a.key"}\nShown\n:::',
         "Shown in $a[i]{x}$ and [b]{.underline}",
     ],
 )
 def test_other_blocks_and_chunks_are_read(body):
     document = markdown(body)
     assert "Shown" in document.text and document.text.endswith("After.") and not document.withheld
+
+
+ENTRY = '<p>Is it recorded?<div class="answer">Yes.</div>'
+
+
+@pytest.mark.parametrize(
+    ("page", "is_read"),
+    [
+        (f"<title>Course FAQ</title><h2>Lectures</h2>{ENTRY}", True),
+        (f"<h1>Biology</h1><h2>Frequently asked questions</h2><h3>Is there a quiz?</h3>{ENTRY}", True),
+        (f'<div class="faq-item">{ENTRY}</div>', True),
+        (ENTRY, False),
+        (f"<h2>FAQ</h2><h2>Week 1</h2>{ENTRY}", False),
+        (f"<h1>FAQ</h1><h2>Practice problems</h2>{ENTRY}", False),
+        (f"<h1>FAQ</h1>{ENTRY.replace('answer', 'answer solution')}", False),
+        (f"<style>.answer {{ display: none }}</style><h1>FAQ</h1>{ENTRY}", False),
+    ],
+)
+def test_answers_are_read_only_where_the_page_says_that_they_are_an_faqs(page, is_read):
+    document = read("page.html", page)
+    assert ("Yes." in document.text, not document.withheld) == (is_read, is_read)
