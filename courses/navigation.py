@@ -12,7 +12,15 @@ from courses.models import Course
 _GROUPS = {
     "Dashboard": {"Dashboard": ["course_dashboard"]},
     "Materials": {
-        "All files": ["course_materials", "material_changelist", "material_change", "material_text", "archive_change"],
+        "All files": [
+            "course_materials",
+            "material_changelist",
+            "material_change",
+            "material_text",
+            "material_history",
+            "material_delete",
+            "archive_change",
+        ],
         "Upload files": ["course_upload"],
         "Sources": ["course_sources", "course_source"],
         "Release times": ["course_release"],

@@ -71,3 +71,11 @@ document.addEventListener("DOMContentLoaded", () => {
     });
   }
 });
+
+// On a phone a list has no columns, so each cell names its own.
+for (const table of document.querySelectorAll(".report, #result_list")) {
+  const names = [...(table.tHead?.rows[0].cells ?? [])].map((cell) => (cell.querySelector(".text") ?? cell).textContent.trim());
+  for (const cell of table.querySelectorAll("tbody td")) {
+    cell.dataset.label = (cell.textContent.trim() || cell.querySelector("img")) && cell.colSpan === 1 ? names[cell.cellIndex] ?? "" : "";
+  }
+}

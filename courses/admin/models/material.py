@@ -7,8 +7,8 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.core.paginator import Paginator
-from django.db.models import DateTimeField, QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.db.models import DateTimeField, Q, QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
@@ -64,13 +64,26 @@ class MaterialForm(ChangesOnlyForm):
         return changes
 
 
+class StaffOnly(admin.SimpleListFilter):
+    """By the staff's own setting, or by the rule of the export or source."""
+
+    title, parameter_name = "staff only", "staff_only__exact"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("1", "Yes"), ("0", "No")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Material]) -> QuerySet[Material]:
+        staff_only = Q(staff_only=True) | Q(source_staff_only=True)
+        return queryset.filter({"1": staff_only, "0": ~staff_only}.get(self.value() or "", Q()))
+
+
 @admin.register(Material)
 class MaterialAdmin(CourseScoped):
     form = MaterialForm
     formfield_overrides = {DateTimeField: {"form_class": MomentField, "widget": MomentField.widget}}
     readonly_fields = ["course", "name", "state", "notes", "text", "source_rule"]
     list_display = ["name", "course", "state", "notes", "text"]
-    list_filter = [("course", OwnCourses), "staff_only", "override", "current__state"]
+    list_filter = [("course", OwnCourses), StaffOnly, "override", "current__state"]
     search_fields = ["name", "title"]
     ordering = ["course", "name"]
     actions = ["release_now", "withdraw_now", "make_staff_only", "read_again"]
@@ -152,6 +165,16 @@ class MaterialAdmin(CourseScoped):
 
     def save_model(self, request: HttpRequest, obj: Material, form: Any, change: bool) -> None:
         edits.edit(obj, form.cleaned_data, who(request))
+
+    def response_post_save_change(self, request: HttpRequest, obj: Material) -> HttpResponseRedirect:
+        if "_changelist_filters" in request.GET:  # back to the list as it was filtered
+            return super().response_post_save_change(request, obj)
+        return HttpResponseRedirect(reverse("admin:courses_course_materials", args=[obj.course_id]))
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        material = self.get_object(request, object_id)
+        response = super().delete_view(request, object_id, extra_context)
+        return self.response_post_save_change(request, material) if material and request.POST else response
 
     def delete_model(self, request: HttpRequest, obj: Material) -> None:
         edits.remove(obj)

@@ -54,7 +54,9 @@ def release_view(request: HttpRequest, course: Course) -> HttpResponse:
             return redirect(request.get_full_path())
         except InvalidInput as error:
             form.add_error(None, str(error))
-    page = Paginator(materials, MATERIALS_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(materials.select_related("current").defer("current__document"), MATERIALS_A_PAGE).get_page(
+        request.GET.get("page")
+    )
     lines = [(material, access.why_hidden(material)) for material in page]
     context = {"form": form, "page": page, "lines": lines, "sought": sought, "ticked": ticked}
     return course_page(request, course, "release", "release times", **context)

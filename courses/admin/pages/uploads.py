@@ -1,12 +1,14 @@
 """Uploading a course's files, and the list of what became of them."""
 
 from collections import Counter
+from datetime import timedelta
 
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from courses.admin.support.fields import FilesField, MetadataField, MomentField
@@ -19,6 +21,7 @@ from courses.worker import health
 
 MATERIALS_A_PAGE = 100
 ARCHIVES_SHOWN = 5
+FAILURES_ANNOUNCED = timedelta(days=1)  # after that, only the list of archives tells of them
 
 
 class UploadForm(forms.Form):
@@ -53,6 +56,12 @@ class UploadForm(forms.Form):
 def materials_view(request: HttpRequest, course: Course) -> HttpResponse:
     build = build_queue.latest(course)  # before the lines, so that a page which shows no progress is up to date
     lines = upload_reports.course_report(course)
+    page = Paginator(lines, MATERIALS_A_PAGE).get_page(request.GET.get("page"))
+    archives = [
+        (archive, upload_reports.archive_failures(archive)) for archive in course.archives.all()[:ARCHIVES_SHOWN]
+    ]
+    newest = {archive.name: (archive, failures) for archive, failures in reversed(archives)}.values()
+    recently = timezone.now() - FAILURES_ANNOUNCED
     return course_page(
         request,
         course,
@@ -61,8 +70,13 @@ def materials_view(request: HttpRequest, course: Course) -> HttpResponse:
         build=build,
         stalled=health.is_stalled(build),
         summary=upload_reports.summary(lines),
-        lines=Paginator(lines, MATERIALS_A_PAGE).get_page(request.GET.get("page")),
-        archives=course.archives.defer("receipts")[:ARCHIVES_SHOWN],
+        lines=page,
+        archives=archives,
+        failed_archives=[
+            (archive, failures)
+            for archive, failures in newest
+            if failures and (archive.unpacked_at or recently) > recently
+        ],
     )
 
 
@@ -74,7 +88,7 @@ def upload_view(request: HttpRequest, course: Course) -> HttpResponse:
     refused = [receipt for receipt in receipts if receipt.action == upload_reports.FAILED]
     for receipt in refused:
         messages.error(request, f"The file {receipt.name} was not taken. {receipt.reason}")
-    if stored := len(form.cleaned_data["files"]) - len(refused):
+    if stored := len(receipts) - len(refused):  # an archive has no receipt yet, and may still be refused
         counts = Counter(receipt.action for receipt in receipts)
         known = ", ".join(
             f"{counts[change]} {change}" for change in (Change.REPLACED, Change.UNCHANGED) if counts[change]

@@ -39,8 +39,11 @@ class Line:
 
 
 def with_state(materials: QuerySet[Material]) -> QuerySet[Material]:
-    replaced_at = Subquery(MaterialVersion.objects.filter(material=OuterRef("pk")).earlier().values("replaced_at")[:1])
-    return materials.select_related("course", "current").defer("current__document").annotate(replaced_at=replaced_at)
+    earlier = MaterialVersion.objects.filter(material=OuterRef("pk")).earlier()
+    replaced_at = Subquery(earlier.values("replaced_at")[:1])
+    earlier_id = Subquery(earlier.exclude(state=MaterialVersion.State.FAILED).values("pk")[:1])
+    materials = materials.select_related("course", "current").defer("current__document")
+    return materials.annotate(replaced_at=replaced_at, earlier_id=earlier_id)
 
 
 def material_line(material: Material, receipt: Receipt | None = None) -> Line:
@@ -112,6 +115,11 @@ def _skipped_line(names: Sequence[str], reason: str) -> Line:
 
 def archive_report(archive: Archive) -> list[Line]:
     return report(archive.course, [Receipt(**receipt) for receipt in archive.receipts])
+
+
+def archive_failures(archive: Archive) -> list[Receipt]:
+    """The archive itself, if it was refused, or those of its files that never became materials."""
+    return [Receipt(**receipt) for receipt in archive.receipts if receipt["action"] == FAILED]
 
 
 def course_report(course: Course) -> list[Line]:

@@ -23,7 +23,7 @@ from plugins.parsers.markup.latex import SKIPPED_ARGUMENTS, tex_as_html
 from plugins.parsers.markup.markdown_maths import MATHS_NAME, maths_plugin
 from plugins.parsers.markup.markdown_pruning import Pruner
 from plugins.parsers.markup.markdown_templates import fill_in
-from plugins.parsers.markup.staff_marks import CONDITIONAL
+from plugins.parsers.markup.staff_marks import CONDITIONAL, marked_as
 from plugins.parsers.prose import LABEL
 from plugins.parsers.typography import joint
 from ragcore import Document, ParseError, SourceFile, decode_text
@@ -166,7 +166,9 @@ def _refuse_deep_nesting(state: StateBlock, start: int, end: int, silent: bool) 
 def _marker_line(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """The ::: around Pandoc's sections, or attributes: of the block above in Kramdown, else of the block below."""
     line = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]].rstrip()
-    is_fence, attributes = re.match(r":{3,}+(?! ?\{[a-z][\w:-]*\})", line), ATTRIBUTES.fullmatch(line)
+    directive, attributes = re.match(r":+( ?)\{([a-z][\w:-]*)\}", line), ATTRIBUTES.fullmatch(line)
+    # As a directive, "::: {solution}" would end at the first ::: within it.
+    is_fence = line.startswith(":::") and (not directive or (directive[1] and marked_as(directive[2])))
     if not is_fence and (not attributes or attributes["key"] or state.is_code_block(start)):
         return False
     if not silent:
@@ -247,13 +249,11 @@ def _build_parser() -> MarkdownIt:
     parser = MarkdownIt("js-default", options).use(maths_plugin).use(colon_fence_plugin).use(deflist_plugin)
     parser.use(myst_block_plugin).use(myst_role_plugin)
     parser.block.ruler.before("display_maths", "nesting_limit", _refuse_deep_nesting)
-    interrupts = ["paragraph", "reference", "blockquote"]
-    parser.block.ruler.at("html_block", _html_block, {"alt": interrupts})
-    parser.block.ruler.before("colon_fence", "marker_line", _marker_line, {"alt": [*interrupts, "list"]})
+    alt = ["paragraph", "reference", "blockquote"]  # what a rule may interrupt
+    parser.block.ruler.at("html_block", _html_block, {"alt": alt})
+    parser.block.ruler.before("colon_fence", "marker_line", _marker_line, {"alt": [*alt, "list"]})
     # Outside MyST, a line may well begin with "%".
-    parser.block.ruler.at(
-        "myst_line_comment", lambda s, *rest: s.env["myst"] and line_comment(s, *rest), {"alt": interrupts}
-    )
+    parser.block.ruler.at("myst_line_comment", lambda s, *at: s.env["myst"] and line_comment(s, *at), {"alt": alt})
     parser.inline.ruler.before("escape", "raw_tex", _raw_tex)
     parser.inline.ruler.after("link", "bracketed_text", _bracketed_text)
     parser.inline.ruler.push("attributes", _attributes)

@@ -12,14 +12,15 @@ from plugins.parsers.markup.staff_marks import CONDITIONAL, SOLUTION_TITLE, SOLU
 from plugins.parsers.typography import STRUCK_OUT
 
 HIDDEN_CODE, NOTES = "hidden code", "speaker notes"
-CLASSES = {"notes": NOTES, "comment": "comments", "only": CONDITIONAL, "ifconfig": CONDITIONAL}
+CLASSES = {"notes": NOTES, "comment": "comments"}
 CLASSES |= dict.fromkeys(("hidden", "d-none", "content-hidden", "remove-cell", "hide-cell"), HIDDEN)
 MARKS = {CONDITIONAL: r"\b(?:when|unless)-(?!format\b)\w+\s*=", SOLUTIONS: "#sol-", STRUCK_OUT: "line-through"}
 MARKS[HIDDEN] = r"display: *none"
 CHUNK = re.compile(r"\{[a-zA-Z].*\}")
 # echo=FALSE in a chunk's header or in opts_chunk$set(); "#| echo: false" in its body; the same in the front matter.
 SHOW_OPTION = re.compile(r"""(?<![\w.-])(echo|include)\s*[=:]\s*["']?([^\s,)}"']*)""")
-OPTION_LINE = re.compile(r"^(?:#|//|--|%%) ?\|.*\n?|\A(?::[\w-]+:.*\n)+|\A---\n(?:.*\n)*?---\n", re.MULTILINE)
+LEADING_OPTIONS = re.compile(r"\A(?:\s*(?:#|//|--|%%) ?\|.*\n|:[\w-]+:.*\n)+|\A---\n(?:.*\n)*?---\n")
+OPTION_LINE = re.compile(rf"{LEADING_OPTIONS.pattern}|^(?:#|//|--|%%) ?\|.*|^:tags:.*", re.MULTILINE)
 DEFAULTS = re.compile(r"opts_chunk\$set\((?:[^()]|\([^()]*\))*")
 DIRECTIVE = re.compile(r"\{(=?[a-zA-Z][\w:-]*)(?P<settings>[^{}]*)\}\s*(.*)")
 PROSE = re.compile(
@@ -30,7 +31,7 @@ PROSE = re.compile(
 UNREAD = re.compile(r"=.*|raw|index|toctree|tableofcontents|contents|bibliography|image|(literal)?include")
 RAW_FORMATS = {"html": "html_block", "latex": "raw_tex", "tex": "raw_tex"}
 CAPTION = re.compile(r"""alt=(["'])(.*?)\1(?=[\s}])""", re.DOTALL)
-UNTITLED = re.compile(r"figure.*|grid|container|div")  # what follows the name is a file, a size or a class
+UNTITLED = re.compile(r"figure.*|grid|container|div|only")  # a file, a size, a class or a format follows the name
 
 
 def shown_by_options(options: str) -> dict[str, bool]:
@@ -55,10 +56,8 @@ class Pruner:
         for token, following in zip(tokens, [*tokens[1:], None], strict=False):
             if token.type == "heading_open" and following and (not heading[0] or token.tag <= heading[0]):
                 titled = sections and SOLUTION_TITLE.fullmatch(following.content) and self._note(SOLUTIONS)
-                heading = (
-                    token.tag if titled or token.meta.get("marked", "").startswith("heading") else "",
-                    len(sections),
-                )
+                marked = token.meta.get("marked", "").startswith("heading")  # not just as part of a marked quotation
+                heading = (token.tag if titled or marked else "", len(sections))
             gate = re.match(r" *\{[\w:]+-(start|end)\}", token.info)  # as in {solution-start} ... {solution-end}
             if (gate[1] == "start") if gate else (token.type == "section_fence" and token.info):
                 sections.append(self._note(self._section_reason(token)) or any(sections[-1:]))
@@ -79,7 +78,7 @@ class Pruner:
         """Marks each element whose attributes withhold it. `block` is the one that inline tokens make up."""
         for at, token in enumerate(tokens):
             if token.type == "inline" and token.children:
-                self._mark(token.children, tokens[at - 1 : at + 2])
+                self._mark(token.children, [token] if tokens[at - 1].tag in ("td", "th") else tokens[at - 1 : at + 2])
                 token.children = [part for part in token.children if "marked" not in part.meta]
             elif token.type == "attributes":
                 step, token.meta["marked"] = token.meta["step"], token.type
@@ -98,7 +97,9 @@ class Pruner:
         return next((reason for reason in reasons if reason and not (reason == NOTES and self._include_notes)), "")
 
     def _section_reason(self, token: Token) -> str:
-        options = re.findall(r"(?m)^:?(?:class[\w-]*|tags):(.*)", option_lines(token.content))
+        if re.match(r" *\{(only|ifconfig)\}(?! *(html|latex)$)", token.info):
+            return CONDITIONAL
+        options = re.findall(r"(?m)^:?(?:class[\w-]*|tags):(.*)", "".join(LEADING_OPTIONS.findall(token.content)))
         names = " .".join([token.info.strip().partition("}")[0], *re.findall(r"[\w-]+", " ".join(options))])
         return self._reason(names) or (SOLUTIONS if SOLUTION_TITLE.fullmatch(_title(token.info)) else "")
 
@@ -122,10 +123,11 @@ class Pruner:
             return [] if self._note(self._chunk_reason(token)) else [token]
         name, settings, argument = directive.groups()
         is_prose = PROSE.fullmatch(name) or (token.type == "colon_fence" and not re.match("code|math", name))
-        is_chunk = settings or not (is_prose or UNREAD.fullmatch(name))
+        is_knitrs = settings or name in ("asis", "block") or token.content.startswith("#|")
+        is_chunk = is_knitrs or not (is_prose or UNREAD.fullmatch(name))
         if self._note(self._chunk_reason(token) if is_chunk else self._section_reason(token)):
             return []
-        body = OPTION_LINE.sub("", token.content, count=bool(is_prose))  # not those of the chunks within it
+        body = LEADING_OPTIONS.sub("", token.content)
         child = re.search(r"\bchild\s*[=:]\s*([^\s,}]+)", settings + option_lines(token.content))
         if child or name.endswith("include"):
             self._findings.note_included(child[1] if child else argument)

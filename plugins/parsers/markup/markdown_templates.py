@@ -12,7 +12,7 @@ TEMPLATE = re.compile(
     r"|\{(?:%-?|\{[<%])\s*(?P<end>end|/)?(?P<tag>\w[\w-]*)(?P<arguments>(?s:(?!\{%|```).){0,1000}?)-?(?:%\}\}?|>\}\}\}?)"
     r"|\{\{-?\s*(?P<variable>[a-zA-Z_][\w.\[\]-]*|[\"'][^\"']*[\"'](?=\s*\|))\s*(?:\|[^{}]*)?-?\}\}"
     r"|(?<!`)(?P<ticks>`+)(?:(?:r|\{(?:r|python|julia)\}) (?P<code>[^`\n]+)|[^`\n].*?(?<!`))(?P=ticks)(?!`)"
-    r"|\$\$.+?\$\$|\$[^\s$][^$\n]*(?<!\s)\$(?!\d)"
+    r"|\$\$.+?\$\$|\$[^\s$][^$\n]*(?<!\s)\$(?!\d)|<code\b.*?</code>|<pre\b(?s:.*?)</pre>"
 )
 SWITCH = re.compile(r"(?i)time|date|now|release|publish|draft|hid[de]|show|reveal|staff|false|key|sol")
 

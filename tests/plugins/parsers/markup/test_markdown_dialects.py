@@ -44,7 +44,9 @@ def test_syntax_is_dropped_and_its_text_is_read(text):
 SYNTAX = r"\index{a} {{ b }} {% if c %} {{< d >}} [e]{.solution} {: .solution}"
 
 
-@pytest.mark.parametrize("form", ["`{}`", "``{}``", "```\n{}\n```", "    {}", "- ~~~liquid\n  {}\n  ~~~", "$$\n{}\n$$"])
+@pytest.mark.parametrize(
+    "form", ["`{}`", "``{}``", "<pre>\n{}</pre>", "```\n{}\n```", "    {}", "- ~~~liquid\n  {}\n  ~~~", "$$\n{}\n$$"]
+)
 def test_code_and_maths_keep_such_text(form):
     assert SYNTAX in read("notes.qmd", f"Type:\n\n{form.format(SYNTAX)}").text
 
