@@ -26,11 +26,14 @@ class LimitReached(Unavailable):
 
 
 class SourceError(AskcourseError):
-    """A source cannot be read. If it is `permanent`, trying again will not help until someone acts."""
+    """A source cannot be read. If it is `permanent`, trying again will not help until someone acts.
 
-    def __init__(self, message: str, *, permanent: bool = False) -> None:
+    If it `withholds`, students may be shut out of the source too, and get none of its materials until a sync works.
+    """
+
+    def __init__(self, message: str, *, permanent: bool = False, withholds: bool = False) -> None:
         super().__init__(message)
-        self.permanent = permanent
+        self.permanent, self.withholds = permanent, withholds
 
 
 class PluginFault(AskcourseError):

@@ -2,11 +2,14 @@
 
 import functools
 import re
+from collections.abc import Iterator
 from html import escape, unescape
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from selectolax.lexbor import LexborHTMLParser
 
+from plugins.parsers.markup.html_pruning import prune
 from ragcore import Access, SourceError
 
 T = TypeVar("T")
@@ -41,6 +44,23 @@ def has_text(markup: str) -> bool:
 
 def plain_text(markup: str) -> str:
     return " ".join(unescape(re.sub(r"<[^<>]*>", "", markup)).split())
+
+
+def addresses_in(markup: str) -> Iterator[tuple[str, bool]]:
+    """All that HTML links to or embeds, and then once more, with True, what a reader can see of it."""
+    tree = LexborHTMLParser(markup)
+    for frame in tree.css("iframe[src]"):  # which pruning would take out, though it shows a file
+        shown = tree.create_node("embed")
+        for name, value in frame.attributes.items():
+            shown.attrs[name] = value or ""
+        frame.replace_with(shown)
+    for is_pruned in (False, True):
+        if is_pruned:
+            prune(tree)
+        for node in tree.css("[href], [src], object[data]"):
+            address = next(filter(None, map(node.attributes.get, ("href", "src", "data"))), "")
+            # Deleting a link's text in an LMS's editor can leave the link behind.
+            yield address, is_pruned and bool(node.tag != "a" or node.text().strip() or node.css_first("img"))
 
 
 def name_from(title: str) -> str:

@@ -104,8 +104,10 @@ class Call:
             yield
         except DatabaseError:
             raise
+        except SourceError as error:
+            raise SourceError(self.safe(error), permanent=error.permanent, withholds=error.withholds) from None
         except AskcourseError as error:
-            raise SourceError(self.safe(error), permanent=getattr(error, "permanent", False)) from None
+            raise SourceError(self.safe(error)) from None
         except OSError as error:
             raise SourceError(self.safe(f"A file could not be read or written: {error.strerror or error}.")) from None
         except Exception as error:

@@ -72,6 +72,8 @@ def _sync(job: SourceSync, progress: Progress) -> None:
     except (SourceError, ConfigurationError) as error:  # the latter if its plugin was uninstalled
         jobs.update_own(job, is_permanent=not isinstance(error, SourceError) or error.permanent)
         expiry.apply_deadline(source)  # the operator may have changed the hours
+        if isinstance(error, SourceError) and error.withholds:  # as for an empty listing, but nothing is removed
+            Mirror(source, []).follow_rules()
         raise
 
 

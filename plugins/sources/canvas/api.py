@@ -41,14 +41,14 @@ class CanvasApi:
         self._token = oauth.access_token(request)
         self._files_have_audiences = True
 
-    def course(self, shape: type[R], params: Mapping[str, Any]) -> R:
-        return parsed(shape, _checked(self._get(self._course, params), "the course").json(), "Canvas's course")
+    def record(self, shape: type[R], path: str, params: Mapping[str, Any] | None = None) -> R:
+        what = shape.__name__.lower()
+        return parsed(shape, _checked(self._get(self._url(path), params), f"the {what}").json(), f"Canvas's {what}")
 
     def listing(self, shape: type[R], path: str, params: Mapping[str, Any] | None = None) -> list[R]:
-        """`path` is below the course, unless it starts with a slash."""
-        url, what = urljoin(f"{self._course}/", path), f"its {path.rpartition('/')[2].replace('_', ' ')}"
+        what = f"its {path.rpartition('/')[2].replace('_', ' ')}"
         found = {}  # by id, since a change in mid-listing can repeat one
-        for response in self._pages(url, params or {}):
+        for response in self._pages(self._url(path), params or {}):
             for record in parsed(list[shape], _checked(response, what).json(), f"Canvas's list of {what}"):  # type: ignore[valid-type]
                 found[vars(record)["id"]] = record
         return list(found.values())
@@ -58,7 +58,7 @@ class CanvasApi:
         if kind == "files" and not self._files_have_audiences:
             return DateDetails(visible_to_everyone=True, overrides=[])
         overrides, details = [], None
-        for response in self._pages(f"{self._course}/{kind}/{quote(str(identifier), safe='')}/date_details", {}):
+        for response in self._pages(self._url(f"{kind}/{quote(str(identifier), safe='')}/date_details"), {}):
             if kind == "files" and response.status == 400:  # the feature is off, as it mostly is
                 self._files_have_audiences = False
                 return self.date_details(kind, identifier)
@@ -77,6 +77,10 @@ class CanvasApi:
         has_its_size = to.stat().st_size == file.size
         if not has_its_size and (file.size is not None or (is_page and file.content_type != "text/html")):
             raise SourceError("Canvas sent something else than the file, such as a sign-in page.")
+
+    def _url(self, path: str) -> str:
+        """`path` is below the course, unless it starts with a slash."""
+        return urljoin(f"{self._course}/", path).removesuffix("/")
 
     def _pages(self, url: str, params: Mapping[str, Any]) -> Iterator[WebResponse]:
         response = self._get(url, {**params, "per_page": PAGE_SIZE})

@@ -5,9 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote, urlsplit
 
-from selectolax.lexbor import LexborHTMLParser
-
-from plugins.parsers.markup.html_pruning import prune
+from plugins.sources.lms import addresses_in
 from ragcore import Access, SourceItem, most_open
 
 _VERIFIER = re.compile(r"(?<=[?&;])verifier=[\w.%-]*")
@@ -33,16 +31,11 @@ def links_in(markup: str, course_address: str) -> dict[str, bool]:
         rf"(?:https?://{re.escape(course.netloc)})?"
         rf"(?:(?:/courses/\d+)?/files/(\d+)|{re.escape(course.path)}/(?:pages|wiki)/([^/?#]+))"
     )
-    tree, links = LexborHTMLParser(markup), dict[str, bool]()
-    for is_pruned in (False, True):
-        if is_pruned:
-            prune(tree)
-        for node in tree.css("[href], [src]"):
-            if match := pattern.match(node.attributes.get("href") or node.attributes.get("src") or ""):
-                # Deleting a link's text in Canvas's editor can leave the link behind.
-                is_seen = is_pruned and bool(node.tag != "a" or node.text().strip() or node.css_first("img"))
-                target = f"File/{match[1]}" if match[1] else f"Page/{unquote(match[2])}"
-                links[target] = is_seen or links.get(target, False)
+    links: dict[str, bool] = {}
+    for address, is_seen in addresses_in(markup):
+        if match := pattern.match(address):
+            target = f"File/{match[1]}" if match[1] else f"Page/{unquote(match[2])}"
+            links[target] = is_seen or links.get(target, False)
     return links
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from plugins.sources.canvas import visibility
 from plugins.sources.canvas.api import CanvasApi
 from plugins.sources.canvas.links import Node, follow_links, links_in, without_verifiers
+from plugins.sources.canvas.participation import course_access
 from plugins.sources.canvas.records import (
     Announcement,
     Assignment,
@@ -29,6 +30,8 @@ from ragcore import Access, SourceError, SourceItem, SourceRequest, canvas_block
 
 _STAFF = {"teacher", "ta", "designer"}
 _WITH_QUESTIONS_OR_POSTS = {"online_quiz", "discussion_topic"}
+_TABS = {"syllabus", "pages", "files", "modules"}
+_WITHOUT_CONTENT = {"SubHeader", "ExternalUrl"}
 _ALWAYS = {"start_date": "2000-01-01", "end_date": "2199-12-31"}  # or Canvas gives four weeks
 
 Outline = tuple[Module, Access, list[tuple[ModuleItem, Access]]]
@@ -37,7 +40,7 @@ Outline = tuple[Module, Access, list[tuple[ModuleItem, Access]]]
 class Listing:
     def __init__(self, request: SourceRequest) -> None:
         self._api, self._warn = CanvasApi(request), request.warn
-        self._course = course = self._api.course(Course, {"include[]": "syllabus_body"})
+        self._course = course = self._api.record(Course, "", {"include[]": "syllabus_body"})
         if course.enrollments and _STAFF.isdisjoint(one.type for one in course.enrollments):
             raise SourceError(
                 "This Canvas account is not one of the course's teachers, so it cannot show what every student sees. "
@@ -50,7 +53,8 @@ class Listing:
                 "for the developer key.",
                 permanent=True,
             )
-        self._hidden_tabs = {tab.id for tab in self._api.listing(Tab, "tabs") if tab.hidden} - {course.default_view}
+        shown_tabs = {tab.id for tab in self._api.listing(Tab, "tabs") if not tab.hidden}
+        self._hidden_tabs = _TABS - shown_tabs - {course.default_view}
         self._outlines = list(map(self._outline, self._api.listing(Module, "modules", {"include[]": "items"})))
         self._placements: dict[str, dict[Access, str]] = defaultdict(dict)  # each with its module's name
         for module, _, items in self._outlines:
@@ -62,7 +66,8 @@ class Listing:
         nodes = follow_links([self._in_modules(node) for kind in kinds for node in kind()])
         by_target = {target: node.item.access for node in nodes for target in node.targets}
         items = [*(node.item for node in nodes if node.item.name), *self._modules(by_target)]
-        return [replace(item, access=item.access & visibility.course_access(self._course)) for item in items]
+        whole = course_access(self._api, self._course)
+        return [replace(item, access=item.access & whole) for item in items]
 
     def _outline(self, module: Module) -> Outline:
         details = self._api.date_details("modules", module.id) if module.published else None
@@ -128,7 +133,7 @@ class Listing:
             access = visibility.publication(work.published, "The assignment")
             access &= visibility.audience(details, "The assignment", ends=False)
             due, varies = visibility.due_for_all(details or base)
-            body = due_html(work.name, due, varies=varies) if due else ""
+            body = due_html(work.name, due, varies=varies) if due and not work.in_paced_course else ""
             if not work.is_quiz_lti_assignment and _WITH_QUESTIONS_OR_POSTS.isdisjoint(work.submission_types):
                 body += work.description or ""
             facts = {"url": work.html_url, "issued_at": work.updated_at, "access": access}
@@ -138,10 +143,14 @@ class Listing:
             yield replace(self._text(f"assignments/{work.id}", work.name, body, **facts), targets=targets)
 
     def _announcements(self) -> Iterator[Node]:
-        # Without active_only, so that a delayed one is released at its minute and its files are kept back with it.
-        for post in self._api.listing(Announcement, "/api/v1/announcements", self._context | _ALWAYS):
+        """Only `active_only` tells which are posted. The others are listed for their times and their files."""
+        listing = functools.partial(self._api.listing, Announcement, "/api/v1/announcements")
+        posts = listing(self._context | _ALWAYS)
+        active = {post.id for post in listing(self._context | _ALWAYS | {"active_only": "true"})}
+        for post in posts:
             posted = max(filter(None, (post.posted_at, post.delayed_post_at)), default=None)
-            facts = {"url": post.html_url, "issued_at": posted, "access": visibility.announcement_access(post)}
+            access = visibility.announcement_access(post, post.id in active)
+            facts = {"url": post.html_url, "issued_at": posted, "access": access}
             node = self._text(f"announcements/{post.id}", post.title, post.message, **facts)
             yield replace(node, links={**node.links, **{f"File/{file.id}": True for file in post.attachments}})
 
@@ -190,7 +199,7 @@ class Listing:
             lines = [
                 f"<li>{escape(item.title)} {escape(item.external_url or '')}</li>"
                 for item, placed in items
-                if (own := placed if item.type in (visibility.HEADING, "ExternalUrl") else contents.get(_target(item)))
+                if (own := placed if item.type in _WITHOUT_CONTENT else contents.get(_target(item)))
                 and _is_as_open(placed & own, access)
             ]
             if lines:

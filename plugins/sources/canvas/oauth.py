@@ -7,10 +7,13 @@ from plugins.sources.lms import parsed
 from ragcore import DeveloperKey, OAuthRequest, SourceError, SourceRequest, WebClient
 
 _COURSE = "courses/:course_id"
-SCOPES = tuple(
+_API_SCOPES = tuple(
     f"url:GET|/api/v1/{path}"
     for path in (
         "courses/:id",
+        f"{_COURSE}/settings",
+        f"{_COURSE}/sections",
+        "accounts/:account_id/terms/:id",
         f"{_COURSE}/tabs",
         f"{_COURSE}/modules",
         f"{_COURSE}/modules/:module_id/items",
@@ -26,6 +29,7 @@ SCOPES = tuple(
         "calendar_events",
     )
 )
+SCOPES = (*_API_SCOPES, "url:GET|/files/:file_id/download")
 _TOKEN_PATH = "/login/oauth2/token"
 _REFRESH = "refresh:"  # tells it from an access token that was given on the command line
 RECONNECT = "Canvas no longer accepts the connection. Connect to Canvas again."

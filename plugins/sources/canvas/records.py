@@ -12,11 +12,32 @@ class Enrollment(Record):
     type: str
 
 
-class Course(Record):
+class Period(Record):
+    start_at: AwareDatetime | None = None
+    end_at: AwareDatetime | None = None
+
+
+class Term(Period):
+    overrides: dict[str, Period] = {}  # by the type of enrolment
+
+
+class Section(Period):
+    id: int
+    restrict_enrollments_to_section_dates: bool | None = None
+    total_students: int | None = None
+
+
+class Settings(Record):
+    restrict_student_future_view: bool | None = True
+    restrict_student_past_view: bool | None = True
+
+
+class Course(Period):
+    root_account_id: int
+    enrollment_term_id: int
     workflow_state: str = ""
     default_view: str | None = None
     syllabus_body: str | None = None
-    start_at: AwareDatetime | None = None
     restrict_enrollments_to_course_dates: bool | None = None
     enrollments: list[Enrollment] | None = None
 
@@ -55,6 +76,7 @@ class ModuleItem(Record):
     publish_at: AwareDatetime | None = None
     page_url: str = ""
     external_url: str | None = None
+    completion_requirement: Record | None = None
 
 
 class Module(Record):
@@ -101,6 +123,7 @@ class Assignment(Dated):
     visible_to_everyone: bool = False
     submission_types: list[str] = []
     is_quiz_lti_assignment: bool = False
+    in_paced_course: bool = False  # each student then has their own due date
     quiz_id: int | None = None
     discussion_topic: Reference | None = None
     updated_at: AwareDatetime | None = None
@@ -133,12 +156,10 @@ class Announcement(Record):
     title: str
     message: str | None = None
     html_url: str = ""
-    published: bool = False
     posted_at: AwareDatetime | None = None
     delayed_post_at: AwareDatetime | None = None
     lock_at: AwareDatetime | None = None
     is_section_specific: bool | None = True
-    ungraded_discussion_overrides: list[Any] | None = None
     attachments: list[Reference] = []
 
 

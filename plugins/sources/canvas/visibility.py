@@ -3,16 +3,9 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-from plugins.sources.canvas.records import Announcement, Course, DateDetails, Folder, Lockable, Module, ModuleItem
+from plugins.sources.canvas.records import Announcement, DateDetails, Folder, Lockable, Module, ModuleItem
 from plugins.sources.lms import withheld_if
 from ragcore import Access
-
-HEADING = "SubHeader"
-
-
-def course_access(course: Course) -> Access:
-    access = withheld_if(course.workflow_state not in ("available", "completed"), "The course is unpublished.")
-    return access & Access(release_at=course.start_at if course.restrict_enrollments_to_course_dates else None)
 
 
 def publication(is_published: bool, subject: str, scheduled: datetime | None = None) -> Access:
@@ -55,8 +48,7 @@ def placements(module: Module, access: Access, items: Sequence[ModuleItem]) -> I
     in_order = f'The module "{module.name}" opens it only when the items before it are completed.'
     for item in items:
         yield item, access & publication(item.published, "Its item in the module", item.publish_at)
-        if item.type != HEADING:
-            access &= withheld_if(module.require_sequential_progress, in_order)
+        access &= withheld_if(module.require_sequential_progress and item.completion_requirement, in_order)
 
 
 def lock(holder: Lockable, subject: str) -> Access:
@@ -71,11 +63,9 @@ def folder_access(folders: Sequence[Folder] | None) -> Access:
     return access
 
 
-def announcement_access(post: Announcement) -> Access:
-    """Until its time comes, a delayed one counts as unpublished."""
-    is_for_some = post.is_section_specific or post.ungraded_discussion_overrides
+def announcement_access(post: Announcement, is_posted: bool) -> Access:
     return (
-        publication(post.published, "The announcement", post.delayed_post_at)
+        publication(is_posted, "The announcement", post.delayed_post_at)
         & Access((), post.delayed_post_at, post.lock_at)
-        & withheld_if(is_for_some, "The announcement is for some sections or students only.")
+        & withheld_if(post.is_section_specific, "The announcement is for some sections only.")
     )

@@ -13,15 +13,16 @@ T = TypeVar("T")
 COURSE_PATH = "/course/view.php?id="
 _OPTIONS = "core_course_get_user_administration_options"
 _STAFF_OPTIONS = {"update", "reports", "backup"}  # a non-editing teacher has the reports
-_NOT_ENROLLED = "The token's account cannot open the course. Enrol it as a student, and check that the course is shown."
+_SHUT_OUT = (
+    "The token's account cannot open the course, so its materials are withheld. Check that the course is shown, that "
+    "the account is enrolled as a student, and that signing in as it asks for no policy, profile or new password."
+)
+_OFF = "Moodle refuses web service requests. Ask its administrator to turn them on, with REST."
 _REMEDIES = {
     "invalidtoken": "Moodle does not accept the token, which may have expired. Give a new one.",
     "accessexception": "The token has expired, or its service may not call {function}. Give a new one.",
-    "enablewsdescription": "Moodle's web services are off. Ask its administrator to turn them on, with REST.",
-    "errorcoursecontextnotvalid": _NOT_ENROLLED,
-    "requireloginerror": _NOT_ENROLLED,
+    "enablewsdescription": _OFF,
     "invalidrecord": "Moodle has no such course. Check the address.",
-    "sitepolicynotagreed": "The token's account has to sign in to Moodle once, and accept the site's policies.",
 }
 _ERROR_CODE = re.compile(rb'\s*\{.*"errorcode"\s*:\s*"(\w{1,60})"', re.DOTALL)
 
@@ -33,13 +34,16 @@ class MoodleApi:
         self.info = self.call(SiteInfo, "core_webservice_get_site_info", {})
         self.sections = self.call(list[Section], "core_course_get_contents", {"courseid": self.course_id})
         if not self.sections:  # every course has one
-            raise SourceError(_NOT_ENROLLED, permanent=True)
+            raise SourceError(_SHUT_OUT, permanent=True, withholds=True)
 
     def call(self, shape: type[T], function: str, arguments: Mapping[str, Any]) -> T:
         # Filters are on, as for a student's browser: some take out what is for teachers only.
         form = {"wsfunction": function, "moodlewsrestformat": "json", "moodlewssettingfilter": "1", **arguments}
         url = f"{self.site}/webservice/rest/server.php"
-        data = self._web.request("POST", url, data=form | {"wstoken": self._token}).check().json()
+        response = self._web.request("POST", url, data=form | {"wstoken": self._token})
+        if response.status == 403:
+            raise SourceError(_OFF, permanent=True)
+        data = response.check().json()
         if isinstance(data, dict) and ("exception" in data or "errorcode" in data):
             raise _error(str(data.get("errorcode")), function)
         return parsed(shape, data, f"Moodle's answer to {function}")
@@ -74,6 +78,8 @@ def _error(code: str, function: str) -> SourceError:
     """Without Moodle's own message, which with debugging on quotes the request."""
     if code in _REMEDIES:
         return SourceError(_REMEDIES[code].format(function=function), permanent=True)
+    if code == "errorcoursecontextnotvalid":  # all that a student is told of a course that its teacher has hidden
+        return SourceError(_SHUT_OUT, permanent=True, withholds=True)
     if code == "sitemaintenance":
         return SourceError("Moodle is down for maintenance.")
     return SourceError(f"Moodle answered {function} with the error “{code[:60]}”.")

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from html import escape, unescape
+from html import escape
 from urllib.parse import unquote
 
-from plugins.sources.lms import has_text, name_from, page_of, parsed, withheld_if
+from plugins.sources.lms import addresses_in, has_text, name_from, page_of, parsed, withheld_if
 from plugins.sources.moodle.api import MoodleApi
 from plugins.sources.moodle.records import Assignments, Chapter, Discussions, Events, File, Forum, Module
 from plugins.sources.moodle.visibility import Place, Visibility
@@ -185,8 +185,8 @@ def _text(item: SourceItem, body: str) -> Items:
 
 
 def _links_in(markup: str) -> list[str]:
-    """The names of the files."""
-    addresses = (unescape(match[2]) for match in re.finditer(r"""(?:href|src|data)=(["'])(.*?)\1""", markup))
+    """The names of the files that a reader is led to."""
+    addresses = (address for address, is_seen in addresses_in(markup) if is_seen)
     return [unquote(re.split("[?#]", address)[0].rpartition("/")[2]) for address in addresses]
 
 

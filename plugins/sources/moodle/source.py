@@ -30,7 +30,7 @@ class MoodleSource(Source):
         if len(tokens := request.secret.split()) not in (1, 2):
             raise SourceError(f"Give t{self.token_help[1:]}", permanent=True)
         student, *teachers = (MoodleApi(request, token) for token in tokens)
-        check_is_student(student)
+        check_is_student(student, teachers)
         if not student.info.downloadfiles:
             raise SourceError(
                 "The token's service cannot download files. Ask Moodle's administrator to allow that.", permanent=True

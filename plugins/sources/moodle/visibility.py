@@ -18,11 +18,12 @@ class Place:
     access: Access
 
 
-def check_is_student(api: MoodleApi) -> None:
+def check_is_student(api: MoodleApi, teachers: Sequence[MoodleApi]) -> None:
+    """Only a teacher is told of a group whose membership is hidden."""
     if api.is_staff():
         raise SourceError(f"This is a teacher's token, which cannot show what students see. {_REMEDY}", permanent=True)
     account = {"courseid": api.course_id, "userid": api.info.userid}
-    if api.call(Groups, "core_group_get_course_user_groups", account).groups:
+    if any(asker.call(Groups, "core_group_get_course_user_groups", account).groups for asker in (api, *teachers)):
         raise SourceError(f"The token's account is in a group, and sees what others do not. {_REMEDY}", permanent=True)
 
 

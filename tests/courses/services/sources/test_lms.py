@@ -124,4 +124,12 @@ def test_moodle(course, command, ask, monkeypatch, caplog):
         assert command("sync", "CS101").status == 0 and len(downloads(moodle)) == 3
         assert "south lot" in ask("Where do students park?")["answer"]
         assert "9 March" not in str(ask("When is Essay 2 due?"))
+
+        moodle.shows_course, held = False, set(course.materials.values_list("pk"))
+        assert "course is shown" in command("sync", "CS101").err
+        moodle.fail("get_contents", moodle_server.error("sitemaintenance"), times=1)
+        assert command("sync", "CS101").status == 1 and "south lot" not in str(ask("Where do students park?"))
+        moodle.shows_course = True
+        assert command("sync", "CS101").status == 0 and set(course.materials.values_list("pk")) == held
+        assert "south lot" in ask("Where do students park?")["answer"] and len(downloads(moodle)) == 3
         assert moodle_server.STUDENT not in f"{expired.err} {caplog.text} {moodle.store.requests}"

@@ -53,6 +53,11 @@ def unsaid(c, word, make):
     c.fail(f"/{record['url'] if 'page_id' in record else record['id']}/date_details", UNAUTHORIZED)
 
 
+def second_in_a_sequence(c, word, make):
+    first = c.page(f"First {word[6:]}", "Open")
+    c.module("In order", first, make(c, word), required=[first], require_sequential_progress=True)
+
+
 WORK = {
     "page": canvas_page,
     "assignment": lambda c, word, **more: c.assignment(word, word, due_at=FUTURE, **more),
@@ -84,8 +89,10 @@ CANVAS = {
             "in a module with prerequisites": in_module(prerequisite_module_ids=[1]),
             "in a section's module": in_module(overrides=[SECTION]),
             "unpublished in its module": lambda c, w, make: c.module("Open", one := make(c, w), unpublished=[one]),
-            "second in a sequence": lambda c, w, make: c.module(
-                "In order", c.page(f"First {w[6:]}", "Open"), make(c, w), require_sequential_progress=True
+            "second in a sequence": second_in_a_sequence,
+            "in two closed modules": lambda c, w, make: (
+                c.module(w, one := make(c, w), unlock_at=FUTURE),
+                c.module(w, one, published=False),
             ),
             "in a large locked module": lambda c, w, make: c.module(w, *[make(c, w)] * 4, unlock_at=FUTURE),
             "locked in an open module": lambda c, w, make: c.module("Open", make(c, w, unlock_at=FUTURE)),
@@ -99,6 +106,7 @@ CANVAS = {
     "page in a mastery path": lambda c, w: c.page(w, w, assignment={"id": 1}),
     "page's hidden block": lambda c, w: c.page("Blocks", {"ROOT": {"hidden": True, "props": {"text": w}}}),
     "quiz's text": lambda c, w: c.assignment("Quiz", w, due_at=FUTURE, submission_types=["online_quiz"]),
+    "new quiz's text": lambda c, w: c.assignment("Quiz", w, due_at=FUTURE, is_quiz_lti_assignment=True),
     "file unpublished": lambda c, w: c.file(f"{w}.txt", w, locked=True),
     "file only with a link": lambda c, w: c.file(f"{w}.txt", w, hidden=True),
     "file with no address": lambda c, w: c.file(f"{w}.txt", w, url=""),
@@ -115,12 +123,14 @@ CANVAS = {
     "file of a section's announcement": linked_from(
         lambda c, file: c.announcement("Note", "Text", is_section_specific=True, attachments=[{"id": file["id"]}])
     ),
-    "announcement delayed": lambda c, w: c.announcement(w, w, published=False, delayed_post_at=FUTURE),
-    "announcement delayed, yet published": lambda c, w: c.announcement(w, w, delayed_post_at=FUTURE),
-    "announcement unpublished": lambda c, w: c.announcement(w, w, published=False),
+    "announcement delayed": lambda c, w: c.announcement(w, w, _is_posted=False, delayed_post_at=FUTURE),
+    "announcement delayed after it was posted": lambda c, w: c.announcement(w, w, delayed_post_at=FUTURE),
+    "announcement still waiting after its time": lambda c, w: c.announcement(
+        w, w, _is_posted=False, delayed_post_at=PAST
+    ),
+    "announcement waiting with no time": lambda c, w: c.announcement(w, w, _is_posted=False, posted_at=None),
     "announcement expired": lambda c, w: c.announcement(w, w, lock_at=PAST),
     "announcement for a section": lambda c, w: c.announcement(w, w, is_section_specific=True),
-    "announcement with overrides": lambda c, w: c.announcement(w, w, ungraded_discussion_overrides=[SECTION]),
     "event with a time for each section": lambda c, w: c.event(w, w, hidden=True, child_events=[{"title": w}]),
     "event of a section": lambda c, w: c.event(w, w, context_code="course_section_3"),
     "appointment": lambda c, w: c.event(w, w, appointment_group_id=5),
@@ -185,11 +195,22 @@ MOODLE = {
         "Exam", "Open", introattachments=[m.file(f"{w}.txt", w)], submissionattachments=1
     ),
     "file that its page no longer links to": lambda m, w: m.page("Notes", "Open", m.file(f"{w}.txt", w)),
+    **{
+        f"file behind {way}": lambda m, w, link=link: m.page("Notes", f"Open{link.format(w)}", m.file(f"{w}.txt", w))
+        for way, link in {
+            "an empty link": '<a href="{}.txt"></a>',
+            "a hidden link": '<a hidden href="{}.txt">Key</a>',
+            "a link in a comment": '<!-- <a href="{}.txt">Key</a> -->',
+        }.items()
+    },
+    "stealth activity of a subsection": lambda m, w: (m.subsection("More"), m.page(w, w, visibleoncoursepage=0)),
     "file that is not the main one": lambda m, w: m.resource("Slides", "new.txt", "Open", m.file("old.txt", w)),
     "announcement timed": announced(timestart=FROM["t"]),
     "announcement expired": announced(timeend=UNTIL["t"]),
     "announcement for a group": announced(groupid=4),
     "discussion": lambda m, w: m.forum("Help", m.discussion(w, w), type="general"),
+    "event of the site": lambda m, w: m.event(w, w, courseid=1, eventtype="site"),
+    "a group's own deadline": lambda m, w: m.event(w, w, m.activity("quiz", w), groupid=4),
     "event hidden": lambda m, w: m.event(w, w, visible=0),
     "event of a group": lambda m, w: m.event(w, w, groupid=4, eventtype="group"),
     "event of the account": lambda m, w: m.event(w, w, courseid=0, eventtype="user"),
@@ -197,7 +218,12 @@ MOODLE = {
 # The student's account meets these, and only a teacher's token is told of them.
 MOODLE_WITH_A_TEACHERS_TOKEN = for_each(
     ACTIVITIES,
-    {f"for all but a group ({op})": having(availability=restriction({"type": "group"}, op=op)) for op in ("!&", "!|")},
+    {f"for all but a group ({op})": having(availability=restriction({"type": "group"}, op=op)) for op in ("!&", "!|")}
+    | {
+        "in a subsection for all but a group": inside(
+            "subsection", availability=restriction({"type": "group"}, op="!&")
+        )
+    },
 )
 
 

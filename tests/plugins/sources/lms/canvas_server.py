@@ -1,19 +1,21 @@
 """A stand-in for one Canvas course, as a teacher's token sees it: everything is handed out, whatever hides it.
 
-The comments name the files of instructure/canvas-lms that each part follows.
+The comments name the files of instructure/canvas-lms that each part follows. Controllers are in app/controllers.
 """
 
 import itertools
 import re
+from datetime import UTC, datetime
 from urllib.parse import urlencode
 
 from tests.plugins.sources.lms.loopback import Lms, Reply, redirect
 
-COURSE = 7
+COURSE, ACCOUNT, TERM = 7, 1, 2
 CLIENT_ID, CLIENT_SECRET, CODE, REFRESH_TOKEN = "10000001", "client-secret", "one-time-code", "7~refresh-token"
 OWN_TOKEN = "7~made-by-hand"
 CHANGED = "2027-01-05T12:00:00Z"
 NO_DATES = {"due_at": None, "unlock_at": None, "lock_at": None}
+NO_PERIOD = {"start_at": None, "end_at": None}
 TABS = ("home", "announcements", "assignments", "pages", "files", "syllabus", "modules")
 
 NOT_FOUND = Reply({"errors": [{"message": "The specified resource does not exist."}]}, 404)
@@ -33,7 +35,11 @@ class Canvas(Lms):
         super().__init__()
         self.course = {"id": COURSE, "workflow_state": "available", "default_view": "modules"}
         self.course |= {"enrollments": [{"type": "teacher"}], "_syllabus_body": None}
-        self.hidden_tabs = set()
+        self.course |= {"root_account_id": ACCOUNT, "enrollment_term_id": TERM, **NO_PERIOD}
+        self.course |= {"restrict_enrollments_to_course_dates": False}
+        self.settings = {"restrict_student_future_view": False, "restrict_student_past_view": False}
+        self.term = {"id": TERM, "overrides": {}, **NO_PERIOD}  # lib/api/v1/enrollment_term.rb
+        self.hidden_tabs, self.sections = set(), []
         self.pages, self.assignments, self.files, self.folders = [], [], [], []
         self.modules, self.announcements, self.events = [], [], []
         self.allows_includes, self.differentiated_files, self.uses_verifiers = True, False, True
@@ -41,6 +47,7 @@ class Canvas(Lms):
         self.scopes, self.access_token, self.refresh_token = None, None, REFRESH_TOKEN
         self._ids = itertools.count(100)
         self.root = self.folder("course files", parent_folder_id=None)
+        self.section()
 
     @property
     def address(self):
@@ -55,6 +62,10 @@ class Canvas(Lms):
         }
         records.append(record := {"id": next(self._ids)} | unlisted | defaults | settings)
         return record
+
+    def section(self, students=20, **settings):  # sections_controller.rb
+        defaults = {"restrict_enrollments_to_section_dates": None, "_students": students, **NO_PERIOD}
+        return self._add(self.sections, defaults, settings)
 
     def page(self, title, body, dates=None, **settings):  # lib/api/v1/wiki_page.rb: no dates, no audience
         url = re.sub(r"\W+", "-", title.lower())
@@ -82,10 +93,11 @@ class Canvas(Lms):
         defaults |= {"locked": False, "hidden": bool(folder["hidden"]), "unlock_at": None, "lock_at": None}
         return self._add(self.files, defaults | {"locked_for_user": False, "modified_at": CHANGED}, settings)
 
-    def module(self, name, *contents, unpublished=(), **settings):  # lib/api/v1/context_module.rb
+    def module(self, name, *contents, unpublished=(), required=(), **settings):  # lib/api/v1/context_module.rb
         items = [
             {"id": next(self._ids), "published": content not in unpublished and content.get("published", True)}
             | self._module_item(content)
+            | ({"completion_requirement": {"type": "must_view"}} if content in required else {})
             for content in contents
         ]
         defaults = {"name": name, "published": True, "unlock_at": None, "prerequisite_module_ids": []}
@@ -104,9 +116,10 @@ class Canvas(Lms):
         return {"type": "Assignment", "title": content["name"], "content_id": content["id"]}
 
     def announcement(self, title, message, **settings):  # lib/api/v1/discussion_topics.rb: no updated_at
+        """app/models/announcement.rb: it is `published` even while `_is_posted` is false."""
         defaults = {"title": title, "message": message, "published": True, "posted_at": CHANGED, "locked": True}
         defaults |= {"delayed_post_at": None, "lock_at": None, "is_section_specific": False, "attachments": []}
-        post = self._add(self.announcements, defaults | {"ungraded_discussion_overrides": []}, settings)
+        post = self._add(self.announcements, defaults | {"_is_posted": True}, settings)
         post["html_url"] = f"{self.address}/discussion_topics/{post['id']}"
         return post
 
@@ -139,7 +152,7 @@ class Canvas(Lms):
             return Reply({})
         for route, view in self._routes().items():
             if match := re.fullmatch(re.sub(r":\w+", "([^/]+)", f"/api/v1/{route}"), request.path):
-                if self.scopes is not None and f"url:GET|/api/v1/{route}" not in self.scopes:
+                if not self._is_in_scope(f"/api/v1/{route}"):
                     return NO_SCOPE
                 if route.startswith("courses") and match[1] != str(COURSE):
                     return NOT_FOUND
@@ -151,6 +164,9 @@ class Canvas(Lms):
         course = "courses/:course_id"
         return {
             "courses/:id": self._course,
+            f"{course}/settings": lambda r: Reply(self.settings),
+            f"{course}/sections": self._sections,
+            "accounts/:account_id/terms/:id": lambda r, id: Reply(_find([self.term], id)),
             f"{course}/tabs": self._tabs,
             f"{course}/modules": self._modules,
             f"{course}/modules/:module_id/items": lambda r, id: self._paged(r, _find(self.modules, id)["_items"]),
@@ -167,6 +183,9 @@ class Canvas(Lms):
             "announcements": self._announcements,
             "calendar_events": self._events,
         }
+
+    def _is_in_scope(self, route):  # lib/token_scopes.rb: downloads have a scope too
+        return self.scopes is None or f"url:GET|{route}" in self.scopes
 
     def _has_token(self, request):
         return request.headers.get("Authorization") in {
@@ -198,10 +217,14 @@ class Canvas(Lms):
         syllabus = {"syllabus_body": self.course["_syllabus_body"]} if self._includes(request, "syllabus_body") else {}
         return Reply(_listed(self.course) | syllabus)
 
-    def _tabs(self, request):  # lib/api/v1/tab.rb
+    def _sections(self, request):
+        is_counted = self._includes(request, "total_students")
         return self._paged(
-            request, [{"id": tab} | ({"hidden": True} if tab in self.hidden_tabs else {}) for tab in TABS]
+            request, [s | ({"total_students": s["_students"]} if is_counted else {}) for s in self.sections]
         )
+
+    def _tabs(self, request):  # lib/api/v1/tab.rb
+        return Reply([{"id": tab} | ({"hidden": True} if tab in self.hidden_tabs else {}) for tab in TABS])
 
     def _modules(self, request):
         def inlined(module):
@@ -264,6 +287,8 @@ class Canvas(Lms):
         """Users report a 401 for a verifier together with a token."""
         if (request.get("verifier") == f"uuid{id}") == self._has_token(request):
             return BAD_TOKEN
+        if self._has_token(request) and not self._is_in_scope("/files/:file_id/download"):
+            return NO_SCOPE
         return redirect(self.store.address_of(_find(self.files, id)["_text"].encode()))
 
     def _announcements(self, request):  # announcements_api_controller.rb
@@ -271,8 +296,11 @@ class Canvas(Lms):
             return Reply({"message": "Missing context_codes"}, 400)
         # Without both dates, Canvas gives four weeks, in which none of these falls.
         start, end = request.get("start_date", "9"), request.get("end_date", "0")
-        posts = [post for post in self.announcements if start <= (post["delayed_post_at"] or post["posted_at"]) <= end]
-        return self._paged(request, [post for post in posts if post["published"] or not request.get("active_only")])
+        posts = [p for p in self.announcements if start <= (p["delayed_post_at"] or p["posted_at"] or CHANGED) <= end]
+        if request.get("active_only") == "true":
+            now = datetime.now(UTC).isoformat()
+            posts = [post for post in posts if post["_is_posted"] and (post["delayed_post_at"] or "") < now]
+        return self._paged(request, posts)
 
     def _events(self, request):  # calendar_events_api_controller.rb: by default, today's personal ones
         is_asked = request.get("context_codes[]") == f"course_{COURSE}" and request.get("all_events") == "true"

@@ -51,7 +51,7 @@ class Moodle(Lms):
         super().__init__()
         self.sections, self.events, self.groups = [], [], []
         self.tokens, self.functions = {STUDENT, TEACHER}, list(FUNCTIONS)
-        self.allows_downloads = self.enables_availability = True
+        self.allows_downloads = self.enables_availability = self.enables_rest = self.shows_course = True
         self.redirects_downloads = False  # as a site with an object store does
         self._stored, self._ids = {}, itertools.count(100)
         self.section("General")
@@ -129,13 +129,16 @@ class Moodle(Lms):
             return self._download(request)
         if request.path != "/moodle/webservice/rest/server.php":
             return Reply(b"Not found", 404)
+        if not self.enables_rest:  # webservice/rest/server.php
+            return Reply(status=403)
         if request.get("moodlewsrestformat") != "json":
             return Reply(b"<?xml version='1.0'?><RESPONSE/>")
         if request.get("wstoken") not in self.tokens:  # webservice/lib.php
             return error("invalidtoken")
         if request.get("wsfunction") not in self.functions:
             return error("accessexception")
-        if request.get("courseid", str(COURSE)) != str(COURSE):
+        is_open = request.get("courseid") == str(COURSE) and (self.shows_course or request.get("wstoken") == TEACHER)
+        if request.get("wsfunction") == "core_course_get_contents" and not is_open:  # whatever keeps the account out
             return error("errorcoursecontextnotvalid")
         view = getattr(self, f"_{request.get('wsfunction')}")
         return Reply(_public(view(request, request.get("wstoken") == TEACHER)))
@@ -160,8 +163,8 @@ class Moodle(Lms):
         listed = [{"name": name, "available": available} for name, available in options.items()]
         return {"courses": [{"id": COURSE, "options": listed}], "warnings": []}
 
-    def _core_group_get_course_user_groups(self, request, is_teacher):
-        return {"groups": self.groups, "warnings": []}
+    def _core_group_get_course_user_groups(self, request, is_teacher):  # group/externallib.php, lib/grouplib.php
+        return {"groups": [one for one in self.groups if is_teacher or not one.get("_is_hidden")], "warnings": []}
 
     def _may_open(self, part, is_teacher):
         """lib/modinfolib.php. A subsection's own flags stand here, so that the reader has to look at its holder."""

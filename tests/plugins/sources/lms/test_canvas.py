@@ -112,10 +112,11 @@ def test_it_pauses_before_the_quota_runs_out(reader, canvas):
 
 
 @pytest.mark.parametrize(
-    "listing", ["tabs", "modules", "items", "pages", "assignments", "files", "folders", "announcements", "events"]
+    "listing",
+    ["sections", "tabs", "modules", "items", "pages", "assignments", "files", "folders", "announcements", "events"],
 )
 def test_a_listing_that_fails_in_any_way_is_an_error(reader, full, listing):
-    full.most_per_page = 2
+    full.most_per_page, full.settings["restrict_student_past_view"] = 2, True
     for reply in (server.UNAUTHORIZED, server.NOT_FOUND, Reply(status=502), SIGN_IN_PAGE, Reply({}), Reply([{}])):
         full.faults.clear()
         full.fail(f"{listing} ", reply)
@@ -135,7 +136,7 @@ def test_half_a_listing_is_an_error_and_the_token_stays_at_home(reader, full):
     ("change", "remedy"),
     [
         (lambda canvas: setattr(canvas, "allows_includes", False), "Allow Include Parameters"),
-        (lambda canvas: setattr(canvas, "scopes", SCOPES[:-1]), "scopes"),
+        (lambda canvas: setattr(canvas, "scopes", SCOPES[:-2]), "scopes"),
         (lambda canvas: canvas.course.update(enrollments=[{"type": "student"}]), "as a teacher"),
     ],
 )
@@ -149,9 +150,9 @@ def test_a_connection_that_cannot_show_everything_is_refused(reader, canvas, cha
 def test_a_download_is_followed_to_another_host_without_the_token(reader, canvas, uses_verifiers):
     canvas.uses_verifiers = uses_verifiers
     canvas.file("a.txt", "Slides")
-    item = reader.items(OWN_TOKEN)["files/a.txt"]
+    item = reader.items(connect(reader), developer_key=KEY)["files/a.txt"]
     assert reader.text(item) == "Slides"
-    assert canvas.store.requests and OWN_TOKEN not in repr(canvas.store.requests)
+    assert canvas.store.requests and canvas.access_token not in repr(canvas.store.requests)
     canvas.fail("/download", redirect("/login"))
     canvas.fail("/login", SIGN_IN_PAGE)
     with pytest.raises(SourceError, match="sign-in page"):
@@ -165,13 +166,72 @@ def test_an_item_is_open_from_the_last_opening_to_the_first_closing(reader, canv
     canvas.page("Notes", "Text", dates, overrides=overrides)
     canvas.assignment("Essay", "Text", overrides=overrides, **dates)
     attached = canvas.file("a.txt", "Text")
-    canvas.announcement("Soon", "Text", published=False, delayed_post_at=IN_MARCH, attachments=[{"id": attached["id"]}])
+    canvas.announcement(
+        "Soon", "Text", _is_posted=False, delayed_post_at=IN_MARCH, attachments=[{"id": attached["id"]}]
+    )
     canvas.page("Scheduled", "Text", published=False, publish_at=IN_MARCH)
     assert {name: item.access for name, item in reader.items(OWN_TOKEN).items()} == {
         "pages/Notes.html": Access((), APRIL, MAY),
         "assignments/Essay.html": Access((), APRIL),
         **dict.fromkeys(["announcements/Soon.html", "files/a.txt", "pages/Scheduled.html"], Access((), MARCH)),
     }
+
+
+OWN_DATES = {"restrict_enrollments_to_section_dates": True}
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (lambda canvas: None, Access((), MARCH, MAY)),
+        (lambda canvas: canvas.settings.update(restrict_student_future_view=False), Access((), None, MAY)),
+        (lambda canvas: canvas.settings.update(restrict_student_past_view=False), Access((), MARCH)),
+        (lambda c: c.term["overrides"].update(StudentEnrollment={"start_at": IN_APRIL}), Access((), APRIL, MAY)),
+        (lambda c: c.term["overrides"].update(TeacherEnrollment={"start_at": IN_APRIL}), Access((), MARCH, MAY)),
+        (lambda c: c.course.update(restrict_enrollments_to_course_dates=True, start_at=IN_APRIL), Access((), APRIL)),
+        (lambda canvas: canvas.course.update(start_at=IN_APRIL), Access((), MARCH, MAY)),
+        (lambda canvas: canvas.section(end_at=IN_APRIL, **OWN_DATES), Access((), MARCH, APRIL)),
+        (lambda canvas: canvas.section(0, end_at=IN_APRIL, **OWN_DATES), Access((), MARCH, MAY)),
+        (lambda canvas: canvas.sections[0].update(end_at=IN_APRIL, **OWN_DATES), Access((), None, APRIL)),
+    ],
+)
+def test_the_course_is_open_while_every_section_may_see_it(reader, canvas, change, expected):
+    canvas.settings = dict.fromkeys(canvas.settings, True)
+    canvas.term |= {"start_at": IN_MARCH, "end_at": IN_MAY}
+    canvas.page("Notes", "Text")
+    change(canvas)
+    assert reader.items(connect(reader), developer_key=KEY)["pages/Notes.html"].access == expected
+
+
+def test_a_concluded_course_is_withheld_if_students_may_not_look_back(reader, full):
+    full.course["workflow_state"] = "completed"
+    assert reader.shown(OWN_TOKEN)
+    full.settings["restrict_student_past_view"] = True
+    assert not reader.shown(OWN_TOKEN)
+
+
+def test_a_sequence_is_open_up_to_its_first_requirement(reader, canvas):
+    pages = [canvas.page(title, "Text") for title in "ABC"]
+    canvas.module("Week 1", *pages, required=pages[1:], require_sequential_progress=True)
+    assert reader.shown(OWN_TOKEN) == {"pages/A.html", "pages/B.html", "modules/Week 1.html"}
+
+
+def test_a_paced_course_has_no_due_date_for_all(reader, canvas):
+    canvas.assignment("Essay", "Write.", due_at=IN_MARCH, in_paced_course=True)
+    assert "2131" not in reader.text(reader.items(OWN_TOKEN)["assignments/Essay.html"])
+
+
+def test_a_file_in_a_frame_is_shown_with_its_page(reader, canvas):
+    for name, more in (("shown", ""), ("unseen", "hidden")):
+        file = canvas.file(f"{name}.txt", "Text", hidden=True)
+        canvas.page(name, f'<iframe {more} src="{canvas.address}/files/{file["id"]}/preview"></iframe>')
+    assert reader.shown(OWN_TOKEN) == {"files/shown.txt"}
+
+
+def test_a_tab_that_canvas_does_not_list_counts_as_hidden(reader, canvas):
+    canvas.file("a.txt", "Text")
+    canvas.fail("/tabs", Reply([{"id": "home"}]))
+    assert not reader.shown(OWN_TOKEN)
 
 
 def test_one_open_module_is_enough(reader, canvas):

@@ -97,10 +97,12 @@ def test_a_teachers_token_is_refused_by_any_sign(reader, moodle, sign):
     ("change", "secret", "remedy"),
     [
         (lambda moodle: moodle.groups.append({"id": 1}), STUDENT, "in no group"),
+        (lambda moodle: moodle.groups.append({"id": 1, "_is_hidden": True}), f"{STUDENT} {TEACHER}", "in no group"),
+        (lambda moodle: setattr(moodle, "enables_rest", False), STUDENT, "with REST"),
         (lambda moodle: moodle.tokens.clear(), STUDENT, "Give a new one"),
         (lambda moodle: setattr(moodle, "allows_downloads", False), STUDENT, "cannot download"),
         (lambda moodle: moodle.functions.remove(FUNCTIONS[3]), STUDENT, f"may not call {FUNCTIONS[3]}"),
-        (lambda moodle: moodle.sections.clear(), STUDENT, "Enrol it"),
+        (lambda moodle: moodle.sections.clear(), STUDENT, "enrolled as a student"),
         (lambda moodle: None, f"{STUDENT} {STUDENT}", "second token"),
         (lambda moodle: None, "", "Give the web service token"),
     ],
