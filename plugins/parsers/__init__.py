@@ -13,6 +13,8 @@ def register_parsers() -> list[type[Parser]]:
         formats.WordParser,
         formats.SlidesParser,
         formats.WorkbookParser,
+        formats.OpenDocumentParser,
+        formats.RtfParser,
         formats.DelimitedParser,
         formats.HtmlParser,
         formats.MarkdownParser,

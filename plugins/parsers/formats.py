@@ -111,6 +111,20 @@ class WorkbookParser(PackageParser):
     suffixes = (".xlsx", ".xlsm", ".xltx")
 
 
+class OpenDocumentParser(PackageParser):
+    """Reads OpenDocument text, slides and sheets."""
+
+    name, reader, label = "opendocument", "office.converted.opendocument.read", "OpenDocument file"
+    suffixes = (".odt", ".odp", ".ods", ".ott", ".otp", ".ots")
+
+
+class RtfParser(PackageParser):
+    """Reads Rich Text Format."""
+
+    name, reader, label = "rtf", "office.converted.rtf.read", "RTF file"
+    suffixes = (".rtf",)
+
+
 class DelimitedParser(FormatParser):
     """Reads CSV and TSV tables."""
 

@@ -15,6 +15,7 @@ from ragcore import ParseError, SourceFile
 
 Element = Any  # lxml publishes no types
 MEGABYTE = 1024 * 1024
+PASSWORD = "This file is protected by a password. Save a copy without one and upload that."
 ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError)
 
 
@@ -39,7 +40,7 @@ class Package:
         # zipfile never yields more than an entry declares, so the declared sizes can be relied on.
         self._check_size(sum(entry.file_size for entry in entries))
         if any(entry.flag_bits & 1 for entry in entries):
-            raise ParseError("This file is protected by a password. Save a copy without one and upload that.")
+            raise ParseError(PASSWORD)
         self._archive, self._bytes_read = archive, 0
         self._entries = {unquote(entry.filename).replace("\\", "/").lower(): entry for entry in entries}
 

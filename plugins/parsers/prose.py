@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from plugins.parsers.typography import joint
+from plugins.parsers.typography import bullet, joint
 from ragcore import Block, BlockKind
 
 BULLET = re.compile(r"\s*(?:[•◦▪■●○‣·\uf0b7\uf0a7]\s*|[-*+–](?:\s+|$)|-(?=[A-Z][a-z]))")
@@ -23,6 +23,13 @@ def could_be_heading(text: str) -> bool:
         return False
     states_a_fact = r"[:：]\s*\S|,|\d\d|\d ?[a-z%]|\b(?i:is|are|was|will|must|no|not)\b(?!.*\?)"
     return bool(PART.match(text)) or (len(name.split()) <= 8 and not re.search(states_a_fact, name))
+
+
+def item_or_paragraph(text: str) -> Block:
+    """A bullet may be typed, rather than set as a list's."""
+    if (typed := BULLET.match(text)) and text[typed.end() :]:
+        return Block(BlockKind.LIST_ITEM, f"{bullet(typed[0].strip(), '')} {text[typed.end() :]}")
+    return Block(BlockKind.PARAGRAPH, text)
 
 
 def runs_on(line: str, following: str) -> bool:

@@ -11,6 +11,7 @@ MAIN_PARTS = {
     "docx": r"word/document\d*\.xml",
     "pptx": r"ppt/presentation\.xml",
     "xlsx": r"xl/workbook\.xml",
+    "opendocument": r"META-INF/manifest\.xml",
     "epub": r"META-INF/container\.xml",
     "old-office": r"xl/workbook\.bin",
     "iwork": r"Index/Document\.iwa|index\.apxl",

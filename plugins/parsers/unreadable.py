@@ -20,8 +20,6 @@ REFUSALS = {
         f"This file is in a binary Office format (such as .doc, .ppt or .xls), which is not read. {SAVE_AGAIN}",
     ),
     "office-xml": Refusal("", f"This is an office document saved as XML, which is not read. {SAVE_AGAIN}"),
-    "opendocument": Refusal(".odt .odp .ods", f"OpenDocument files are not read. {SAVE_AGAIN}"),
-    "rtf": Refusal(".rtf", "Rich Text Format (RTF) is not read. Save it as DOCX or PDF, and upload that."),
     "iwork": Refusal(
         ".pages .key .numbers",
         "Pages, Keynote and Numbers files are not read. Export it as DOCX, PPTX, XLSX or PDF, and upload that.",

@@ -9,7 +9,7 @@ from plugins.parsers.findings import Findings
 from plugins.parsers.office.equations import equation
 from plugins.parsers.office.number_formats import format_number
 from plugins.parsers.package import Element, Link, Package, attribute, is_true
-from plugins.parsers.prose import BULLET
+from plugins.parsers.prose import item_or_paragraph
 from plugins.parsers.tables import table_blocks
 from plugins.parsers.typography import MONOSPACED, STRUCK_OUT, as_drawn, bullet, numeral, superscript, tidy
 from ragcore import Block, BlockKind
@@ -45,10 +45,8 @@ def text_blocks(body: Element, findings: Findings, inherited: Sequence[Element] 
         elif setting is not None and setting.tag != "buNone":
             marker = bullet(setting.get("char", ""), attribute(setting.getparent(), "buFont", "typeface"))
             blocks.append(Block(BlockKind.LIST_ITEM, f"{marker} {text}"))
-        elif (typed := BULLET.match(text)) and text[typed.end() :]:
-            blocks.append(Block(BlockKind.LIST_ITEM, f"{bullet(typed[0].strip(), '')} {text[typed.end() :]}"))
         else:
-            blocks.append(Block(BlockKind.PARAGRAPH, text))
+            blocks.append(item_or_paragraph(text))
     return settle_boxes(join_code(blocks))
 
 

@@ -24,6 +24,21 @@ def read(source: SourceFile) -> Document:
         return _Deck(package, source).read()
 
 
+def check_slide_count(count: int, source: SourceFile) -> None:
+    if count > source.limits.pages:
+        raise ParseError(f"This deck has {count:,} slides, and the limit is {source.limits.pages:,}. Split it.")
+
+
+def deck_document(blocks: list[Block], unread: list[int], findings: Findings) -> Document:
+    if unread:
+        message = f"Slides with pictures and no text were not read: {', '.join(map(str, unread))}."
+        remedy = "If the pictures hold text, save the deck as PDF and upload that."
+        if not blocks:
+            raise ParseError(f"{message} {remedy}")
+        findings.warn(f"{message} {remedy}")
+    return findings.document(blocks, "".join(block.text for block in blocks[:1] if block.kind is BlockKind.HEADING))
+
+
 class _Deck:
     def __init__(self, package: Package, source: SourceFile) -> None:
         self.package, self.source, self.findings = package, source, Findings()
@@ -33,8 +48,7 @@ class _Deck:
 
     def read(self) -> Document:
         links, slides = self.package.links(self.part), self.root.findall("sldIdLst/sldId")
-        if len(slides) > (limit := self.source.limits.pages):
-            raise ParseError(f"This deck has {len(slides):,} slides, and the limit is {limit:,}. Split it.")
+        check_slide_count(len(slides), self.source)
         blocks, unread = [], []
         for number, entry in enumerate(slides, 1):
             part = links[entry.get("r_id")].part
@@ -44,16 +58,9 @@ class _Deck:
                 continue
             found = _Slide(self, part, number).blocks(slide)
             if not found and slide.find(".//pic") is not None:
-                unread.append(str(number))
+                unread.append(number)
             blocks += found
-        if unread:
-            message = f"Slides with pictures and no text were not read: {', '.join(unread)}."
-            remedy = "If the pictures hold text, save the deck as PDF and upload that."
-            if not blocks:
-                raise ParseError(f"{message} {remedy}")
-            self.findings.warn(f"{message} {remedy}")
-        opening = [block.text for block in blocks[:1] if block.kind is BlockKind.HEADING]
-        return self.findings.document(blocks, "".join(opening))
+        return deck_document(blocks, unread, self.findings)
 
     def template(self, slide_part: str) -> tuple[Element, ...]:
         """A slide's layout and master."""

@@ -12,9 +12,9 @@ from plugins.parsers.office.equations import equation
 from plugins.parsers.office.word_styles import Numbering, Styles, heading_level, inherited, is_on
 from plugins.parsers.office.word_tables import join_unruled_rows
 from plugins.parsers.package import Element, Package, attribute, is_true, open_package, switch
-from plugins.parsers.prose import BULLET, could_be_heading, rejoin_sentences
+from plugins.parsers.prose import could_be_heading, item_or_paragraph, rejoin_sentences
 from plugins.parsers.tables import table_blocks
-from plugins.parsers.typography import MONOSPACED, STRUCK_OUT, as_drawn, bullet, one_line, superscript, tidy
+from plugins.parsers.typography import MONOSPACED, STRUCK_OUT, as_drawn, one_line, superscript, tidy
 from ragcore import Block, BlockKind, Document, SourceFile
 
 SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -27,6 +27,12 @@ LONGEST_HEADING = 200
 def read(source: SourceFile) -> Document:
     with open_package(source) as package:
         return _Reader(package).read()
+
+
+def margin_blocks(blocks: list[Block]) -> list[Block]:
+    """Each line of the headers or footers once: they often hold the term or the instructor's address."""
+    texts = dict.fromkeys(block.text for block in blocks)
+    return [Block(BlockKind.PARAGRAPH, text) for text in texts if not PAGE_NUMBER.fullmatch(text)]
 
 
 @dataclass
@@ -88,17 +94,16 @@ class _Reader:
             self.findings.withhold(DELETIONS)
         return self.findings.document([*self._margins("header"), *body, *self._margins("footer")], self.title)
 
-    def _margins(self, kind: str) -> Iterator[Block]:
-        """Each line of the headers or footers once: they often hold the term or the instructor's address."""
+    def _margins(self, kind: str) -> list[Block]:
         even = switch(self.package.linked_xml(self.part, "settings"), "evenAndOddHeaders")
-        texts: list[str] = []
+        blocks: list[Block] = []
         for reference in self.root.xpath(f".//sectPr[not(ancestor::sectPrChange)]/{kind}Reference"):
             if {"first": switch(reference.getparent(), "titlePg"), "even": even}.get(reference.get("type"), True):
                 part, links = self.links[reference.get("r_id")].part, self.links
                 self.links = self.package.links(part)
-                texts += [block.text for block in self._blocks(self.package.xml(part))]
+                blocks += self._blocks(self.package.xml(part))
                 self.links = links
-        return (Block(BlockKind.PARAGRAPH, text) for text in dict.fromkeys(texts) if not PAGE_NUMBER.fullmatch(text))
+        return margin_blocks(blocks)
 
     def _blocks(self, container: Element) -> Iterator[Block]:
         for node in _contents(container, "p", "tbl", "altChunk"):
@@ -140,12 +145,10 @@ class _Reader:
             yield Block(BlockKind.LIST_ITEM, f"{marker.strip()} {text}")
         elif paragraph.is_all("maths"):
             yield Block(BlockKind.FORMULA, text)
-        elif (typed := BULLET.match(text)) and text[typed.end() :]:
-            yield Block(BlockKind.LIST_ITEM, f"{bullet(typed[0].strip(), '')} {text[typed.end() :]}")
         elif paragraph.is_all("emphasised") and could_be_heading(text) and not re.search("caption|quote", style):
             yield Block(BlockKind.HEADING, text, level=self.level + 1)
         else:
-            yield Block(BlockKind.PARAGRAPH, text)
+            yield item_or_paragraph(text)
         yield from paragraph.attached
 
     def _is_typewritten(self, styles: list[Element]) -> bool:

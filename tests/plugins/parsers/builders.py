@@ -98,6 +98,22 @@ def epub(*chapters, extra=()):
     return zipped(parts | {f"b/part {n}.xhtml": page.format(chapters[n]) for n in reversed(numbers)} | dict(extra))
 
 
+def opendocument(kind, body, styles="", **parts):
+    """`kind` is text, presentation or spreadsheet. The reader ignores namespaces, so none are written."""
+    content = f"<document><automatic-styles>{styles}</automatic-styles><body><{kind}>{body}</{kind}></body></document>"
+    return zipped({"META-INF/manifest.xml": "<manifest/>", "content.xml": content} | parts)
+
+
+def opendocument_table(grid):
+    cells = ("".join(f"<table-cell><p>{text}</p></table-cell>" for text in row) for row in grid)
+    return f'<table name="Plan">{"".join(f"<table-row>{row}</table-row>" for row in cells)}</table>'
+
+
+def rtf(body, header=r"\ansi"):
+    escaped = "".join(sign if sign.isascii() else rf"\u{ord(sign)}?" for sign in body)
+    return rf"{{\rtf1{header} {escaped}}}".encode()
+
+
 def schedules(grid=SCHEDULE):
     """The table in every format that has tables, by file name."""
     document, deck = docx.Document(), pptx.Presentation()
@@ -116,4 +132,11 @@ def schedules(grid=SCHEDULE):
         "plan.txt": "\n".join("".join(text.ljust(14) for text in row) for row in grid),
     }
     packages = {"plan.docx": saved(document), "plan.pptx": saved(deck), "plan.xlsx": saved(workbook(grid))}
+    table = opendocument_table(grid)
+    packages |= {
+        "plan.odt": opendocument("text", table),
+        "plan.ods": opendocument("spreadsheet", table),
+        "plan.odp": opendocument("presentation", f"<page><frame>{table}</frame></page>"),
+        "plan.rtf": rtf("".join(r"\trowd\intbl " + r"\cell ".join(row) + r"\cell\row" for row in grid)),
+    }
     return {name: text.encode() for name, text in texts.items()} | packages | {"plan.epub": epub(html)}

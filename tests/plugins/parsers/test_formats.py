@@ -10,7 +10,7 @@ from tests.plugins.parsers.builders import schedules, unzipped, zipped
 from tests.plugins.parsers.parsing import PARSERS, read, rows
 
 FILES = schedules()
-PACKAGES = ["plan.docx", "plan.pptx", "plan.xlsx", "plan.epub"]
+PACKAGES = ["plan.docx", "plan.pptx", "plan.xlsx", "plan.epub", "plan.odt", "plan.ods", "plan.odp"]
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)
 
 
@@ -35,7 +35,7 @@ def test_no_page_is_cited_in_a_format_that_has_none(name):
 
 
 @pytest.mark.parametrize("wrong_name", ["download", "plan.txt", "PLAN.XLS", "plan.xlsx"])
-@pytest.mark.parametrize("name", [*PACKAGES, "plan.csv", "plan.html", "plan.ipynb", "plan.tex"])
+@pytest.mark.parametrize("name", [*PACKAGES, "plan.csv", "plan.html", "plan.ipynb", "plan.rtf", "plan.tex"])
 def test_content_decides_over_a_wrong_name(name, wrong_name):
     assert read(wrong_name, FILES[name]) == read(name, FILES[name])
 
@@ -57,7 +57,7 @@ def test_a_file_of_blanks_is_never_ready(name):
         read(name, " \n\n \t\n")
 
 
-@pytest.mark.parametrize("name", [*PACKAGES, "plan.ipynb"])
+@pytest.mark.parametrize("name", [*PACKAGES, "plan.ipynb", "plan.rtf"])
 def test_a_cut_off_file_fails_with_its_remedy(name):
     with pytest.raises(ParseError, match=r"damaged or cut off.*save a new copy"):
         read(name, FILES[name][: len(FILES[name]) // 2])
@@ -69,8 +69,7 @@ def test_a_cut_off_file_fails_with_its_remedy(name):
         ("old.doc", COMPOUND_FILE, "binary Office format.*Save it as DOCX"),
         ("renamed.docx", COMPOUND_FILE, "binary Office format"),
         ("locked.xlsx", COMPOUND_FILE + "EncryptedPackage".encode("utf-16-le"), "password.*Save a copy"),
-        ("letter.doc", rb"{\rtf1\ansi Hello}", "RTF.*Save it as DOCX"),
-        ("notes.odt", zipped({"content.xml": "<a/>"}), "OpenDocument.*Save it as"),
+        ("locked.odt", zipped({"META-INF/manifest.xml": "<encryption-data/>"}), "password.*Save a copy"),
         ("board.txt", b"\x89PNG\r\n\x1a\n" + bytes(50), "image.*PDF"),
         ("lecture.mp4", b"\0\0\0\x18ftypmp42" + bytes(50), "captions"),
         ("figure.svg", b"<svg><script>alert(1)</script></svg>", "image"),
@@ -105,6 +104,7 @@ def test_a_package_of_too_many_entries_is_refused(name):
         ("plan.pptx", "ppt/slides/slide1.xml"),
         ("plan.xlsx", "xl/workbook.xml"),
         ("plan.epub", "b/book.opf"),
+        ("plan.odt", "content.xml"),
     ],
 )
 def test_xml_entities_are_refused(name, part, tmp_path):

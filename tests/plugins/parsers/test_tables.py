@@ -7,7 +7,7 @@ from ragcore.index.chunking import Chunker
 from tests.plugins.parsers.builders import schedules
 from tests.plugins.parsers.parsing import read, rows
 
-GRIDS = ["plan.docx", "plan.pptx", "plan.xlsx", "plan.csv", "plan.html", "plan.md", "plan.tex"]
+GRIDS = ["plan.docx", "plan.pptx", "plan.xlsx", "plan.csv", "plan.html", "plan.md", "plan.tex", "plan.odt", "plan.rtf"]
 
 
 def grid(text):

@@ -50,6 +50,8 @@ FILES = {
     "docx": (".docx", word),
     "pptx": (".pptx", slides),
     "xlsx": (".xlsx", lambda text: builders.saved(builders.workbook([["Week", "Notice"], ["1", text]]))),
+    "opendocument": (".odt", lambda text: builders.opendocument("text", f"<p>{text}</p>")),
+    "rtf": (".rtf", builders.rtf),
     "csv": (".csv", lambda text: f"Week,Notice\n1,{text}\n"),
     "html": (".html", lambda text: f"<html><body><p>{text}</p></body></html>"),
     "notebook": (".ipynb", lambda text: builders.notebook(builders.cell("markdown", text))),
@@ -75,7 +77,7 @@ class ReadsNothing:
     test_it_keeps_the_text = test_non_latin_text = None
 
     def file_holding(self, text):
-        return "notes.rtf", b"{\\rtf1 " + text.encode() + b"}"
+        return "notes.gdoc", text.encode()
 
 
 class RepeatsThePassage:
