@@ -101,7 +101,7 @@ def pipeline_for(course: Course) -> Pipeline:
 
 def _components(layers: list[Layer], language: str, models: dict[str, Any], indexed_with: dict[str, str]) -> Components:
     description = json.dumps([layers, language, models, settings.ASKCOURSE_DEVICE, indexed_with])
-    contents = _shared_components(description, registry(), ()).fingerprints()
+    contents = _shared_components(description, registry(), ()).fingerprints(Kind)
     return _shared_components(description, registry(), tuple(contents))
 
 

@@ -41,6 +41,7 @@ from ragcore.extension.contracts import (
     Usage,
 )
 from ragcore.extension.hookspecs import API_VERSION, hookimpl
+from ragcore.extension.matcher_contract import Answered, Matcher, MatchRequest
 from ragcore.extension.parser_contract import Match, Parser
 from ragcore.extension.ranker_contract import Ranker, RankRequest, ReadOnRequest, WeighRequest
 from ragcore.extension.source_contract import (
@@ -76,6 +77,7 @@ __all__ = [
     "API_VERSION",
     "Access",
     "Action",
+    "Answered",
     "AskcourseError",
     "Block",
     "BlockKind",
@@ -107,6 +109,8 @@ __all__ = [
     "Limits",
     "Locator",
     "Match",
+    "MatchRequest",
+    "Matcher",
     "Material",
     "MemoryCourse",
     "Model",

@@ -15,7 +15,7 @@ from ragcore.messages.respond import respond
 from ragcore.ports import CourseStore
 from ragcore.run import Prices, Run
 from ragcore.stages.admit import Question, admit, admit_limit
-from ragcore.stages.approved import approved_answer
+from ragcore.stages.approved import approved_by_meaning
 from ragcore.stages.cache import CacheStage, still_found
 from ragcore.stages.find import find
 from ragcore.stages.follow_up import FOLLOW_UP
@@ -70,7 +70,8 @@ def _respond(run: Run, message: Question, store: CourseStore) -> Writing[Answer]
 
 
 def _answer(run: Run, question: Question, store: CourseStore) -> Writing[Answer]:
-    if (answer := approved_answer(run, question, store) or looked_up(run, question, store)) is None:
+    from_staff = approved_by_meaning(run, question, store)
+    if (answer := from_staff.answer or looked_up(run, question, store)) is None:
         cache = CacheStage(run, question, store)
         with cache.exact() as entry:
             route = choose_route(run, question.text, entry.query_confidence, cached=True) if entry else None
@@ -78,7 +79,7 @@ def _answer(run: Run, question: Question, store: CourseStore) -> Writing[Answer]
                 answer = cache.serve(entry, route, entry.query_confidence, "exact")
             else:
                 answer = yield from _work_out(run, question, store, cache)
-    return answer
+    return replace(answer, similar_questions=from_staff.near_misses)
 
 
 def _work_out(run: Run, question: Question, store: CourseStore, cache: CacheStage) -> Writing[Answer]:

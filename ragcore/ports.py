@@ -27,7 +27,7 @@ class OpenCourse:
 @dataclass(frozen=True, eq=False)
 class CachedAnswer:
     key: str
-    signature: str  # shared by rewordings of the question
+    signature: str  # shared by the entries that may serve each other's rewordings; empty for a refusal
     question: str
     reply: Reply
     query_confidence: QueryConfidence
@@ -37,7 +37,8 @@ class CachedAnswer:
 class AnswerCache(Protocol):
     def get(self, key: str) -> CachedAnswer | None: ...
 
-    def with_signature(self, signature: str) -> Sequence[CachedAnswer]: ...
+    def closest(self, signature: str, vector: np.ndarray, least: float, most: int) -> Sequence[CachedAnswer]:
+        """So many entries whose questions have at least that cosine with the vector, the closest first."""
 
     def count_hit(self, key: str) -> None: ...
 

@@ -15,10 +15,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from plugins.fitted import COURSE_MODEL, GENERAL, MULTILINGUAL, WEIGHTS_FILE, fitted_weights
-from plugins.inference.catalog import BASE_MODELS, Role
+from plugins.inference.catalog import DEFAULT_MODELS, Role
 from ragcore import AskcourseError, InvalidInput, Setup
 from training.examples import examples_of
 from training.fitting import Asked, fit_weights
+from training.matcher_fitting import fit_matching
+from training.matcher_pairs import english_lines, neighbours
 from training.message_classifier import fit_message_classifier
 from training.question_sets import Labelled, read_set
 from training.search import IndexedCourse, Models
@@ -51,6 +53,11 @@ def split(questions: Sequence[Labelled], names: Sequence[str]) -> tuple[list[Lab
     return sides
 
 
+def _as_setting(role: Role, difference: Path) -> dict[str, str]:
+    base = DEFAULT_MODELS[role]["english"]
+    return {"english": base.name, "english.revision": base.revision, "english.difference": str(difference)}
+
+
 def train(options: argparse.Namespace) -> Models:
     questions: list[Labelled] = []
     for folder, _, start in (text.partition(":") for text in options.sets):
@@ -72,11 +79,16 @@ def train(options: argparse.Namespace) -> Models:
         questions = [question for question in questions if question.set in marked]
         return random.Random(options.seed).sample(questions, min(len(questions), FIT_QUESTIONS))
 
-    models = {
-        role.value: {"english": base.name, "english.revision": base.revision, "english.difference": str(files[role])}
-        for role, base in BASE_MODELS.items()
-    }
+    files[Role.MATCHER] = files[Role.RERANKER].with_stem(Role.MATCHER)
+    models = {role.value: _as_setting(role, file) for role, file in files.items()}
+    if not files[Role.MATCHER].exists():
+        from training.matcher import tune_matcher
+
+        say("Training the matcher.")
+        around, lines = list(neighbours(training, Setup("en", models))), english_lines(for_training=True)
+        tune_matcher(around, lines, files[Role.RERANKER], options.seed, files[Role.MATCHER])
     weights, path = dict(fitted_weights(Setup())), options.to / WEIGHTS_FILE
+    weights["matching"] = fit_matching(held_out, Setup("en", models))
     path.write_text(json.dumps(weights))  # what the sets cannot fit stays as it is shipped
     asked = {
         COURSE_MODEL: indexed(held_out, models),

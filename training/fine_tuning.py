@@ -18,8 +18,7 @@ from training.reranker import tune_reranker
 
 def fine_tune(role: Role, courses: Sequence[Sequence[Example]], passes: int, seed: int, path: Path) -> None:
     torch.manual_seed(seed)
-    model, tokenizer = _base(role)
-    model.base_model.embeddings.requires_grad_(False)  # two thirds of the weights, which then need not be shipped
+    model, tokenizer = base_model(role)
     before, head = copy.deepcopy(model.state_dict()), None
     if role is Role.EMBEDDER:
         tune_embedder(model, tokenizer, courses, passes, seed)
@@ -28,8 +27,10 @@ def fine_tune(role: Role, courses: Sequence[Sequence[Example]], passes: int, see
     save_difference(path, before, model, head)
 
 
-def _base(role: Role) -> tuple[Any, Tokenizer]:
+def base_model(role: Role) -> tuple[Any, Tokenizer]:
     base, kind = BASE_MODELS[role], AutoModel if role is Role.EMBEDDER else AutoModelForSequenceClassification
     tokenizer = AutoTokenizer.from_pretrained(base.name, revision=base.revision).backend_tokenizer
     tokenizer.no_padding()
-    return kind.from_pretrained(base.name, revision=base.revision), tokenizer
+    model = kind.from_pretrained(base.name, revision=base.revision)
+    model.base_model.embeddings.requires_grad_(False)  # two thirds of the weights, which then need not be shipped
+    return model, tokenizer

@@ -23,6 +23,7 @@ PIPELINE_SENTENCES = (
     gettext_noop("This course has no materials yet."),
     gettext_noop("Please ask the course staff."),
     gettext_noop("This may be incomplete. Check the source, or ask the course staff."),
+    gettext_noop("The staff answered a similar question. Check that it is what you meant."),
     gettext_noop("I'm not sure that the materials answer this, but this may help."),
     gettext_noop(
         "This seems to be in another language. This course's materials are in English, so please ask in English."

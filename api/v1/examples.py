@@ -27,6 +27,8 @@ _ANSWER = {
     "route": {"action": "retrieve-standard", "query_confidence": 84, "reasons": []},
     "cached": False,
     "from_staff": False,
+    "matched_question": "",
+    "similar_questions": [],
     "k": 1,
     "iterations": 1,
     "degraded": [],

@@ -117,6 +117,8 @@ class Answer(_Verdict):
     )
     cached = BooleanField()
     from_staff = BooleanField(help_text="It is an answer that the course's staff approved.")
+    matched_question = CharField(help_text="The question that staff answered, or empty. Show it with their answer.")
+    similar_questions = _texts("Near misses that have approved answers. Offer them, and ask the one that is chosen.")
     k = IntegerField(help_text="Passages in the context.")
     iterations = IntegerField()
     cost = _group("Cost", input_tokens=IntegerField(), output_tokens=IntegerField(), usd=FloatField())

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+import numpy as np
 from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.utils import timezone
@@ -14,15 +15,16 @@ from ragcore import QueryConfidence
 from ragcore.ports import CachedAnswer
 from ragcore.values.answer import Reply
 
-MOST_REWORDINGS = 20
+LATEST = 200  # entries that a rewording is looked for among, which takes a millisecond or two
 
 _REPLY = TypeAdapter(Reply)
 _CONFIDENCE = TypeAdapter(QueryConfidence)
 _CONTENT = ["signature", "question", "reply", "query_confidence", "vector"]
 # Keys and signatures cover the course, and leaving it out keeps the database on their indexes.
-_LIVE = f"""
-    SELECT "key", {", ".join(_CONTENT)} FROM courses_cacheentry
-    WHERE "{{}}" = %s AND NOT is_claim AND expires_at > %s LIMIT {MOST_REWORDINGS}
+_LIVE = f'SELECT {", ".join(_CONTENT)} FROM courses_cacheentry WHERE "key" = %s AND NOT is_claim AND expires_at > %s'
+_VECTORS = f"""
+    SELECT "key", vector FROM courses_cacheentry
+    WHERE signature = %s AND NOT is_claim AND expires_at > %s AND vector IS NOT NULL ORDER BY id DESC LIMIT {LATEST}
 """
 _COUNT_HIT = 'UPDATE courses_cacheentry SET hits = hits + 1, used_at = %s WHERE "key" = %s'
 
@@ -32,23 +34,18 @@ class DatabaseCache:
         self._course_id = course_id
 
     def get(self, key: str) -> CachedAnswer | None:
-        return next(iter(self._live("key", key)), None)
-
-    def with_signature(self, signature: str) -> Sequence[CachedAnswer]:
-        return self._live("signature", signature)
-
-    def _live(self, column: str, value: str) -> list[CachedAnswer]:
-        rows, entries = raw_sql.run(_LIVE.format(column), value, timezone.now()), []
-        for key, signature, question, reply, confidence, vector in rows:
+        for signature, question, reply, confidence, vector in raw_sql.run(_LIVE, key, timezone.now()):
             try:
                 stored = _REPLY.validate_json(reply), _CONFIDENCE.validate_json(confidence)
+                return CachedAnswer(key, signature, question, *stored, vectors.from_bytes(vector) if vector else None)
             except ValidationError:  # written by another release
                 CacheEntry.objects.filter(key=key).delete()
-                continue
-            entries.append(
-                CachedAnswer(key, signature, question, *stored, vectors.from_bytes(vector) if vector else None)
-            )
-        return entries
+        return None
+
+    def closest(self, signature: str, vector: np.ndarray, least: float, most: int) -> Sequence[CachedAnswer]:
+        rows = raw_sql.run(_VECTORS, signature, timezone.now())
+        similarities = sorted(((vectors.from_bytes(own) @ vector, key) for key, own in rows), reverse=True)
+        return [entry for similarity, key in similarities[:most] if similarity >= least and (entry := self.get(key))]
 
     def count_hit(self, key: str) -> None:
         raw_sql.run(_COUNT_HIT, timezone.now(), key)

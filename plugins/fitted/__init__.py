@@ -17,15 +17,18 @@ Features = Mapping[str, float]
 
 
 def fitted_weights(setup: Setup) -> Mapping[str, Any]:
-    """Those beside the site's English reranker, if an operator has trained one, and else our own."""
+    """Our own, and over them any beside the site's English reranker, if an operator has trained one."""
     difference = choose_model(setup, Role.RERANKER, "english").difference
-    own = difference and difference.with_name(WEIGHTS_FILE)
-    return json.loads((own if own and own.exists() else Path(__file__).with_name(WEIGHTS_FILE)).read_bytes())
+    return _laid_over_ours(difference, WEIGHTS_FILE)
 
 
 def message_weights(embedder: LocalModel) -> dict[str, dict[str, list[float]]]:
     """The message classifiers, by their embedders' fingerprints: our own, and any beside an operator's embedder."""
-    files = dict.fromkeys(path.with_name(MESSAGES_FILE) for path in (Path(__file__), embedder.difference) if path)
+    return _laid_over_ours(embedder.difference, MESSAGES_FILE)
+
+
+def _laid_over_ours(difference: Path | None, name: str) -> dict[str, Any]:
+    files = dict.fromkeys(path.with_name(name) for path in (Path(__file__), difference) if path)
     return {key: own for file in files if file.exists() for key, own in json.loads(file.read_bytes()).items()}
 
 

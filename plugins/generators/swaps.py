@@ -40,7 +40,18 @@ _OPPOSITES = [
 
 
 def negated(text: str) -> bool:
-    return not set(_NEGATIONS.split()).isdisjoint(words(text)) or any(mark in text for mark in _NEGATING_MARKS)
+    return any(map(is_negation, words(text))) or any(mark in text for mark in _NEGATING_MARKS)
+
+
+def is_negation(word: str) -> bool:
+    return word in _NEGATIONS.split()
+
+
+def opposed(one: str, other: str) -> bool:
+    """Whether one has a word such as "before", and the other only its opposite."""
+    ours, theirs = set(words(one)), set(words(other))
+    sides = ([(bool(ours & set(s.split())), bool(theirs & set(s.split()))) for s in pair] for pair in _OPPOSITES)
+    return any(sorted(pair) == [(False, True), (True, False)] for pair in sides)
 
 
 def reverses(claim: str, premise: str, language: str) -> bool:
@@ -50,9 +61,7 @@ def reverses(claim: str, premise: str, language: str) -> bool:
     denied = {term for mark, term in itertools.pairwise(terms(premise, language)) if mark in ("not", "no", "never")}
     if denied & set(terms(claim, language)) and not _NEGATIVE_WORD.search(claim):
         return True
-    claimed, given = set(words(claim)), set(words(premise))
-    sides = ([(bool(claimed & set(s.split())), bool(given & set(s.split()))) for s in pair] for pair in _OPPOSITES)
-    return not negated(premise) and any(sorted(pair) == [(False, True), (True, False)] for pair in sides)
+    return not negated(premise) and opposed(claim, premise)
 
 
 def mixes(claim: str, statements: Sequence[str], labels: str, language: str) -> bool:

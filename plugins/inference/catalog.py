@@ -22,6 +22,7 @@ class Role(StrEnum):
     EMBEDDER = "embedder"
     RERANKER = "reranker"
     ENTAILMENT = "entailment"
+    MATCHER = "matcher"
 
 
 def _course_model(base: Checkpoint, role: Role) -> Checkpoint:
@@ -56,6 +57,7 @@ DEFAULT_MODELS = {
             "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", "1427fd652930e4ba29e8149678df786c240d8825", "ea39f35ea2490b86"
         ),
     },
+    Role.MATCHER: {"english": _course_model(BASE_MODELS[Role.RERANKER], Role.MATCHER)},
     Role.ENTAILMENT: {
         "english": Checkpoint(
             "cross-encoder/nli-MiniLM2-L6-H768", "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d", "ba791b2061c8814c"

@@ -23,7 +23,7 @@ def load_encoder(model: LocalModel) -> Encoder:
 
 
 def load_pair_scorer(model: LocalModel) -> PairScorer:
-    return _load_once(Role.RERANKER, model)
+    return _load_once(Role.MATCHER if model.role is Role.MATCHER else Role.RERANKER, model)
 
 
 def load_entailer(model: LocalModel) -> Entailer:

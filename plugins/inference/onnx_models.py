@@ -141,4 +141,5 @@ ONNX_MODELS: dict[Role, type[OnnxModel]] = {
     Role.EMBEDDER: OnnxEncoder,
     Role.RERANKER: OnnxPairScorer,
     Role.ENTAILMENT: OnnxEntailer,
+    Role.MATCHER: OnnxPairScorer,
 }

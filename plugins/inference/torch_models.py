@@ -230,4 +230,5 @@ TORCH_MODELS: dict[Role, type[TorchModel]] = {
     Role.EMBEDDER: TorchEncoder,
     Role.RERANKER: TorchPairScorer,
     Role.ENTAILMENT: TorchEntailer,
+    Role.MATCHER: TorchPairScorer,
 }

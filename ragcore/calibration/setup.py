@@ -7,7 +7,8 @@ from ragcore.config.configuration import DEFAULT_COMPONENTS
 from ragcore.extension.component import Kind
 from ragcore.index.atomic_folders import digest
 
-_WITHOUT_EFFECT = ("verdict", "query", "cache")  # calibration sets the first two, and the cache only repeats
+# Calibration sets the first two, and the others only repeat answers.
+_WITHOUT_EFFECT = ("verdict", "query", "cache", "matcher", "matching")
 
 
 @functools.lru_cache(maxsize=64)

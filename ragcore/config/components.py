@@ -17,6 +17,9 @@ from ragcore.index.atomic_folders import digest
 
 logger = logging.getLogger(__name__)
 
+# The matcher only chooses among answers that exist, so no calibration or cached answer depends on it.
+_ANSWERING = tuple(kind for kind in Kind if kind is not Kind.MATCHER)
+
 
 class Components:
     def __init__(self, configuration: Configuration, registry: Registry, setup: Setup) -> None:
@@ -57,8 +60,8 @@ class Components:
         """Those that the chosen components would load now."""
         return [model for used in self._declared("models_used", kinds) for model in used]
 
-    def fingerprints(self) -> list[tuple[str, str]]:
-        return sorted({(str(model.role), model.fingerprint) for model in self.models()})
+    def fingerprints(self, kinds: Iterable[Kind] = _ANSWERING) -> list[tuple[str, str]]:
+        return sorted({(str(model.role), model.fingerprint) for model in self.models(kinds)})
 
     def misfits(self) -> list[str]:
         """The roles in which another model is in use than a component's weights were fitted with."""
@@ -93,7 +96,7 @@ class Components:
     @functools.cached_property
     def identity(self) -> dict[str, Any]:
         """Everything about the set-up that can change an answer."""
-        chosen = {(kind, name) for kind in Kind for name in self.names(kind)}
+        chosen = {(kind, name) for kind in _ANSWERING for name in self.names(kind)}
         versions = [[e.kind, e.name, e.version] for e in self.registry.components() if (e.kind, e.name) in chosen]
         fingerprints = self.fingerprints()
         return {

@@ -25,6 +25,7 @@ _Options = TypeVar("_Options", bound=Options)
 
 # Sources are not among these: a course has any number, each with an address and options of its own.
 DEFAULT_COMPONENTS = {
+    Kind.MATCHER: ["learned"],
     Kind.QUERY_SCORER: ["heuristic"],
     Kind.ROUTER: ["threshold"],
     Kind.EMBEDDER: ["sentence-transformers"],

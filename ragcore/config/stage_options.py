@@ -36,8 +36,14 @@ class QueryOptions(Options):
 class CacheOptions(Options):
     size: int = Field(1000, ge=0, description="The most answers kept for the course; 0 switches the cache off.")
     min_level: Level = Field(Level.LOW, description="The least query confidence at which a cached answer is served.")
-    near_similarity: float = Field(0.95, ge=0, le=1, description="The least cosine for a reworded question to hit.")
+    near_similarity: float = Field(0.8, ge=0, le=1, description="The least cosine for a reworded question to hit.")
+    near_match: float = Field(0.9, gt=0, le=1, description="The least chance, by the matcher, that it asks the same.")
     refusal_hours: float = Field(6, ge=0, le=8760, description="How long a refusal is kept.")
+
+
+class MatchingOptions(Options):
+    give: float = Field(0.7, gt=0, le=1, description="The least chance at which an approved answer is given.")
+    suggest: float = Field(0.3, gt=0, le=1, description="The least at which its question is suggested instead.")
 
 
 class ExpansionOptions(Options):
@@ -127,6 +133,7 @@ class MessageOptions(Options):
 class StageOptions(Options):
     chunking: ChunkingOptions = ChunkingOptions()
     query: QueryOptions = QueryOptions()
+    matching: MatchingOptions = MatchingOptions()
     cache: CacheOptions = CacheOptions()
     expansion: ExpansionOptions = ExpansionOptions()
     ranking: RankingOptions = RankingOptions()

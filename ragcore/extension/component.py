@@ -21,6 +21,7 @@ class Kind(StrEnum):
     GENERATOR = "generator"
     PARSER = "parser"
     SOURCE = "source"
+    MATCHER = "matcher"
 
 
 class Options(BaseModel):

@@ -17,6 +17,11 @@ Components = Iterable[type[Component]] | None
 
 
 @hookspec
+def register_matchers() -> Components:
+    """Subclasses of Matcher."""
+
+
+@hookspec
 def register_query_scorers() -> Components:
     """Subclasses of QueryScorer."""
 

@@ -16,6 +16,7 @@ from ragcore.extension import hookspecs
 from ragcore.extension.component import Component, Kind, Options
 from ragcore.extension.contracts import Embedder, EvidenceScorer, Generator, QueryScorer, Reranker, Retriever, Router
 from ragcore.extension.hookspecs import API_VERSION, PROJECT
+from ragcore.extension.matcher_contract import Matcher
 from ragcore.extension.parser_contract import Parser
 from ragcore.extension.ranker_contract import Ranker
 from ragcore.extension.source_contract import Source
@@ -28,6 +29,7 @@ NAME_RULE = "up to 60 letters (a to z), digits, - and _, starting with a letter 
 OWN_PACKAGES = ("api", "courses", "plugins", "ragcore", "templates")
 
 BASES: dict[Kind, type[Component]] = {
+    Kind.MATCHER: Matcher,
     Kind.QUERY_SCORER: QueryScorer,
     Kind.ROUTER: Router,
     Kind.EMBEDDER: Embedder,

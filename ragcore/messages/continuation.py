@@ -10,7 +10,7 @@ from ragcore.lookups.later_news import later_news
 from ragcore.ports import CourseStore
 from ragcore.run import Run
 from ragcore.stages.admit import Question
-from ragcore.stages.approved import approved_answer
+from ragcore.stages.approved import approved_by_meaning
 from ragcore.stages.find import find
 from ragcore.stages.follow_up import FOLLOW_UP
 from ragcore.stages.generate import generate
@@ -51,7 +51,7 @@ def continuation(run: Run, message: Question, store: CourseStore) -> Writing[Ans
         return None
     subject = _last_subject(earlier)
     question = replace(message, text=(questions_in(subject) or [subject])[-1])
-    if approved_answer(run, question, store):  # the materials may hold just what the staff have corrected
+    if approved_by_meaning(run, question, store).answer:  # the materials may hold just what staff have corrected
         return None
     query, allowed = understand(run, question.text, course), allowed_passages(run, question, course)
     confidence = score_query(run, query, course.view, store)

@@ -41,6 +41,8 @@ def joined(answers: Sequence[Answer]) -> Answer:
         query_confidence=replace(weakest.query_confidence, reasons=reasons),
         cache_hit=weakest.cache_hit if all(answer.cache_hit for answer in answers) else "",
         from_staff=all(answer.from_staff for answer in given),
+        matched_question="\n".join(dict.fromkeys(filter(None, (answer.matched_question for answer in given)))),
+        similar_questions=list(dict.fromkeys(text for answer in answers for text in answer.similar_questions)),
     )
 
 

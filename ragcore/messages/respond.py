@@ -13,7 +13,7 @@ from ragcore.messages.vagueness import names_no_subject
 from ragcore.ports import CourseStore
 from ragcore.run import Run
 from ragcore.stages.admit import Question, tidied
-from ragcore.stages.approved import approved_answer
+from ragcore.stages.approved import approved_word_for_word
 from ragcore.stages.follow_up import resolve_follow_up
 from ragcore.stages.generate import STOPPED
 from ragcore.stages.score_query import UNSCORED
@@ -30,7 +30,7 @@ def respond(run: Run, message: Question, store: CourseStore, answer_one: AnswerO
     questions = questions_in(message.typed) if run.components.setup.language in ("en", "mul") else []
     try:
         if questions:
-            answer = approved_answer(run, message, store) or (
+            answer = approved_word_for_word(run, message, store) or (
                 yield from _each(run, message, questions, store, answer_one)
             )
         else:

@@ -45,4 +45,7 @@ def small_talk(run: Run, message: str, answer: Answer, kind: MessageKind, probab
 def _instead(answer: Answer, message: str, text: str, reason: Reason) -> Answer:
     searched = answer.reply
     reply = Reply(Status.REFUSED, text, reason=reason, ranked=searched.ranked, features=searched.features)
-    return replace(answer, question=message, reply=reply)
+    similar = answer.similar_questions if reason is Reason.NEEDS_DETAIL else ()
+    return replace(
+        answer, question=message, reply=reply, from_staff=False, matched_question="", similar_questions=similar
+    )

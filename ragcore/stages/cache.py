@@ -1,23 +1,27 @@
 """Looks a question up among earlier answers, and keeps new ones."""
 
+import itertools
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
+from ragcore.extension.matcher_contract import Answered
 from ragcore.index.atomic_folders import digest
+from ragcore.lookups.matching import match
 from ragcore.ports import AnswerCache, CachedAnswer, CourseStore, OpenCourse
 from ragcore.run import Run
 from ragcore.stages.admit import Question
 from ragcore.stages.retrieve import retrieve
-from ragcore.text.question_keys import meaning, normalised, same_meaning
+from ragcore.text.question_keys import normalised
 from ragcore.values.answer import Answer, Status
-from ragcore.values.query import STANDARD_ROUTE, Level, Query, QueryConfidence, Route
+from ragcore.values.query import STANDARD_ROUTE, Query, QueryConfidence, Route
 
 POLL_SECONDS = 0.03
 BRIEF_SECONDS = 1
 PATIENCE_SECONDS = 30  # with a caller that is slow, or has died
+MOST_COMPARED = 2
 MODEL_CALLS = 3  # to expand, to judge and to write
 
 
@@ -27,13 +31,12 @@ class CacheStage:
     def __init__(self, run: Run, question: Question, store: CourseStore) -> None:
         self._run, self._options, self._question = run, run.options.cache, question.text
         self._cache = store.cache if self._options.size else None
-        self._language = run.components.setup.language
         self._scope = [store.fingerprint, run.components.identity, question.filters] if self._cache else []
         self._patience: float = PATIENCE_SECONDS
         if provider := run.provider:
             self._scope += [provider.url, provider.model]
             self._patience += MODEL_CALLS * provider.timeout
-        self._key = digest([*self._scope, normalised(question.text)])
+        self._key, self._signature = digest([*self._scope, normalised(question.text)]), digest(self._scope)
         self._claimed = False
 
     @contextmanager
@@ -68,20 +71,19 @@ class CacheStage:
 
     def near(self, query: Query, confidence: QueryConfidence) -> CachedAnswer | None:
         """An answer to a rewording of the question. It still has to pass `still_found`."""
-        if not self._cache or query.vector is None or self._run.options.query.level(confidence.score) is not Level.HIGH:
+        if not self._cache or query.vector is None or not self._servable(confidence):
             return None
         with self._run.trace.step("cache") as details:
-            close = (
-                entry
-                for entry in self._cache.with_signature(self._signature(query.text))
-                if entry.reply.citations
-                and entry.vector is not None
-                and entry.vector @ query.vector >= self._options.near_similarity
-                and same_meaning(entry.question, query.text, self._language)
-            )
-            entry = next(close, None)
-            details["near"] = entry is not None
-            return entry
+            close = self._cache.closest(self._signature, query.vector, self._options.near_similarity, MOST_COMPARED)
+            details["close"] = len(close)
+        return next((entry for entry in close if self._asks_the_same(query.text, entry)), None)
+
+    def _asks_the_same(self, question: str, entry: CachedAnswer) -> bool:
+        """Both ways round, so that neither asks for more than the other."""
+        return all(
+            match(self._run, one, [Answered(other, entry.reply.text)])[0] >= self._options.near_match
+            for one, other in itertools.permutations((question, entry.question))
+        )
 
     def serve(self, entry: CachedAnswer, route: Route, confidence: QueryConfidence, hit: str) -> Answer:
         if self._cache:
@@ -97,16 +99,13 @@ class CacheStage:
             refused = answer.reply.status is Status.REFUSED
             hours = details["kept_hours"] = self._options.refusal_hours if refused else answer.route.cache_hours
             if hours:
-                signature = self._signature(query.text)
+                signature = self._signature if answer.reply.citations else ""
                 entry = CachedAnswer(self._key, signature, query.text, answer.reply, confidence, query.vector)
                 self._cache.put(entry, hours, self._options.size)
                 self._claimed = False
 
     def _servable(self, confidence: QueryConfidence) -> bool:
         return self._run.options.query.level(confidence.score).at_least(self._options.min_level)
-
-    def _signature(self, text: str) -> str:
-        return digest([*self._scope, sorted(meaning(text, self._language))])
 
 
 def still_found(

@@ -13,6 +13,7 @@ from ragcore.testing.answering import (
     RouterContract,
 )
 from ragcore.testing.indexing import EmbedderContract, RetrieverContract
+from ragcore.testing.matching import MatcherContract
 from ragcore.testing.parsing import ParserContract
 from ragcore.testing.syncing import SourceContract
 
@@ -20,6 +21,7 @@ __all__ = [
     "EmbedderContract",
     "EvidenceScorerContract",
     "GeneratorContract",
+    "MatcherContract",
     "ParserContract",
     "QueryScorerContract",
     "RankerContract",

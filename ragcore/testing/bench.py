@@ -18,6 +18,7 @@ from ragcore.memory import MemoryCourse
 from ragcore.scaffold.starters.embedder import StarterEmbedder
 from ragcore.scaffold.starters.evidence_scorer import StarterEvidenceScorer
 from ragcore.scaffold.starters.generator import StarterGenerator
+from ragcore.scaffold.starters.matcher import StarterMatcher
 from ragcore.scaffold.starters.query_scorer import StarterQueryScorer
 from ragcore.scaffold.starters.ranker import StarterRanker
 from ragcore.scaffold.starters.reranker import StarterReranker
@@ -73,6 +74,7 @@ class _ExactIndex:
 
 
 _STAND_INS: dict[Kind, type[Component]] = {
+    Kind.MATCHER: StarterMatcher,
     Kind.QUERY_SCORER: StarterQueryScorer,
     Kind.ROUTER: StarterRouter,
     Kind.EMBEDDER: StarterEmbedder,

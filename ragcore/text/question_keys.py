@@ -1,5 +1,6 @@
-"""Decides when two questions may share an answer. Cosine alone cannot: a question and its reverse score 0.99."""
+"""Tells when two questions are the same but for case, spacing and filler words, which needs no model."""
 
+import functools
 import unicodedata
 
 import regex
@@ -42,6 +43,7 @@ def same_meaning(one: str, other: str, language: str) -> bool:
     return bool(readings(one, language) & readings(other, language))
 
 
+@functools.lru_cache(maxsize=10_000)  # each question is compared with every approved wording
 def readings(question: str, language: str) -> frozenset[tuple[str, ...]]:
     """Its meaning as asked, and with a lead-in such as "In week 2," moved to the end."""
     lead_in, comma, rest = question.partition(", ")

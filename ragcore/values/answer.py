@@ -143,6 +143,8 @@ class Answer:
     from_staff: bool = False  # an approved answer
     usage: Mapping[str, Usage] = field(default_factory=dict)  # paid tokens spent on this answer, by operation
     support: str = ""  # for a student in distress
+    matched_question: str = ""  # the one that staff answered
+    similar_questions: Sequence[str] = ()  # that have approved answers, and may be what was meant
 
     def as_dict(self, *, explain: bool = False, link: Link = lambda reference: "") -> dict[str, Any]:
         reply, spent = self.reply, self.usage.values()
@@ -167,6 +169,8 @@ class Answer:
             },
             "cached": bool(self.cache_hit),
             "from_staff": self.from_staff,
+            "matched_question": self.matched_question,
+            "similar_questions": list(self.similar_questions),
             "k": len(reply.context),
             "iterations": 0 if self.cache_hit else reply.rounds,
             "degraded": list(self.trace.degraded),

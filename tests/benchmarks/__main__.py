@@ -40,6 +40,7 @@ def plan(folder, sets, english, kept, python):
         "quality": [*sets, "--keep", kept],
         **dict.fromkeys(("reindex", "large_course", "memory", "load"), on_the_large_set),
         "cached_term": [small],
+        "approved_answers": [small],
         "pdf_scaling": ["--runs", "1"],
         "admin_pages": ["--repeats", "3"],
         "sentence_check": [],

@@ -34,6 +34,7 @@ def question_set(write_files):
 @pytest.mark.usefixtures("exports", "own_cache")
 def test_an_operator_trains_models_and_offers_them(question_set, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr("training.message_classifier.ORDINARY_QUESTIONS", 20)
+    monkeypatch.setattr("training.matcher_pairs.DRAWS_A_LINE", 0)
     main([str(question_set), "--to", str(tmp_path / "ours"), "--passes", "1"])
 
     (setting,) = shlex.split(capsys.readouterr().out)

@@ -160,6 +160,7 @@ byId("show-history").addEventListener("click", () =>
   showHistory({ onOpen: open, onDelete: (id) => (id === conversation ? show(newConversation()) : placeRepliesAnew()) }),
 );
 turns.addEventListener("click", (event) => {
+  if (event.target.matches(".similar button") && !busy) return ask(event.target.textContent);
   const link = event.target.closest("a.source");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();

@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 FAILURES_KEPT = timedelta(days=3)
 ERROR_LENGTH = 500
 FALLBACKS = {
+    Kind.MATCHER: "Approved and saved answers are found only by their own words.",
     Kind.QUERY_SCORER: "Questions take the standard route.",
     Kind.ROUTER: "Questions take the standard route.",
     Kind.EMBEDDER: "Only searches by wording work, and new materials cannot be indexed.",

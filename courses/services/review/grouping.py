@@ -1,19 +1,25 @@
 """Gathers questions that ask about the same thing."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
 from django.db.models import QuerySet
 
-from courses.models import RoutingOutcome
+from courses.components import pipeline_for
+from courses.models import Course, RoutingOutcome
+from courses.services.review.matching import would_share_an_answer
 from courses.storage import vectors
+from ragcore import AskcourseError
+from ragcore.config.components import Components
 from ragcore.text.question_keys import normalised
 
 LATEST = 2000  # questions that are grouped at a time
-LEAST_SIMILARITY = 0.75
+LEAST_SIMILARITY = 0.55
+COMPARED = 2  # groups that a wording is tried in
+MOST_JUDGED = 400  # pairs, which take about two seconds the first time; the rarest and oldest wordings stay apart
 
 
 @dataclass(frozen=True)
@@ -60,32 +66,39 @@ class Group:
 
 
 def grouped(outcomes: QuerySet[RoutingOutcome]) -> list[Group]:
-    """The largest first. Questions with different numbers stay apart: lab 2 is not lab 3."""
+    """Of one course, the largest first. Without a working matcher, only the same wordings are together."""
     columns = ("pk", "question", "status", "detail__answer", "detail__comment", "detail__model", "detail__vector")
     latest = outcomes.exclude(question="").order_by("-created_at").values("pk")[:LATEST]
     wordings = defaultdict(list)
     for row in RoutingOutcome.objects.filter(pk__in=latest).order_by("-pk").values_list(*columns):
         wordings[normalised(row[1])].append(Asked(*row))
-    comparable, groups = defaultdict(list), []
-    for wording, askers in sorted(wordings.items(), key=lambda pair: -len(pair[1])):
-        if embedded := next((asked for asked in askers if asked.vector), None):
-            key = (embedded.model, *sorted(re.findall(r"\d+", wording)))
-            comparable[key].append((vectors.from_bytes(embedded.vector or b""), askers))
-        else:
-            groups.append(Group(askers))
-    for candidates in comparable.values():
-        groups += _around_leaders(candidates)
-    return sorted(groups, key=lambda group: (-group.size, -group.members[0].pk))
+    groups = sorted(map(Group, wordings.values()), key=lambda group: -group.size)
+    if len(groups) > 1:
+        with suppress(AskcourseError):
+            _merge(groups, pipeline_for(Course.objects.get(outcomes=groups[0].members[0].pk)).components)
+    return sorted((group for group in groups if group.members), key=lambda group: (-group.size, -group.members[0].pk))
 
 
-def _around_leaders(candidates: Sequence[tuple[np.ndarray, list[Asked]]]) -> Iterable[Group]:
-    """Each wording joins the commonest one that is close to it, so that a group cannot drift from its heading."""
-    matrix = np.stack([vector for vector, _ in candidates])
-    close = matrix @ matrix.T >= LEAST_SIMILARITY
-    np.fill_diagonal(close, True)
-    free = np.ones(len(candidates), dtype=bool)
-    for leader in range(len(candidates)):
-        if free[leader]:
-            taken = np.flatnonzero(close[leader] & free)
-            free[taken] = False
-            yield Group([asked for place in taken.tolist() for asked in candidates[place][1]])
+def _merge(groups: Sequence[Group], components: Components) -> None:
+    """Each wording joins a commoner one whose answer would serve it, so that a group cannot drift from its heading."""
+    judged = 0
+    for group, closest in _with_closest(groups):
+        for leader in [other for other in closest if other.members][:COMPARED]:
+            if (judged := judged + 1) > MOST_JUDGED:
+                return
+            if would_share_an_answer(components, group.question, leader.question):
+                leader.members, group.members = leader.members + group.members, []
+                break
+
+
+def _with_closest(groups: Sequence[Group]) -> Iterator[tuple[Group, list[Group]]]:
+    """Each with those before it that are close, by the vectors that were made when they were asked."""
+    comparable = defaultdict(list)
+    for group in groups:
+        if embedded := next((asked for asked in group.members if asked.vector), None):
+            comparable[embedded.model].append((group, vectors.from_bytes(embedded.vector or b"")))
+    for rows in comparable.values():
+        matrix = np.stack([vector for _, vector in rows])
+        for place, similarities in enumerate(matrix @ matrix.T):
+            close = np.flatnonzero(similarities[:place] >= LEAST_SIMILARITY)
+            yield rows[place][0], [rows[other][0] for other in close[np.argsort(-similarities[close])]]

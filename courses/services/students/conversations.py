@@ -1,6 +1,6 @@
 """A student's conversations on the page: kept for the retention period, shown again, and deleted at their word."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -18,6 +18,7 @@ from courses.storage.outcomes import conversation_key, pseudonym
 from courses.storage.visible import visible_to
 from ragcore.stages.approved import STAFF_ROUTE
 from ragcore.text.cleaning import clean_text
+from ragcore.values.approved import Approved
 
 ONGOING = timedelta(hours=1)
 _NOT_SHOWN = {"context", "route", "cost", "timing_ms"}
@@ -57,7 +58,7 @@ def turns_of(held: Pass, conversation: str, origin: str) -> list[tuple[Turn, dic
     """Each with its answer and new links; or with None, if what the answer rested on may no longer be shown."""
     turns = _turns(held).filter(conversation=conversation).select_related("outcome__detail").order_by("pk")
     visible = visible_to(held.caller, held.course).materials
-    approved = {answer.text for answer in live_approved(held.course, held.caller, visible)}
+    approved = live_approved(held.course, held.caller, visible)
     return [(turn, _shown_again(turn, visible, approved, origin)) for turn in turns]
 
 
@@ -80,12 +81,20 @@ def _still_approved(turn: Turn, approved: set[str]) -> bool:
     return sum(f"\n\n{one}\n\n" in f"\n\n{text}\n\n" for one in approved) >= parts
 
 
-def _shown_again(turn: Turn, visible: Collection[int], approved: set[str], origin: str) -> dict[str, Any] | None:
+def _shown_again(
+    turn: Turn, visible: Collection[int], approved: Sequence[Approved], origin: str
+) -> dict[str, Any] | None:
     answer = turn.answer
     cited, related = (citations.renewed(answer[part], visible, origin) for part in ("citations", "related"))
     used = turn.outcome.detail.sources if cited else []
     if len(cited) < len(answer["citations"]) or any(version not in visible for version in used):
         return None
-    if not _still_approved(turn, approved):
+    if not _still_approved(turn, {one.text for one in approved}):
         return None
-    return answer | {"citations": cited, "related": related}
+    wordings = {wording for one in approved for wording in one.questions}
+    return answer | {
+        "citations": cited,
+        "related": related,
+        "matched_question": "\n".join(filter(wordings.__contains__, answer.get("matched_question", "").split("\n"))),
+        "similar_questions": [question for question in answer.get("similar_questions", ()) if question in wordings],
+    }

@@ -44,7 +44,7 @@ def main():
     questions = read_set(parser.parse_args().set)
     course = Counter(question.course for question in questions).most_common(1)[0][0]
     distinct, meant, asked, moments = simulated([q for q in questions if q.course == course], random.Random(0))
-    hits, tokens, worked_out, wrong = Counter(), Counter(), defaultdict(list), 0
+    hits, tokens, worked_out, shared, wrong = Counter(), Counter(), defaultdict(list), 0, 0
     with site(), time_machine.travel(START) as clock:
         results = answers(asked, use_cache=True)
         for question, moment in zip(meant, moments, strict=True):
@@ -52,12 +52,14 @@ def main():
             answer = next(results)
             hits[answer.cache_hit] += 1
             tokens[bool(answer.cache_hit)] += answer.reply.context_tokens
-            if answer.cache_hit:
-                wrong += answer.reply.text not in worked_out[question]
-            else:
+            if answer.cache_hit and answer.reply.text not in worked_out[question]:
+                shared += 1
+                wrong += not question.case.is_right(answer.reply)
+            elif not answer.cache_hit:
                 worked_out[question].append(answer.reply.text)
     print(f"{len(asked)} askings of {distinct} questions in {WEEKS} weeks")
-    print(f"exact hits {hits['exact'] / len(asked):.1%}, near hits {hits['near'] / len(asked):.1%}, wrong hits {wrong}")
+    print(f"exact hits {hits['exact'] / len(asked):.1%}, near hits {hits['near'] / len(asked):.1%}")
+    print(f"hits on an answer that the question itself never got: {shared}, and without its evidence: {wrong}")
     print(f"context tokens saved {tokens[True] / tokens.total():.1%}")
 
 

@@ -47,12 +47,13 @@ def shown(question=WHERE, caller=None, **options):
 
 
 def test_questions_that_differ_in_meaning_never_share_an_answer(make_course):
-    make_course(FILES, configure=["query.high=0", "query.low=0", "cache.near_similarity=0.5"])
+    make_course(FILES, configure=["cache.near_similarity=0"])
     pairs = [
         ("When is lab 2 due?", "When is lab 3 due?"),
         ("Which notes are allowed?", "Which notes are not allowed?"),
         ("How do I convert Celsius to Fahrenheit?", "How do I convert Fahrenheit to Celsius?"),
         ("What is C++?", "What is C#?"),
+        ("When is the midterm?", "Where is the midterm?"),
         ("시험은 언제입니까?", "과제는 언제까지입니까?"),
     ]
     assert [question for pair in pairs for question in pair if ask("CS101", question)["cached"]] == []
@@ -73,11 +74,15 @@ def test_case_and_the_question_mark_do_not_matter_and_a_hit_needs_no_model_or_in
     assert CacheEntry.objects.get().hits == 1
 
 
-def test_a_proven_rewording_is_a_near_hit(make_course, retrievals):
-    course = make_course(FILES, configure=["query.high=0", "query.low=0"])
-    ask("CS101", "When is the midterm?")
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [(MIDTERM, "When's the midterm?"), ("On what date is Exam II held?", "On which date is Exam II held?")],
+)
+def test_a_rewording_is_a_near_hit(make_course, retrievals, first, second):
+    course = make_course(FILES | {"exams.md": "Exam I is held on 2 February. Exam II is held on 9 April."})
+    ask("CS101", first)
 
-    assert ask("CS101", "When's the midterm?")["cached"]
+    assert ask("CS101", second)["cached"]
     assert len(retrievals) == 1 and course.outcomes.latest("pk").cache_hit
 
 

@@ -59,6 +59,7 @@ WRONG = [
     (returning(Kind.QUERY_SCORER, lambda r: ragcore.QueryConfidence(70)), "a_clear_question_scores_above_a_vague_one"),
     (returning(Kind.ROUTER, lambda r: Route(Action.USE_CACHE, "Always.")), "every_situation_gets_a_valid_route"),
     (returning(Kind.ROUTER, lambda r: Route(Action.EXPANDED, "So.", 9, True)), "every_situation_gets_a_valid_route"),
+    (returning(Kind.MATCHER, lambda r: [1.0] * len(r.known)), "near_misses_do_not_match"),
     (variant(Kind.ROUTER, Options=Undescribed), "its_options_are_described_and_strict"),
     (variant(Kind.ROUTER, name="a,b"), "it_can_be_registered"),
     (returning(Kind.EMBEDDER, lambda r: np.ones((1, 8))), "each_text_gets_its_own_row"),
