@@ -1,7 +1,6 @@
 """Reads LaTeX by way of HTML. Maths and code stay as written, and no other file is opened."""
 
 import re
-import unicodedata
 from functools import cache
 from html import escape
 
@@ -37,13 +36,7 @@ SETTINGS = {
     3: "definecolor addcontentsline",
 }
 SKIPPED_ARGUMENTS = {name: count for count, names in SETTINGS.items() for name in names.split()}
-ACCENTS = dict(
-    zip(
-        "`'^~=u.\"rHvdckb",
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327\u0328\u0331",
-        strict=True,
-    )
-)
+ACCENTS = frozenset("`'^~=u.\"rHvdckb")
 SIGNS = {"~": " ", "--": "–", "---": "—", "``": "“", "''": "”", "`": "‘", "{": "", "}": "", "\\par": BREAK}
 SIGNS |= {"\\LaTeX": "LaTeX", "\\TeX": "TeX", "\\newline": "<br>", "\\linebreak": "<br>", "\\and": ", "}
 SIGNS |= {"\\textless": "&lt;", "\\textgreater": "&gt;", "\\textbackslash": "\\", "\\textbar": "|", "\\hfill": " "}
@@ -176,7 +169,7 @@ class _Writer:
         tokens = self.tokens
         if name in ACCENTS:
             letters = self._argument().replace("ı", "i")
-            return unicodedata.normalize("NFC", letters[:1] + ACCENTS[name] + letters[1:]) if letters else name
+            return _symbol(f"\\{name}{{{letters[0]}}}") + letters[1:] if letters[:1].isalpha() else letters or name
         if not name.isalpha():
             return "" if name in "-/@!" else " " if name in ",;:" else escape(name)
         tokens.star()
