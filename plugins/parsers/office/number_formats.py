@@ -25,7 +25,7 @@ def format_number(value: float, code: str, from_1904: bool = False) -> str:
         text = "".join(f"{number:f}" if token.lower() in ("general", "@") else _literal(token) for token in tokens)
     else:
         first, last = places[0] - (tokens[places[0] - 1 : places[0]] == ["."]), places[-1] + 1
-        while tokens[last : last + 1] == [","] or ("/" in tokens and "".join(tokens[last : last + 1]).isdigit()):
+        while re.match(r",|/[1-9]|\d" if "/" in tokens else ",", "".join(tokens[last:])):
             last += 1
         before, after = ("".join(map(_literal, part)) for part in (tokens[:first], tokens[last:]))
         text = before + _digits(number, tokens[first:last]) + after

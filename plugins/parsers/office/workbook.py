@@ -20,6 +20,7 @@ LOCAL_FORMATS = {
     **dict.fromkeys((14, *range(27, 32), 36, *range(50, 59)), "yyyy-mm-dd"),
     **dict.fromkeys(range(32, 36), "h:mm"),
     22: "yyyy-mm-dd h:mm",
+    44: '"$"#,##0.00;"$"(#,##0.00)',  # openpyxl's code for it lacks its semicolons
 }
 
 

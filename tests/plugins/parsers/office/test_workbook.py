@@ -2,6 +2,7 @@ from datetime import date, time
 
 import pytest
 from openpyxl.comments import Comment
+from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.datetime import MAC_EPOCH
 
 from tests.plugins.parsers.builders import saved, workbook
@@ -28,6 +29,8 @@ def test_each_sheet_is_a_heading_and_each_row_has_its_cell():
         (-5, "0;(0)", "(5)"),
         (7, "000", "007"),
         (1.5, "# ?/?", "1 1/2"),
+        (2.5, "# ?/4", "2 2/4"),
+        (2.5, BUILTIN_FORMATS[44], "$2.50"),
         (12345, "0.00E+00", "1.23E+04"),
         (date(2024, 3, 5), "mm-dd-yy", "2024-03-05"),
         (date(2024, 3, 5), "ddd d mmmm", "Tue 5 March"),
