@@ -62,7 +62,7 @@ def _convert(nodes: list[Element], pruner: Pruner) -> Conversion:
     for link in text.iter("a"):
         link.tag = "span"
     # anydoc passes over most shapes, so each becomes a section, or a text box if it is anchored in a paragraph.
-    for node in text.xpath(".//*[.//p or .//h]"):
+    for node in text.xpath("descendant::*[descendant::p or descendant::h]"):  # ".//*" takes quadratic time
         is_inline = node.tag == "span" and node.xpath("ancestor::p|ancestor::h")
         if not is_inline and not re.fullmatch("p|h|(note|list|table).*", node.tag):
             node.tag = "section"

@@ -25,6 +25,7 @@ UNSEEN = re.compile(
     r"fonttbl|stylesheet|info|xe|tc|pict|object|annotation|atn\w+|nonesttables|sp|shprslt|fldinst|pn|a?ftn(sep|cn).*"
 )
 ENTERED = re.compile(r"shpinst|shp|shpgrp|footnote|ud|nesttableprops|moMath(Para)?")
+CODE_PAGES = (874, 932, 936, 949, 950, *range(1250, 1259))  # those that anydoc knows
 OTHER_PAGES = {"f": "\\titlepg", "l": "\\facingp"}  # which have headers of their own only if the file says so
 
 
@@ -94,6 +95,10 @@ class _Pruner:
             self._write(_escaped(MARKER))
         elif word == "ansicpg":
             self.parts["definitions"].insert(0, token[0])
+            if number not in CODE_PAGES:
+                self.findings.warn("Accented letters may be misread, as the file's code page is rare. Upload a DOCX.")
+        elif word == "shptxt":  # anydoc would run a text box into the words around it
+            self._write("\\shptxt\\line ")
         elif word in ("upr", "ud"):  # the same text twice: for older programs, then in Unicode
             state["muted"] = word == "upr"
         elif word in (*SWITCHES, "uc", "deff", "mac"):

@@ -75,6 +75,14 @@ def test_a_box_whose_state_was_not_saved_brings_a_warning():
     assert "ticked" in read_rtf(r"{\field{\*\fldinst FORMCHECKBOX}} atlas").warnings[0]
 
 
+def test_a_rare_code_page_brings_a_warning():
+    assert "code page" in read_rtf("Notes", r"\ansicpg850").warnings[0]
+
+
+def test_a_text_box_stays_apart_from_the_words_around_it():
+    assert read_rtf(r"Room 1{\shp{\*\shpinst{\shptxt 20 seats\par}}}").text == "Room 1\n20 seats"
+
+
 def test_merged_cells_keep_their_columns():
     body = r"""\trowd\trhdr\cellx900\cellx1800\cellx2700\intbl Week\cell Day\cell Topic\cell\row
 \trowd\clvmgf\cellx900\cellx1800\cellx2700 1\cell Mon\cell Ice\par and snow\cell\row
