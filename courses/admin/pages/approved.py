@@ -1,6 +1,7 @@
 """The pages on which staff write and keep approved answers."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from django import forms
@@ -15,7 +16,8 @@ from courses.admin.support.fields import ChangesOnlyForm, LinesField, MomentFiel
 from courses.admin.support.scoping import course_page, ids, posted, search_words, who
 from courses.models import ApprovedAnswer, ApprovedSource, Course, Material, MaterialVersion, RoutingOutcome
 from courses.services.review import approved, review, staff_questions
-from ragcore import InvalidInput
+from courses.services.review.matching import similar_approved
+from ragcore import AskcourseError, InvalidInput
 from ragcore.stages.admit import LONGEST
 from ragcore.text.question_keys import normalised
 from ragcore.values.answer import Status
@@ -180,7 +182,7 @@ def _edit(
             similar = [clash.answer]
         except InvalidInput as error:
             form.add_error("text", str(error))
-    if not answer.pk and answer.questions:
+    if not answer.pk and any(answer.questions):
         context |= _offers(course, answer.questions[0], similar)
     title = "approved answer" if answer.pk else "approve an answer"
     return course_page(
@@ -202,7 +204,12 @@ def _offers(course: Course, wording: str, first: list[ApprovedAnswer]) -> dict[s
     """The answers that staff may rather edit, or add this wording to."""
     known = approved.with_sources(course).in_bulk()
     same = approved.by_wording(known.values()).get(normalised(wording), [])
-    offered = list(dict.fromkeys(one.pk for one in [*first, *same]))[:MOST_SIMILAR_OFFERED]
+    close: list[ApprovedAnswer] = []
+    with suppress(AskcourseError):  # the form has to work while the course's components do not
+        close = similar_approved(course, wording)
+    offered = [pk for pk in dict.fromkeys(one.pk for one in [*first, *same, *close]) if pk in known][
+        :MOST_SIMILAR_OFFERED
+    ]
     similar = [(known[pk], approved.standing(known[pk]), bool(known[pk].questions and not same)) for pk in offered]
     return {"wording": wording, "similar": similar}
 

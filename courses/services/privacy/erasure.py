@@ -91,13 +91,14 @@ def _erase(course: Course, outcomes: Outcomes) -> int:
 def adopted_wordings(course: Course, outcomes: Outcomes) -> set[str]:
     """Those of the questions, normalised, that staff took into an approved answer or a labelled set.
 
-    A wording that a second student has used is nobody's own, and nor is one that had an approved answer already.
+    A wording that a second student has used is nobody's own, and nor is one that an approved answer had already.
     """
     versions = (course.approved_answers, ApprovedRevision.objects.filter(answer__course=course))
     approved = (text for rows in versions for texts in rows.values_list("questions", flat=True) for text in texts)
     adopted = set(map(normalised, [*approved, *course.labelled_questions.values_list("question", flat=True)]))
     if adopted:
-        own = outcomes.filter(trial=False, from_staff=False).values_list("question", flat=True)
+        # An approved answer is certain only for one of its own wordings.
+        own = outcomes.filter(trial=False).exclude(from_staff=True, confidence=1).values_list("question", flat=True)
         adopted &= set(map(normalised, own.iterator()))
     return {wording for wording, askers in _askers(course.pk, adopted).items() if len(askers) == 1}
 
@@ -127,6 +128,24 @@ def _erase_adopted(course: Course, wordings: set[str]) -> None:
         _drop_wordings(copy, wordings - _askers(copy.course_id, wordings).keys(), personal)
     for answer in originals:
         _drop_wordings(answer, wordings, personal)
+    _erase_from_turns({course.pk, *(copy.course_id for copy in copies)}, wordings)
+
+
+def _erase_from_turns(course_ids: Collection[int], wordings: set[str]) -> None:
+    """Other students were shown such a wording, as the question that staff answered or as a suggestion."""
+    turns = Turn.objects.filter(outcome__course__in=course_ids)
+    rows = turns.values_list("pk", "answer__matched_question", "answer__similar_questions").iterator()
+    showing = [pk for pk, given, near in rows if _any_among([*str(given or "").split("\n"), *(near or ())], wordings)]
+    for pk in showing:
+        for answer in turns.filter(pk=pk).values_list("answer", flat=True):
+            matched = _without(answer["matched_question"].split("\n"), wordings)
+            answer["matched_question"] = "\n".join(matched)
+            answer["similar_questions"] = _without(answer["similar_questions"], wordings)
+            turns.filter(pk=pk).update(answer=answer)
+
+
+def _without(questions: Iterable[str], wordings: set[str]) -> list[str]:
+    return [question for question in questions if normalised(question) not in wordings]
 
 
 def _versions(answer: ApprovedAnswer) -> list[ApprovedAnswer | ApprovedRevision]:
@@ -141,11 +160,11 @@ def _drop_wordings(answer: ApprovedAnswer, wordings: set[str], personal: set[str
     """Students see an answer's first wording, so one in another student's own words does not move up unseen."""
     for revision in answer.revisions.all():
         if _any_among(revision.questions, wordings):
-            revision.questions = [text for text in revision.questions if normalised(text) not in wordings]
+            revision.questions = _without(revision.questions, wordings)
             revision.save(update_fields=["questions"])
     if not _any_among(answer.questions, wordings):
         return
-    kept = [question for question in answer.questions if normalised(question) not in wordings]
+    kept = _without(answer.questions, wordings)
     if kept and kept[0] != answer.questions[0]:
         kept.sort(key=lambda question: normalised(question) in personal)
         if normalised(kept[0]) in personal:  # the answer is held, and staff find these in its history

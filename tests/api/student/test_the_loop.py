@@ -9,7 +9,7 @@ from tests.api.browsing import accessibility_faults, ask
 from tests.courses.admin.pages import EXAM, WHERE, outcome, page
 
 PERSONAL, GENERAL = "I have chemo on Mondays. Are lectures recorded?", "Are lectures recorded?"
-REWORDED = "please, are the lectures recorded"
+REWORDED = "Will the lectures be recorded?"
 REPLY = "Yes, every lecture is recorded, and the video is online the same evening."
 
 
@@ -71,6 +71,6 @@ def test_staff_answer_once_and_the_next_student_gets_it(tab, staff, live_server,
 
     tab.goto(student_link(course, "ben", live_server.url)[0])
     said = ask(tab, REWORDED).locator(".said")
-    for part in ("From the course staff", REPLY):
+    for part in ("From the course staff", GENERAL, REPLY):
         expect(said).to_contain_text(part)
     expect(tab.locator("body")).not_to_contain_text("chemo")

@@ -6,11 +6,12 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from courses.access import Caller
-from courses.models import ApprovedAnswer, ApprovedRevision
+from courses.models import ApprovedAnswer, ApprovedRevision, Turn
 from courses.services.ask import ask
 from courses.services.course import new_term
 from courses.services.privacy import erasure
 from courses.services.review import approved, review
+from courses.services.students import conversations
 from courses.services.students.feedback import give_feedback
 from courses.storage.outcomes import pseudonym
 from tests.courses.admin.pages import EXAM, WHERE, form_values, outcome, page, words
@@ -59,6 +60,18 @@ def test_approving_a_question_again_offers_its_answer_and_destroys_nothing(cours
     assert [client.post(address, values | {"questions": "Lab room?"}).status_code for _ in "12"] == [302, 302]
 
 
+def test_a_reworded_question_is_offered_the_answer_that_it_would_share(course, answer, staff_client):
+    client = staff_client(course)
+    form, unlike = (
+        client.get(page("approve", course), {"question": question})
+        for question in ("In what room will the exam be?", "May I bring a dog?")
+    )
+
+    assert "Add this wording to it" in form.text and "Edit that answer" not in unlike.text
+    client.post(page("answer", course, answer.pk), form_values(form, "wording"))
+    assert course.approved_answers.get().questions == [WHERE, OTHER_WORDS, "In what room will the exam be?"]
+
+
 def test_a_wording_goes_last_and_does_not_release_a_held_answer(course, answer, staff_client):
     asked = outcome(course, "im ana, where do i sit it", status="refused")
     course.approved_answers.update(copied=True)
@@ -105,6 +118,21 @@ def test_erasure_reaches_the_history_and_puts_no_students_words_first(course, ot
     assert "Eva" not in str(
         [list(model.objects.values_list("questions")) for model in (ApprovedAnswer, ApprovedRevision)]
     )
+
+
+def test_erasure_reaches_a_wording_that_other_students_were_shown(course, answer):
+    own = "In what room will my exam be?"
+    assert ask("CS101", own, Caller("ana"))["from_staff"]
+    answer.questions = [own, WHERE]
+    approved.save_approved(answer, [])
+    conversations.keep("1", WHERE, ask("CS101", WHERE, Caller("ben")) | {"similar_questions": [own, "Ours?"]})
+    assert Turn.objects.get().answer["matched_question"] == own
+
+    erasure.erase_student(course, "ana")
+
+    shown = Turn.objects.get().answer
+    assert (shown["matched_question"], shown["similar_questions"]) == ("", ["Ours?"])
+    assert course.approved_answers.get().questions == [WHERE]
 
 
 def test_an_faq_goes_in_and_out_through_the_admin(course, answer, staff_client):
