@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from courses.models import ApiKey, ApprovedAnswer, CalibrationPolicy, Course
-from courses.services.course import courses, new_term
+from courses.services.course import new_term, settings_validation
 from courses.services.materials import edits
 from courses.services.review import approved
 from tests.courses.admin.pages import EXAM, WHERE, form_values, page, words
@@ -74,7 +74,9 @@ def test_nor_do_a_courses_details_and_its_target(course, opened):
 @pytest.mark.parametrize("changes", [{"verdict.caveat": 0.2}, {"reset": "on"}])
 def test_saving_settings_keeps_a_calibration_that_ends_while_a_component_starts(course, opened, monkeypatch, changes):
     fitted = {"answer": 0.7, "refit": {"unfitted": 1}}
-    monkeypatch.setattr(courses, "_try_out", lambda *_: Course.objects.update(configuration={"verdict": fitted}))
+    monkeypatch.setattr(
+        settings_validation, "_try_out", lambda *_: Course.objects.update(configuration={"verdict": fitted})
+    )
 
     assert opened(page("settings", course), "verdict.caveat")(**changes).status_code == 302
 
