@@ -17,7 +17,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 _Value = TypeVar("_Value")
 MODEL_SETTINGS = ("revision", "max_tokens", "difference", "question_prompt", "passage_prompt")
-MODEL_ROLES = ("embedder", "reranker", "entailment")
+MODEL_ROLES = ("embedder", "reranker", "entailment", "matcher")
 
 
 def read(name: str, parse: Callable[[str], _Value], default: _Value) -> _Value:

@@ -59,7 +59,7 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
         shortcuts=shortcuts,
         figures=figures,
         by_day=charts.columns(dashboard.by_period(course, first, last)),
-        gaps=review.gaps(outcomes)[:GAPS_SHOWN],
+        gaps=review.gaps(course, outcomes)[:GAPS_SHOWN],
         sure=_sure(dashboard.sample_accuracy(outcomes).get(Status.ANSWERED)),
         **_bars(figures),
         **_health(course),

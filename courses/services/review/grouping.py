@@ -65,17 +65,16 @@ class Group:
         return list(Counter(member.comment for member in self.members if member.comment))
 
 
-def grouped(outcomes: QuerySet[RoutingOutcome]) -> list[Group]:
-    """Of one course, the largest first. Without a working matcher, only the same wordings are together."""
+def grouped(course: Course, outcomes: QuerySet[RoutingOutcome]) -> list[Group]:
+    """The largest first. Without a working matcher, only the same wordings are together."""
     columns = ("pk", "question", "status", "detail__answer", "detail__comment", "detail__model", "detail__vector")
     latest = outcomes.exclude(question="").order_by("-created_at").values("pk")[:LATEST]
     wordings = defaultdict(list)
     for row in RoutingOutcome.objects.filter(pk__in=latest).order_by("-pk").values_list(*columns):
         wordings[normalised(row[1])].append(Asked(*row))
     groups = sorted(map(Group, wordings.values()), key=lambda group: -group.size)
-    if len(groups) > 1:
-        with suppress(AskcourseError):
-            _merge(groups, pipeline_for(Course.objects.get(outcomes=groups[0].members[0].pk)).components)
+    with suppress(AskcourseError):
+        _merge(groups, pipeline_for(course).components)
     return sorted((group for group in groups if group.members), key=lambda group: (-group.size, -group.members[0].pk))
 
 

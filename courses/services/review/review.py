@@ -38,13 +38,13 @@ def troubled(course: Course) -> QuerySet[RoutingOutcome]:
 
 
 def troubled_groups(course: Course) -> list[Group]:
-    return grouped(troubled(course))
+    return grouped(course, troubled(course))
 
 
-def gaps(outcomes: QuerySet[RoutingOutcome]) -> list[Group]:
+def gaps(course: Course, outcomes: QuerySet[RoutingOutcome]) -> list[Group]:
     """What students ask and the materials do not cover, unless staff have dealt with it or want it refused."""
     uncovered = outcomes.filter(status=Status.REFUSED, reason__in=(Reason.NOT_COVERED, ""), settled=False)
-    return grouped(uncovered.exclude(label=Label.RIGHT, label_source=LabelSource.REVIEW))
+    return grouped(course, uncovered.exclude(label=Label.RIGHT, label_source=LabelSource.REVIEW))
 
 
 def sampled(course: Course) -> QuerySet[RoutingOutcome]:

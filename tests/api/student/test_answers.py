@@ -16,7 +16,7 @@ from courses.models import Course
 from courses.services.students.links import student_link
 from ragcore.config.stage_options import MessageOptions
 from ragcore.messages import continuation, refusal, small_talk
-from ragcore.stages import reply
+from ragcore.stages import approved, reply
 from ragcore.values.candidates import OMISSION
 from tests.api.serving import environment
 from tests.support import program
@@ -131,7 +131,10 @@ def test_a_translation_made_as_the_manual_says_is_used_and_turns_the_page_round(
     assert words[refusal.NO_MATERIALS] in asker.ask("When is the exam?")["html"]
     assert '<html lang="en" dir="ltr">' in asker.client.get(address, headers={"Accept-Language": "he"}).text
     constants = [
-        text for module in (reply, refusal, small_talk) for name, text in vars(module).items() if name.isupper()
+        text
+        for module in (approved, reply, refusal, small_talk)
+        for name, text in vars(module).items()
+        if name.isupper()
     ]
     sentences = [*constants, *continuation.NOTHING_NEW.values(), *MessageOptions().model_dump().values()]
     assert set(PIPELINE_SENTENCES) == {text for text in sentences if isinstance(text, str)}

@@ -13,7 +13,7 @@ from courses import access
 from courses.models import MaterialVersion
 from courses.services.students import citations
 from plugins.generators.extractive import ExtractiveGenerator
-from ragcore import Candidate, Excerpt, GenerateRequest, Locator, Material
+from ragcore import Candidate, Excerpt, GenerateRequest, Intent, Locator, Material, Query
 from ragcore.values.answer import Reference
 from tests.api.student.conftest import ANY_EVIDENCE
 
@@ -73,7 +73,9 @@ def test_a_quote_never_runs_into_a_section_that_its_label_does_not_name(make_cou
     passage = citations.indexed_passages().get().as_value()
     excerpt = Excerpt(Candidate(0, passage, Material(1, "notes.md")), {0: 0.0, 1: 0.5, 2: 0.0, 3: 0.5})
 
-    quotes = ExtractiveGenerator().generate(GenerateRequest(None, [excerpt])).quotes
+    query = Query("What do I need?", "", ["need"], ["need"], {}, Intent.OTHER, {}, None)
+
+    quotes = ExtractiveGenerator().generate(GenerateRequest(query, [excerpt])).quotes
 
     assert [(quote.text[-8:], quote.locator.heading) for quote in quotes] == [
         ("g a pen.", "Exams"),

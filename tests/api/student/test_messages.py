@@ -65,7 +65,7 @@ def test_small_talk_is_no_refusal_and_only_what_is_not_covered_is_a_gap(make_cou
 
     assert metrics(course)["decisions"] == metrics(course)["by_status"]["refused"] == 2
     assert {group.question for group in review.troubled_groups(course)} == {uncovered, unsure}
-    assert [group.question for group in review.gaps(course.outcomes.all())] == [uncovered]
+    assert [group.question for group in review.gaps(course, course.outcomes.all())] == [uncovered]
 
 
 def test_each_request_for_more_brings_something_new_until_there_is_none(make_course):

@@ -113,7 +113,7 @@ def test_a_spot_check_mark_leaves_an_unanswered_question_waiting(course, staff_c
     asked, client = outcome(course, "Is there parking?", status="refused", reason="not-covered"), staff_client(course)
 
     def waits():
-        return [len(review.gaps(course.outcomes.all())), review.troubled(course).count()]
+        return [len(review.gaps(course, course.outcomes.all())), review.troubled(course).count()]
 
     client.post(page("sample", course), form_values(client.get(page("review", course)), "ticket") | {"label": mark})
     assert waits() == [1, 1]
