@@ -12,6 +12,8 @@ class CourseSource(models.Model):
     kind = models.CharField(max_length=60)  # the component's name
     address = models.CharField(max_length=ADDRESS_LENGTH)  # as it may be shown: of a secret one, only its host
     credentials = models.TextField(blank=True)  # encrypted, as in services.sources.credentials
+    # Where the address led when the operator added it. This source may read there, whatever staff's may.
+    granted_folder = models.TextField(blank=True, default="")
     options = models.JSONField(default=dict)
     memory = models.JSONField(default=dict)  # the component's own
     expires = models.BooleanField(default=False)  # as the component said, so that it holds once that is uninstalled

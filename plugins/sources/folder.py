@@ -20,7 +20,7 @@ class FolderSource(Source):
 
     def checked_address(self, request: SourceRequest) -> str:
         if not request.folders:
-            raise InvalidInput("No folder may be read. Ask the operator to name one in ASKCOURSE_SOURCE_FOLDERS.")
+            raise InvalidInput("Ask the operator to add this folder, or to allow it in ASKCOURSE_SOURCE_FOLDERS.")
         given = Path(request.address.replace("\0", ""))
         if not given.is_absolute() or not any(_lies_below(given, root) for root in request.folders):
             allowed = " or ".join(map(str, request.folders))
@@ -33,8 +33,13 @@ class FolderSource(Source):
             items = list(_files(top, top, request))
             if any((folder / ".git").exists() for folder in (top, *top.parents)):  # its files date from the checkout
                 items = [replace(item, issued_at=None) for item in items]
-        except InvalidInput as error:
-            raise SourceError(str(error), permanent=True) from None
+        except InvalidInput:
+            why = (
+                "Ask the operator to add it again, or to name a folder that it lies below in ASKCOURSE_SOURCE_FOLDERS."
+            )
+            raise SourceError(
+                f"{request.address} no longer leads to an allowed folder. {why}", permanent=True
+            ) from None
         except OSError as error:
             raise SourceError(f"{error.filename} cannot be read ({error.strerror}). Is it mounted?") from None
         if not items:

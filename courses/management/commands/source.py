@@ -42,7 +42,7 @@ class Command(base.Command):
         token = _token() if calling.class_of(kind).token_help else ""
         with transaction.atomic():  # a wrong address leaves no new course behind
             course = ensure_course(code, None)
-            source = connections.store(connections.draft(course, kind, address, options), token)
+            source = connections.store(connections.draft(course, kind, address, options, by_operator=True), token)
         self.stdout.write(f"Source {source.pk} of {course.code} is {source}. `askcourse sync {course.code}` reads it.")
 
     def _list(self, course: Course) -> None:

@@ -75,7 +75,7 @@ class Call:
             source.memory,
             key,
             source.course.zone,
-            tuple(settings.ASKCOURSE_SOURCE_FOLDERS),
+            (Path(source.granted_folder),) if source.granted_folder else tuple(settings.ASKCOURSE_SOURCE_FOLDERS),
             limits,
             scratch,
         )

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 
@@ -17,18 +19,37 @@ from ragcore import AskcourseError, InvalidInput, OAuthRequest, OAuthSource, Sou
 from ragcore.text.cleaning import clean_text
 
 
-def draft(course: Course, kind: str, address: str, options: Mapping[str, Any]) -> CourseSource:
+def draft(
+    course: Course, kind: str, address: str, options: Mapping[str, Any], *, by_operator: bool = False
+) -> CourseSource:
     """A source that is checked as far as can be without a request, and not stored."""
     component, address = class_of(kind), address.strip()
     if len(address) > ADDRESS_LENGTH or clean_text(address) != address:
         raise InvalidInput(f"An address has at most {ADDRESS_LENGTH} characters, and no unprintable ones.")
     source = CourseSource(course=course, kind=kind, address=address, options=dict(options), expires=component.expires)
+    if by_operator and kind == "folder":
+        source.granted_folder, source.address = _granted(address)
     with calling(source) as call, call.guarded():
         source.address = call.component.checked_address(call.request)
     if component.address_is_secret:
         source.credentials = encrypted(Credentials(address=source.address))
         source.address = f"{urlsplit(source.address).hostname}/…"
     return source
+
+
+def _granted(address: str) -> tuple[str, str]:
+    """The folder, and the path to follow at each sync, so that it is noticed if a link in it is pointed elsewhere."""
+    path = Path(address).absolute()
+    try:
+        folder = path.resolve(strict=True)
+    except (OSError, RuntimeError):  # the latter for a loop of links
+        folder = None
+    if not (address and folder and folder.is_dir()):
+        raise InvalidInput(f"There is no folder '{address}'.")
+    home = settings.ASKCOURSE_HOME.resolve()
+    if home.is_relative_to(folder) or folder.is_relative_to(home):
+        raise InvalidInput(f"{folder} overlaps the data folder {home}, whose secrets must not become materials.")
+    return str(folder), str(folder if ".." in path.parts else path)
 
 
 @transaction.atomic
@@ -48,8 +69,8 @@ def store(new: CourseSource, secret: str = "", in_place_of: CourseSource | None 
         raise InvalidInput(f"{label_of(new.kind)} needs a token. {class_of(new.kind).token_help}")
     source = in_place_of or same or new
     source.address, source.options, source.memory = new.address, new.options, source.memory if same else {}
-    source.credentials = encrypted(Credentials(secret, address))
-    source.save(update_fields=["address", "options", "memory", "credentials"] if source.pk else None)
+    source.credentials, source.granted_folder = encrypted(Credentials(secret, address)), new.granted_folder
+    source.save(update_fields=["address", "options", "memory", "credentials", "granted_folder"] if source.pk else None)
     return source
 
 

@@ -209,7 +209,7 @@ def test_deleting_the_course_revokes_access(course, lms, command, django_capture
         (["add", "gopher", ADDRESS], "no source called 'gopher'"),
         (["add", "website", "example.edu"], "starts with https://"),
         (["add", "website", ADDRESS, "--option", "max_pages=0"], "max_pages"),
-        (["add", "folder", "/srv/notes"], "ASKCOURSE_SOURCE_FOLDERS"),
+        (["add", "folder", "no-notes"], "no folder 'no-notes'"),
         (["add", "website"], "add KIND ADDRESS"),
         (["remove", "x"], "has no source 'x'"),
     ],
