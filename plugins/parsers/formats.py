@@ -161,6 +161,7 @@ class CalendarParser(FormatParser):
     """Reads iCalendar files, as dated events."""
 
     name, reader, label = "ics", "icalendar.read", "calendar"
+    version = 2
     suffixes = (".ics", ".ical")
 
 

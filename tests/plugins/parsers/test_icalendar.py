@@ -84,3 +84,46 @@ def test_a_calendar_that_is_cut_off_is_refused(read):
 def test_what_is_wrong_with_an_event_is_named(read):
     with pytest.raises(ParseError, match="Nowhere"):
         read("UID:1; SUMMARY:Exam; DTSTART;TZID=Nowhere:20270111T090000")
+
+
+EXAM = "UID:1; SUMMARY:Exam; DTSTART:20270316"
+
+
+@pytest.mark.parametrize("fault", ["DTSTART:20270231T100000Z", "DTSTART:20270201; RRULE:FREQ=OFTEN", "LOCATION:Hall"])
+def test_one_bad_event_is_named_and_the_others_are_read(read, fault):
+    document = read(LAB, f"UID:2; SUMMARY:Trip; {fault}", EXAM)
+    assert (len(rows(document)), ["“Trip”" in warning for warning in document.warnings]) == (7, [True])
+
+
+def test_a_series_goes_with_an_exception_that_cannot_be_read(read):
+    document = read(LAB, "UID:lab; SUMMARY:Secret; CLASS:PRIVATE; RECURRENCE-ID:soon; DTSTART:20270310", EXAM)
+    assert rows(document) == ["Tuesday 16 March 2027 | Exam"] and "“Lab”" in document.warnings[0]
+
+
+def test_faults_in_what_is_not_read_cost_nothing(read):
+    document = read(f"{EXAM}; GEO:here; CREATED:never; RRULE:; BEGIN:VALARM; SUMMARY:Wake up; END:VALARM")
+    assert (rows(document), document.warnings) == (["Tuesday 16 March 2027 | Exam"], ())
+
+
+@pytest.mark.parametrize(
+    "series",
+    [
+        "DTSTART;TZID=Europe/Berlin:20270503T220000; RRULE:FREQ=DAILY;UNTIL=20270504",
+        "DTSTART;TZID=Europe/Berlin:20270503T220000; RRULE:UNTIL=20270504T235959;FREQ=DAILY",
+        "DTSTART;TZID=Europe/Berlin:20270503T220000; RRULE:FREQ=DAILY;UNTIL=20270504T200000Z;WKST=SU",
+        "DTSTART;VALUE=DATE:20270503; RRULE:FREQ=DAILY;UNTIL=20270503T220000Z",
+        "DTSTART;VALUE=DATE:20270503; RRULE:FREQ=DAILY;UNTIL=20270504T040000Z",
+        "DTSTART;VALUE=DATE:20270503; RRULE:FREQ=DAILY;UNTIL=20270504T235959Z",
+        "DTSTART:20270503T100000Z; RDATE:20270504T100000Z",
+    ],
+)
+def test_a_series_has_its_first_and_its_last_day(read, series):
+    assert [row.split(" May")[0] for row in rows(read(f"UID:1; SUMMARY:Lab; {series}"))] == ["Monday 3", "Tuesday 4"]
+
+
+def test_outlook_moves_a_whole_day_by_its_midnight_in_another_zone(read):
+    document = read(
+        "UID:1; SUMMARY:Trip; DTSTART;VALUE=DATE:20270503; RRULE:FREQ=WEEKLY;COUNT=2",
+        "UID:1; SUMMARY:Trip; DTSTART;VALUE=DATE:20270511; RECURRENCE-ID;TZID=Tokyo Standard Time:20270510T000000",
+    )
+    assert rows(document) == ["Monday 3 May 2027 | Trip", "Tuesday 11 May 2027 | Trip"]
