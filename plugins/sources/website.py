@@ -85,7 +85,8 @@ class _Crawl:
                 by_content.setdefault(page.digest, self._item(url, page))
         if not by_content:
             raise SourceError("No page there may be indexed. Check the address.", permanent=True)
-        return list(by_content.values())
+        unread = [url for url in self._failed if not self._pages.get(url, _Page()).digest]
+        return [*by_content.values(), *(self._item(url, _Page()) for url in unread)]
 
     def _start(self) -> str:
         """The home page must be there, or the site is down and not empty."""
@@ -108,7 +109,7 @@ class _Crawl:
         """A page that was read before is never lost to a limit or a failure: only new ones are."""
         waiting, seen, in_a_row, is_cut = deque(self._pages[start].links), set(self._pages), 0, False
         room = self._most - len(self._known.keys() | seen)
-        while waiting:
+        while waiting or (waiting := self._maybe_behind_a_failure(seen)):
             url = waiting.popleft()
             if url in seen or url not in self._scope or not self._robots.can_fetch(url, AGENT):
                 continue
@@ -129,13 +130,21 @@ class _Crawl:
                 self._note_failure(url, error)
             waiting.extend(self._pages.get(url, _Page()).links)
 
+    def _maybe_behind_a_failure(self, seen: set[str]) -> deque[str]:
+        """Pages that we hold may now be linked only from a new one that failed. It then stays new, and they stay."""
+        new = self._failed.keys() - self._known.keys()
+        unseen = [url for url in self._known if new and url not in seen and self._robots.can_fetch(url, AGENT)]
+        if unseen:
+            self._pages = {url: page for url, page in self._pages.items() if url not in new}
+        return deque(unseen)
+
     def _note_failure(self, url: str, error: SourceError) -> None:
         if url in self._known:
             self._pages[url], self._failed[url] = self._known[url], error
         elif error.permanent:
             self._request.warn(f"{self._scope.path_of(url)} is left out. {error}")
-        else:  # pages that we hold may now be linked only from there
-            raise SourceError(f"{self._scope.path_of(url)} could not be read. {error}")
+        else:
+            self._pages[url], self._failed[url] = _Page(), error
 
     def _check_for_outage(self, start: str) -> None:
         """Before any page counts as removed. A site can fail, or begin to refuse us, in the middle of a crawl."""

@@ -78,6 +78,21 @@ def test_a_page_that_fails_stays_with_those_behind_it(site, sync, course):
     assert (ran.status, "news.html: failed" in ran.err, set(ALL) - set(visible(course))) == (1, True, {"new.html"})
 
 
+def test_a_link_that_never_works_holds_nothing_up(site, sync, course):
+    site.pages["/cs/dead"] = site.pages["/cs/script"] = (500, {})
+    site.pages["/cs/new.html"] = page("Labs are on Monday.", "script")
+    ran = sync()
+    assert (ran.status, "script: failed" in ran.err, "new.html: changed" in ran.out) == (1, True, True)
+    site.pages["/cs/news"] = page("The quiz is graded.")
+    assert (sync().status, set(ALL) - set(visible(course))) == (1, {"news (page=2).html"})
+
+
+def test_pages_that_may_lie_behind_a_new_one_that_fails_stay(site, sync, course):
+    site.pages |= {"/cs/news": page("The quiz is graded.", "archive"), "/cs/archive": (500, {})}
+    for _ in range(2):
+        assert (sync().status, visible(course)) == (1, ALL)
+
+
 @pytest.mark.parametrize("reply", [(503, {}), (404, {}), (429, {}), (302, {"Location": "/login"}), "<p>Back soon.</p>"])
 def test_an_outage_removes_nothing(site, sync, course, reply):
     site.pages, site.otherwise = {}, reply
@@ -142,9 +157,8 @@ def test_an_uploaded_calendar_is_read_the_same_way(make_course):
         assert answer["status"] != "refused" and fact in answer["answer"], answer
 
 
-def test_a_folder_is_mirrored_but_not_while_it_is_unmounted(home, light, command, sync, write_files, settings):
+def test_a_folder_is_mirrored_but_not_while_it_is_unmounted(home, light, command, sync, write_files):
     folder = write_files({"week 2/a.md": "Labs are on Friday.", "b.md": "Bring a pencil.", ".git/HEAD": "main"})
-    settings.ASKCOURSE_SOURCE_FOLDERS = [folder.resolve()]
     command("source", "CS101", "add", "folder", folder)
     course = courses.find_course("CS101")
     assert (sync().status, visible(course)) == (0, ["b.md", "week 2/a.md"])
