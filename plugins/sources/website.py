@@ -86,7 +86,7 @@ class _Crawl:
         if not by_content:
             raise SourceError("No page there may be indexed. Check the address.", permanent=True)
         unread = [url for url in self._failed if not self._pages.get(url, _Page()).digest]
-        return [*by_content.values(), *(self._item(url, _Page()) for url in unread)]
+        return [*by_content.values(), *map(self._failing_item, unread)]
 
     def _start(self) -> str:
         """The home page must be there, or the site is down and not empty."""
@@ -184,6 +184,11 @@ class _Crawl:
         name = _name(self._scope.path_of(url), urlsplit(url).query, page.media_type)
         stamp = "" if url in self._failed else page.digest
         return SourceItem(url, name, functools.partial(self._fetch, url), stamp, url=url, issued_at=_date(page.changed))
+
+    def _failing_item(self, url: str) -> SourceItem:
+        """Under a key and name of its own, or it would bring back a page that was withheld when it went."""
+        name = f"The link to {self._scope.path_of(url)}"
+        return SourceItem(f"link to {url}", name, functools.partial(self._fetch, url))
 
     def _fetch(self, url: str, to: Path) -> None:
         if url in self._failed:

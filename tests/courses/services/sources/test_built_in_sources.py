@@ -8,6 +8,7 @@ import time_machine
 from courses.models import CourseSource
 from courses.services.ask import ask
 from courses.services.course import courses
+from courses.services.materials import edits
 from ragcore.sources import web
 from tests.courses.services.sources.scripted import visible
 from tests.plugins.sources.site import calendar, page, serving
@@ -85,6 +86,14 @@ def test_a_link_that_never_works_holds_nothing_up(site, sync, course):
     assert (ran.status, "script: failed" in ran.err, "new.html: changed" in ran.out) == (1, True, True)
     site.pages["/cs/news"] = page("The quiz is graded.")
     assert (sync().status, set(ALL) - set(visible(course))) == (1, {"news (page=2).html"})
+
+
+def test_a_failure_does_not_bring_back_a_page_that_was_closed(site, sync, course):
+    edits.edit(course.materials.get(name="new.html"), {"title": "Labs"}, "staff")
+    for status in (403, 500):
+        site.pages["/cs/new.html"] = (status, {})
+        sync()
+        assert set(ALL) - set(visible(course)) == {"new.html"}
 
 
 def test_pages_that_may_lie_behind_a_new_one_that_fails_stay(site, sync, course):
