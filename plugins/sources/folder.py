@@ -2,13 +2,20 @@
 
 import functools
 import os
+import re
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ragcore import InvalidInput, Source, SourceError, SourceItem, SourceRequest
+from ragcore import Access, InvalidInput, Source, SourceError, SourceItem, SourceRequest
+
+FRONT_MATTER_BYTES = 16_000
+_PAGES = (".md", ".markdown", ".mdx", ".qmd", ".rmd", ".html")
+_FRONT_MATTER = re.compile(rb"(?s)(?:\xef\xbb\xbf)?\s*(---|\+\+\+)(.*?)(?:\n\1|\Z)")
+_DRAFT = re.compile(rb"""(?im)^(draft *[:=] *["']?(true|yes)|published *[:=] *["']?(false|no))\b""")
 
 
 class FolderSource(Source):
@@ -66,7 +73,20 @@ def _files(folder: Path, top: Path, request: SourceRequest) -> Iterator[SourceIt
             facts = path.stat()
             stamp = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
             changed = datetime.fromtimestamp(facts.st_mtime, UTC)
-            yield SourceItem(name, name, functools.partial(_copy, path, top), stamp, issued_at=changed)
+            access = Access(("It is marked as a draft.",) if _is_draft(path, name) else ())
+            yield SourceItem(name, name, functools.partial(_copy, path, top), stamp, issued_at=changed, access=access)
+
+
+def _is_draft(path: Path, name: str) -> bool:
+    """As Jekyll, Hugo and Quarto mark what they do not publish."""
+    if "_drafts" in Path(name).parts:
+        return True
+    if path.suffix.lower() not in _PAGES:
+        return False
+    with suppress(PermissionError), path.open("rb") as file:  # then fetching it fails too, and it alone
+        front = _FRONT_MATTER.match(file.read(FRONT_MATTER_BYTES))
+        return bool(front and _DRAFT.search(front[2]))
+    return False
 
 
 def _copy(path: Path, top: Path, to: Path) -> None:

@@ -4,7 +4,7 @@ from django.core.management import CommandError, CommandParser
 
 from courses.management import base
 from courses.management.progress import progress_bar
-from courses.models import Course, MaterialVersion, SourceSync
+from courses.models import SourceSync
 from courses.services.course.courses import find_course
 from courses.services.index.build_runner import build_now
 from courses.services.sources import status, syncing
@@ -25,7 +25,8 @@ class Command(base.Command):
             for job in syncs:
                 self._report(job)
             build_now(course, progress)
-        self._report_unread(course, {name for job in syncs for name, _ in job.changes})
+        for job in syncs:
+            self._report_reading(job)
         if any(job.error or job.failures for job in syncs):
             raise SystemExit(1)
 
@@ -41,8 +42,8 @@ class Command(base.Command):
         else:
             self.stdout.write(f"{job.source}: {status.summary(job)}.")
 
-    def _report_unread(self, course: Course, changed: set[str]) -> None:
-        unread = course.materials.filter(current__state=MaterialVersion.State.FAILED)
-        for name, why in unread.values_list("name", "current__error"):
+    def _report_reading(self, job: SourceSync) -> None:
+        changed = {name for name, _ in job.changes}
+        for name, problem in status.Status(job.source).reading_problems:
             if name in changed:
-                self.warn(f"Warning: {name} could not be read. {why}")
+                self.warn(f"Warning: {name}: {problem}")

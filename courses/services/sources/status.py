@@ -7,7 +7,7 @@ from functools import cached_property
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
-from courses.models import Course, CourseSource, SourceSync
+from courses.models import Course, CourseSource, Material, SourceSync
 from courses.services.sources import expiry
 from courses.services.sources.calling import installed, label_of
 from courses.services.sources.syncing import OPEN
@@ -51,6 +51,16 @@ class Status:
     @property
     def material_count(self) -> int:
         return self.source.items.exclude(material=None).count()
+
+    @cached_property
+    def reading_problems(self) -> list[tuple[str, str]]:
+        """Of what was fetched: each material's name, with what the parser says."""
+        materials = Material.objects.filter(synced_item__source=self.source).order_by("name")
+        return [
+            (name, problem)
+            for name, error, warnings in materials.values_list("name", "current__error", "current__warnings")
+            for problem in ([f"It could not be read. {error}"] if error else warnings or ())
+        ]
 
     @property
     def removed_by_staff(self) -> list[str]:

@@ -5,6 +5,7 @@ import pytest
 from courses import tasks
 from tests.courses.admin.pages import page, words
 from tests.courses.services.sources.scripted import visible
+from tests.plugins.sources.site import calendar
 
 
 @pytest.fixture
@@ -49,3 +50,21 @@ def test_the_data_folder_is_off_limits(course, command, settings, path):
     (folder := settings.ASKCOURSE_HOME / path).mkdir(exist_ok=True)
     ran = command("source", "CS101", "add", "folder", folder)
     assert (ran.status, "overlaps the data folder" in ran.err, course.sources.count()) == (1, True, 0)
+
+
+def test_drafts_are_staff_only_until_they_are_published(root, course):
+    (root / "cs/_drafts").mkdir()
+    (root / "cs/_drafts/exam.md").write_text("The exam is about owls.")
+    (root / "cs/a.md").write_text("---\r\ntitle: Labs\r\npublished: false\r\n---\r\nLabs are on Friday.")
+    (root / "cs/b.md").write_text("+++\ndraft = true\n+++\nBring a pencil.")
+    (root / "cs/c.md").write_text("---\ndraft: false\n---\nTo hide a page, write\ndraft: true")
+    assert (scheduled_sync(course), visible(course), course.materials.count()) == ("", ["c.md"], 4)
+    (root / "cs/b.md").write_text("+++\ndraft = false\n+++\nBring a pencil.")
+    assert (scheduled_sync(course), visible(course)) == ("", ["b.md", "c.md"])
+
+
+def test_what_could_not_be_read_is_told_by_the_command_and_the_page(root, course, command, staff_client):
+    (root / "cs/empty.pdf").touch()
+    (root / "cs/term.ics").write_text(calendar("UID:1; SUMMARY:Exam; DTSTART:20270316", "UID:2; SUMMARY:Trip"))
+    for told in (command("sync", "CS101").err, words(staff_client(course).get(page("sources", course)))):
+        assert "empty.pdf: It could not be read." in told and "term.ics: The event “Trip”" in told
