@@ -6,7 +6,8 @@ Who may see what is settled first, and needs no download. Only then is anything 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PurePosixPath
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
@@ -103,6 +104,12 @@ class Mirror:
         """A folder or website knows a file only by its name."""
         return next((link for link in self._gone.values() if link.checksum == checksum), None)
 
+    @cached_property
+    def _edited_and_gone(self) -> dict[str, Material]:
+        """By file name, those that staff worked on and that went at this sync."""
+        materials = [link.material for link in self._gone.values() if link.material and link.material.edited_at]
+        return {PurePosixPath(one.name).name: one for one in materials if one.name in self.changes}
+
     def _adopt(self, link: SyncedItem, entry: Entry) -> None:
         self._links[entry.key] = self._gone.pop(link.key)
         link.key, link.stamp = entry.key, ""
@@ -177,6 +184,8 @@ class Mirror:
                 self._describe(material, link, entry)
                 if material.name != entry.name:
                     _hide_like(material, self._course.materials.get(name=entry.name))
+                elif earlier := self._edited_and_gone.get(PurePosixPath(entry.name).name):
+                    _hide_like(material, earlier)  # it may have changed as it moved
             link.material = material
             yield material
             link.save()

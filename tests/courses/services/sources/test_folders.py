@@ -3,6 +3,7 @@
 import pytest
 
 from courses import tasks
+from courses.services.materials import edits
 from tests.courses.admin.pages import page, words
 from tests.courses.services.sources.scripted import visible
 from tests.plugins.sources.site import calendar
@@ -68,3 +69,13 @@ def test_what_could_not_be_read_is_told_by_the_command_and_the_page(root, course
     (root / "cs/term.ics").write_text(calendar("UID:1; SUMMARY:Exam; DTSTART:20270316", "UID:2; SUMMARY:Trip"))
     for told in (command("sync", "CS101").err, words(staff_client(course).get(page("sources", course)))):
         assert "empty.pdf: It could not be read." in told and "term.ics: The event “Trip”" in told
+
+
+def test_what_staff_hid_stays_hidden_when_it_is_moved_and_changed_at_once(root, course):
+    scheduled_sync(course)
+    edits.edit(course.materials.get(), {"staff_only": True}, "staff")
+    for folder, seen in (("labs", []), ("talks", ["talks/a.md"])):
+        (root / "cs/a.md").unlink(missing_ok=True)
+        (root / "cs" / folder).mkdir()
+        (root / "cs" / folder / "a.md").write_text(f"The {folder} are on Monday.")
+        assert (scheduled_sync(course), visible(course)) == ("", seen)
