@@ -174,10 +174,7 @@ def _shape(cell: str) -> str:
 
 def _count_titles(rows: Sequence[Row]) -> int:
     """Lines of one cell above the table proper."""
-    for count, row in enumerate(rows):
-        if sum(map(bool, row)) > 1 or (len(row) == 2 and row[1]):
-            return count
-    return 0
+    return next((at for at, row in enumerate(rows) if sum(map(bool, row)) > 1 or (len(row) == 2 and row[1])), 0)
 
 
 def _column_names(head: Sequence[Row]) -> list[str]:

@@ -2,6 +2,8 @@
 
 import re
 
+from roman_numerals import RomanNumeral
+
 UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"  # Chinese and Japanese put no space between words
 STRUCK_OUT = "struck-out text"  # read as plain text, a crossed-out date would pass for the right one
 MONOSPACED = re.compile(r"courier|consolas|menlo|monaco|\bmono\b|\bcode\b|lucida console|inconsolata", re.IGNORECASE)
@@ -12,13 +14,7 @@ SYMBOL_FONT = {
     **dict(zip(range(0x61, 0x7B), "αβχδεφγηιϕκλμνοπθρστυϖωξψζ", strict=True)),
     **dict(zip(range(0xA2, 0xBD), "′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…", strict=True)),
     **dict(zip(range(0xC4, 0xE0), "⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓", strict=True)),
-    0x22: "∀",
-    0x24: "∃",
-    0x40: "≅",
-    0x5C: "∴",
-    0x5E: "⊥",
-    0xE5: "∑",
-    0xF2: "∫",
+    **dict(zip(b'"$@\\^\xe5\xf2', "∀∃≅∴⊥∑∫", strict=True)),
 }
 # By font and code. Any other picture in these fonts is read as a bullet.
 DINGBATS = {
@@ -29,13 +25,6 @@ DINGBATS = {
     "webdings": dict(zip(b"car", "☐✓✗", strict=True)),
     "zapfdingbats": dict(zip(b"opqr345678m", "☐☐☐☐✓✓✗✗✗✗○", strict=True)),
 }
-ROMAN = tuple(
-    zip(
-        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
-        ("m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i"),
-        strict=True,
-    )
-)
 
 
 def as_drawn(text: str, font: str) -> str:
@@ -43,14 +32,10 @@ def as_drawn(text: str, font: str) -> str:
     font = re.sub(r"[\W_]|regular", "", font.lower())
     if font != "symbol" and font not in DINGBATS:
         return text
-    drawn = []
-    for character in text:
-        code = ord(character) - 0xF000 if "\uf000" <= character <= "\uf0ff" else ord(character)
-        if font == "symbol" or code > 0xFF or chr(code).isspace():
-            drawn.append(SYMBOL_FONT.get(code, chr(code)))
-        else:
-            drawn.append(DINGBATS[font].get(code, "•"))
-    return "".join(drawn)
+    codes = [ord(character) - 0xF000 * ("\uf000" <= character <= "\uf0ff") for character in text]
+    if font == "symbol":
+        return "".join(SYMBOL_FONT.get(code, chr(code)) for code in codes)
+    return "".join(chr(code) if code > 0xFF or chr(code).isspace() else DINGBATS[font].get(code, "•") for code in codes)
 
 
 def bullet(sign: str, font: str) -> str:
@@ -99,8 +84,4 @@ def numeral(number: int, style: str) -> str:
         return str(number)
     if style in "aA":
         return chr(ord(style) + (number - 1) % 26) * ((number - 1) // 26 + 1)
-    text = ""
-    for value, letters in ROMAN:
-        times, number = divmod(number, value)
-        text += letters * times
-    return text.upper() if style == "I" else text
+    return RomanNumeral(number).to_uppercase() if style == "I" else RomanNumeral(number).to_lowercase()

@@ -1,39 +1,31 @@
 """Formats that teachers often have and that are not read, each with its remedy."""
 
-from typing import NamedTuple
-
 from plugins.parsers.sniffing import COMPOUND_FILE, sniff
 from ragcore import Document, Match, ParseError, Parser, SourceFile
 
 SAVE_AGAIN = "Save it as DOCX, PPTX, XLSX or PDF, and upload that."
 ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
-
-
-class Refusal(NamedTuple):
-    suffixes: str
-    message: str
-
-
+# By content: the suffixes that name it too, and the message.
 REFUSALS = {
-    "old-office": Refusal(
+    "old-office": (
         ".doc .dot .ppt .pps .xls .xlsb",
         f"This file is in a binary Office format (such as .doc, .ppt or .xls), which is not read. {SAVE_AGAIN}",
     ),
-    "office-xml": Refusal("", f"This is an office document saved as XML, which is not read. {SAVE_AGAIN}"),
-    "iwork": Refusal(
+    "office-xml": ("", f"This is an office document saved as XML, which is not read. {SAVE_AGAIN}"),
+    "iwork": (
         ".pages .key .numbers",
         "Pages, Keynote and Numbers files are not read. Export it as DOCX, PPTX, XLSX or PDF, and upload that.",
     ),
-    "web-archive": Refusal(".mht .mhtml .webarchive", "Web archives are not read. Save the page as HTML or PDF."),
-    "shortcut": Refusal(
+    "web-archive": (".mht .mhtml .webarchive", "Web archives are not read. Save the page as HTML or PDF."),
+    "shortcut": (
         ".gdoc .gslides .gsheet",
         "This is only a link to a file on Google Drive. Download it as DOCX, PPTX, XLSX or PDF, and upload that.",
     ),
-    "image": Refusal(
+    "image": (
         ".png .jpg .jpeg .gif .tif .tiff .bmp .webp .heic .svg",
         "This is an image, and images are not read. If it shows text, save it as PDF, which is read with OCR.",
     ),
-    "recording": Refusal(
+    "recording": (
         ".mp3 .m4a .wav .ogg .flac .aac .mp4 .m4v .mov .avi .mkv .webm .wmv",
         "Audio and video are not read. Upload the recording's captions (SRT or VTT) or its transcript instead.",
     ),
@@ -59,8 +51,7 @@ class UnreadableParser(Parser):
 
 def _refusal(source: SourceFile) -> str:
     content = sniff(source)
-    if content in REFUSALS:
-        return REFUSALS[content].message
     # Text under an old name, such as notes.doc, is read as the text that it is.
     named = REFUSALS if content == "other" else ("shortcut", "image", "web-archive")
-    return next((REFUSALS[name].message for name in named if source.suffix in REFUSALS[name].suffixes.split()), "")
+    by_name = {suffix: kind for kind in named for suffix in REFUSALS[kind][0].split()}
+    return next((REFUSALS[kind][1] for kind in (content, by_name.get(source.suffix, "")) if kind in REFUSALS), "")

@@ -42,8 +42,7 @@ def decode_page(data: bytes, language: str) -> tuple[str, tuple[str, ...]]:
     if "http://www.w3.org/1999/xhtml" not in markup[:2000]:
         return markup, warnings
     # In XHTML <title/> is closed; an HTML parser would put the rest of the page inside it.
-    closed = re.sub(r"<(?!br\b)([\w:]+)((?:\s[^<>]*)?)/>", r"<\1\2></\1>", markup)
-    return closed, warnings
+    return re.sub(r"<(?!br\b)([\w:]+)((?:\s[^<>]*)?)/>", r"<\1\2></\1>", markup), warnings
 
 
 def read_markup(

@@ -162,8 +162,10 @@ class _Reader:
         withheld = "hidden text" if is_on(chain, "rPr/vanish") else STRUCK_OUT if struck else ""
         parts = []
         for node in run:
-            if node.tag == "fldChar":
-                self._follow_field(node)
+            if (step := node.get("fldCharType")) == "begin":
+                self.fields.append(True)
+            elif step and self.fields:
+                self.fields[-1:] = [False] if step == "separate" else []
             if not withheld and (shown := _shown_by_field(node)):
                 parts.append(shown)
             elif any(self.fields) or node.tag in ("rPr", "instrText", "fldChar"):
@@ -191,15 +193,6 @@ class _Reader:
             is_link = run.getparent().tag == "hyperlink" or bool(self.fields)
             monospaced = bool(MONOSPACED.search(font))
             paragraph.pieces.append(_Piece("".join(parts), bold, emphasised and not is_link, monospaced, raised))
-
-    def _follow_field(self, mark: Element) -> None:
-        match mark.get("fldCharType"):
-            case "begin":
-                self.fields.append(True)
-            case "separate" if self.fields:
-                self.fields[-1] = False
-            case "end" if self.fields:
-                self.fields.pop()
 
     def _drawing(self, node: Element) -> Iterator[Block]:
         hidden = is_true(attribute(node, "docPr", "hidden")) or is_true(attribute(node, "cNvPr", "hidden"))

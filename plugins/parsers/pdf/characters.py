@@ -24,13 +24,8 @@ _SYMBOL_FONT = {0xF000 + code: SYMBOL_FONT.get(code, chr(code)) for code in (*ra
 _SYMBOL_FONT |= {0xF027: "∋", 0xF02A: "∗", 0xF02D: "−", 0xF060: "‾", 0xF07E: "∼"}
 _BOXES = str.maketrans("\uf052\uf0fe\uf053\uf054\uf078\uf0fd\uf0a3\uf0a8\uf06f", "☑☑☒☒☒☒☐☐☐")
 # TeX's bitmap fonts name no characters, but keep ligatures, quotes and dashes at fixed codes.
-_TEX_CODES = {
-    **dict(enumerate(("ff", "fi", "fl", "ffi", "ffl", "“", "”"), 0x0B)),
-    **dict(enumerate(("ff", "fi", "fl", "ffi", "ffl"), 0x1B)),
-    0x15: "–",
-    0x16: "—",
-    0x88: "•",
-}
+_TEX_CODES = dict(enumerate(("ff", "fi", "fl", "ffi", "ffl", "“", "”"), 0x0B)) | {0x15: "–", 0x16: "—", 0x88: "•"}
+_TEX_CODES |= enumerate(("ff", "fi", "fl", "ffi", "ffl"), 0x1B)
 _NUMBER = re.compile(r"[%°]?[A-Za-z\d]+(?:[.,:/+-][A-Za-z\d]+)*[$€£₪]?")
 _ARABIC_NUMBER = re.compile(r"[A-Za-z\d]+(?:[.,:/٫٬][A-Za-z\d]+|-[A-Za-z\d]*[A-Za-z])*")
 _TURNED = str.maketrans("()[]", ")(][")

@@ -67,17 +67,11 @@ def _open(source: SourceFile) -> pdfium.PdfDocument:
             raise ParseError("The PDF is protected by a password. Upload a copy that opens without one.") from error
         raise ParseError(_DAMAGED) from error
     # PDFium opens some files that are cut off, and then shows their lost pages as blank.
-    if not raw.FPDF_DocumentHasValidCrossReferenceTable(document) and not _has_its_end(source):
+    if not (raw.FPDF_DocumentHasValidCrossReferenceTable(document) or b"startxref" in source.path.read_bytes()[-2048:]):
         document.close()
         raise ParseError(_DAMAGED)
     document.init_forms()
     return document
-
-
-def _has_its_end(source: SourceFile) -> bool:
-    with source.path.open("rb") as file:
-        file.seek(max(source.path.stat().st_size - 2048, 0))
-        return b"startxref" in file.read()
 
 
 def _mark_slides(pages: list[Page]) -> None:

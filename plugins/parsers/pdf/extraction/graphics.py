@@ -3,7 +3,7 @@
 import ctypes
 import math
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
@@ -128,10 +128,9 @@ class _GraphicsReader:
 
 def _joined(rules: list[Rule]) -> list[Rule]:
     """Word processors draw a rule cell by cell."""
-    levels: dict[float, float] = {}
-    level = -math.inf
-    for at in sorted({rule.at for rule in rules}):
-        levels[at] = level = level if at - level < 1 else at
+    places = sorted({rule.at for rule in rules})
+    snapped: Iterable[float] = accumulate(places, lambda level, at: level if at - level < 1 else at)
+    levels = dict(zip(places, snapped, strict=True))
     joined: list[Rule] = []
     for piece in sorted(rule._replace(at=levels[rule.at]) for rule in rules):
         if joined and piece.at == joined[-1].at and piece.start <= joined[-1].end + _THIN:

@@ -11,6 +11,7 @@ from functools import cached_property
 from statistics import median
 
 import pypdfium2 as pdfium
+from langcodes import Language, tag_is_valid
 
 from plugins.parsers.pdf.characters import clean
 from plugins.parsers.pdf.extraction.pictures import Picture, render
@@ -19,16 +20,7 @@ from plugins.parsers.pdf.model import Page, Style, Word
 _SCALE = 300 / 72
 _SECONDS_A_PAGE = 120
 _SURE, _LEGIBLE = 70, 45  # Tesseract's mean confidence, out of 100
-_PACKS = dict(
-    re.findall(
-        r"(\w+):(\w+)",
-        "af:afr am:amh ar:ara az:aze be:bel bg:bul bn:ben bs:bos ca:cat cs:ces cy:cym da:dan de:deu el:ell en:eng "
-        "es:spa et:est eu:eus fa:fas fi:fin fr:fra ga:gle gl:glg gu:guj he:heb hi:hin hr:hrv hu:hun hy:hye id:ind "
-        "is:isl it:ita ja:jpn ka:kat kk:kaz km:khm kn:kan ko:kor la:lat lt:lit lv:lav mk:mkd ml:mal mn:mon mr:mar "
-        "ms:msa my:mya nb:nor ne:nep nl:nld nn:nor no:nor pa:pan pl:pol pt:por ro:ron ru:rus si:sin sk:slk sl:slv "
-        "sq:sqi sr:srp sv:swe sw:swa ta:tam te:tel th:tha tl:fil tr:tur uk:ukr ur:urd uz:uzb vi:vie zh:chi_sim",
-    )
-)
+_PACKS = {"nb": "nor", "nn": "nor", "zh": "chi_sim"}  # the others are named by their ISO 639-3 codes
 _MISREAD_BULLETS = frozenset("¢©®«»°e")
 _LINE = re.compile(r"<span class='ocr_(?:line|header|caption|textfloat)'[^>]*title=\"bbox ([^;]+);([^\"]*)\"")
 _WORD = re.compile(r"<span class='ocrx_word'[^>]*title='bbox ([^;]+); x_wconf (\d+)[^>]*>(.*?)</span>", re.DOTALL)
@@ -41,7 +33,7 @@ class OcrFailed(Exception):
 class Tesseract:
     def __init__(self, language: str, seconds: float) -> None:
         self._program = shutil.which("tesseract")
-        self._language = language
+        self._language = language if tag_is_valid(language) else "en"
         self._deadline = time.monotonic() + seconds
         self.language_warning = ""
 
@@ -65,7 +57,7 @@ class Tesseract:
     @cached_property
     def _packs(self) -> str:
         installed = self._run(["--list-langs"]).split()
-        wanted = _PACKS.get(self._language, "eng")
+        wanted = _PACKS.get(self._language) or Language.get(self._language).to_alpha3()
         if wanted in installed:
             return wanted
         package = f"tesseract-ocr-{wanted.replace('_', '-')}"

@@ -56,11 +56,8 @@ def bands_of(rows: list[Row], page: Page) -> list[Band]:
 def _stripe_edges(page: Page) -> list[float]:
     """Where a table has a rule under every row, and no uprights."""
     wide = [rule for rule in page.across if rule.end - rule.start > page.width / 4]
-    for rule in wide:
-        alike = [other.at for other in wide if abs(other.start - rule.start) + abs(other.end - rule.end) < 4]
-        if len(alike) > 3:
-            return sorted(alike)
-    return []
+    alike = ([other.at for other in wide if abs(other.start - r.start) + abs(other.end - r.end) < 4] for r in wide)
+    return next((sorted(edges) for edges in alike if len(edges) > 3), [])
 
 
 def _has_one_first_cell(band: Band) -> bool:
