@@ -25,7 +25,7 @@ class Shape:
     blocks: list[Block]
     is_title: bool = False
     cover: Cover = Cover.NONE
-    bold: bool = False  # its first paragraph
+    bold: bool = False  # its first paragraph is, or stands out in another way
     size: float = 18
     centred: bool = False
     middled: bool = False  # halfway down
@@ -33,6 +33,10 @@ class Shape:
     @property
     def text(self) -> str:
         return one_line(" ".join(block.text.removeprefix("- ") for block in self.blocks))
+
+    @property
+    def is_label(self) -> bool:
+        return len(self.blocks) == 1 and _is_short(self.blocks[0])
 
     def centre(self, axis: int) -> float:
         return sum(self.box[axis]) / 2
@@ -82,7 +86,7 @@ def slide_blocks(shapes: list[Shape], notes: list[Block], number: int, findings:
     written = [shape for shape in shapes if shape.text and not shape.is_title]
     arrows = sum(shape.cover is Cover.LINE for shape in shapes)
     labels = _labels(written, arrows > 0)
-    blocks += layout.read(_pair_values([shape for shape in written if shape not in labels]))
+    blocks += layout.read(_pair_values([shape for shape in written if shape not in labels], layout))
     blocks += [*(Block(BlockKind.PARAGRAPH, label.text) for label in labels), *notes, *layout.headed_columns]
     is_diagram = min(arrows, len(written)) > 2 or sum(is_value(shape.text) for shape in written) > 2
     if layout.doubtful or (is_diagram and all(block.kind is not BlockKind.TABLE_ROW for block in blocks)):
@@ -111,18 +115,22 @@ class _Layout:
             together = [shape for row in rows for shape in row]
             columns = _split(together, X)
             if len(columns) == 1:
-                self.doubtful |= len(together) > 3
+                heads_nothing = not bands and together[-1].bold and together[-1].is_label
+                self.doubtful |= len(together) > 3 or (heads_nothing and len(_split(shapes, X)) > 1)
                 yield from (block for shape in sorted(together, key=lambda s: s.box[Y]) for block in shape.blocks)
                 continue
             # With nothing to set its first row apart, a grid of one-line boxes may as well run across.
             self.doubtful |= bool(rows[1:]) and len({(s.bold, s.size, len(s.blocks)) for s in together}) == 1
-            for column in columns:
-                yield from self._column(sorted(column, key=lambda shape: shape.box[Y]))
+            left, right, *others = sorted(together, key=lambda shape: shape.box)
+            if not (others or is_value(left.text)) and left.is_label and left.bold > right.bold and right.blocks[1:]:
+                yield from self._column([left, right])  # a heading beside its items
+            else:
+                yield from (b for column in columns for b in self._column(sorted(column, key=lambda s: s.box[Y])))
 
     def _column(self, shapes: list[Shape]) -> Iterator[Block]:
         blocks = [block for shape in shapes for block in shape.blocks]
         first, name = shapes[0], blocks[0].text.removeprefix("- ")
-        stands_out = len(first.blocks) == 1 or first.bold or blocks[0].kind is not blocks[1].kind
+        stands_out = len(first.blocks) == 1 or first.bold or name[-1] == ":" or blocks[0].kind is not blocks[1].kind
         if not (stands_out and blocks[1:] and _is_short(blocks[0])) or is_value(name):
             yield from self.read(shapes)
             return
@@ -157,7 +165,7 @@ def _goes_on(rows: list[list[Shape]], band: list[Shape]) -> bool:
     looks = {(shape.bold, shape.text.endswith(":")) for shape in tops}  # they differ between a label and its value
 
     def are_headings(row: list[Shape]) -> bool:
-        return all(len(s.blocks) == 1 and _is_short(s.blocks[0]) and s.bold == tops[0].bold for s in row)
+        return all(shape.is_label and shape.bold == tops[0].bold for shape in row)
 
     starts_again = len(band) > 1 and are_headings(band) and not are_headings(rows[-1])
     is_near = band[0].box[Y][0] - max(shape.box[Y][1] for shape in rows[-1]) < WIDEST_GAP
@@ -165,7 +173,7 @@ def _goes_on(rows: list[list[Shape]], band: list[Shape]) -> bool:
     return in_columns and is_near and len(looks) == 1 and are_headings(tops) and not starts_again
 
 
-def _pair_values(shapes: list[Shape]) -> list[Shape]:
+def _pair_values(shapes: list[Shape], layout: _Layout) -> list[Shape]:
     """Dates or figures along a line, each with its own labels, become the rows of one table."""
     values = [shape for shape in shapes if is_value(shape.text)]
     if len(values) < 2:
@@ -173,6 +181,8 @@ def _pair_values(shapes: list[Shape]) -> list[Shape]:
     axis = max((X, Y), key=lambda axis: pvariance(value.centre(axis) for value in values))
     if any(one.lines_up_with(other, axis) for one, other in combinations(values, 2)):
         return shapes
+    level = [s for s in shapes if all(s.lines_up_with(v, Y) and not s.lines_up_with(v, X) for v in values)]
+    values += [s for s in level if len(s.text) < 30 and s.bold == values[0].bold]  # such as "TBA", among the dates
     labels: dict[Shape, list[Shape]] = {value: [] for value in sorted(values, key=lambda value: value.centre(axis))}
     for shape in shapes:
         beside = [value for value in values if shape.lines_up_with(value, axis)]
@@ -180,6 +190,7 @@ def _pair_values(shapes: list[Shape]) -> list[Shape]:
             labels[beside[0]].append(shape)
     if not (count := min(map(len, labels.values()))):
         return shapes
+    layout.doubtful |= count > 2  # more like a table that is made of boxes
     rows = []
     for value, own in labels.items():
         nearest = sorted(own, key=lambda shape: abs(shape.centre(1 - axis) - value.centre(1 - axis)))[:count]

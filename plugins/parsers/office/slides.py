@@ -16,6 +16,7 @@ SHAPES = ("sp", "grpSp", "graphicFrame", "pic", "cxnSp")
 TITLES = ("title", "ctrTitle")
 FURNITURE = ("sldNum", "dt", "ftr", "hdr")
 FRAME = "xfrm|spPr/xfrm|grpSpPr/xfrm"
+HEADS_THE_REST = "count(txBody/p[r][not(pPr/@lvl>0)]) = 1 and txBody/p[2]/pPr/@lvl>0"  # they are indented below it
 POINT = 12_700  # EMU
 
 
@@ -109,7 +110,7 @@ class _Slide:
                     self._content(node, styles),
                     is_title=_role(node) in TITLES,
                     cover=self._cover(node),
-                    bold=is_true(inherited(looks, ".", "b")),
+                    bold=is_true(inherited(looks, ".", "b")) or node.xpath(HEADS_THE_REST),
                     size=int(inherited(looks, ".", "sz") or 1800) / 100,
                     centred=attribute(node, "txBody/p/pPr", "algn") == "ctr",
                     middled=attribute(node, "txBody/bodyPr", "anchor") == "ctr",

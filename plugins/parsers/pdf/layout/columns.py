@@ -45,9 +45,11 @@ def _is_in_the_box(box: list[Span], span: Span, largest: float) -> bool:
     drop = (span.base - last.base) / size
     if abs(drop) < 0.9:
         return (gap < 1.5 and span.x1 > last.x0) or all(is_code)
-    if len(box) == 1 and not any(is_code) and is_value(text_of(last.words)) != is_value(text_of(span.words)):
+    is_one_text = any(is_code) or (last.words[0].style.bold and span.words[0].style.bold and drop < 1.3)
+    if len(box) == 1 and not is_one_text and is_value(text_of(last.words)) != is_value(text_of(span.words)):
         return False  # a timeline's date and its label
-    return is_code[0] == is_code[1] and gap < 1 and -1.5 < drop < (3.5 if abs(span.x0 - box[0].x0) < size else 2.2)
+    is_flush = any(abs(span.x0 - one.x0) < size for one in box)
+    return is_code[0] == is_code[1] and gap < 1 and -1.5 < drop < (3.5 if is_flush else 2.2)
 
 
 def _splits(rows: list[Row]) -> Iterator[tuple[list[Span], list[Span], list[Span], list[Span]]]:

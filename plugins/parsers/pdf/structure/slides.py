@@ -12,7 +12,10 @@ from ragcore import Block, BlockKind, Locator
 def shape_of(items: list[Line | Table], blocks: list[Block]) -> Shape:
     boxes = [i.box if isinstance(i, Table) else (i.x0, i.base - i.size, i.x1, i.base + i.size / 4) for i in items]
     x0, top, x1, bottom = Box.around(corner for box in boxes for corner in (box[:2], box[2:]))
-    bold, size = (items[0].bold, round(items[0].size)) if isinstance(items[0], Line) else (False, 0)
+    looks = [(item.bold, round(item.size), item.colour) if isinstance(item, Line) else (False, 0, 0) for item in items]
+    bold, size = looks[0][0] or (len(looks) > 2 and looks[0] not in looks[1:]), looks[0][1]
+    texts = [block.text.split("\n") if block.kind is BlockKind.PARAGRAPH else [block.text] for block in blocks]
+    blocks = [replace(block, text=line) for block, lines in zip(blocks, texts, strict=True) for line in lines]
     return Shape(((x0, x1), (top, bottom)), blocks, bold=bold, size=size)
 
 

@@ -195,3 +195,37 @@ def test_speaker_notes_stand_under_no_column_heading(deck):
     )
     deck.slides[0].notes_slide.notes_text_frame.text = "Mention water."
     assert outline(read_deck(deck, include_notes=True)) == ["Mention water.", *COLUMNS]
+
+
+def test_a_date_in_words_keeps_its_place_in_a_timeline(deck):
+    pairs = {30: ("2 May", "Proposal"), 250: ("9 May", "Draft"), 470: ("TBA", "Viva")}
+    slide_of(deck, *((text, x, 200 + 60 * row) for x, pair in pairs.items() for row, text in enumerate(pair)))
+    assert outline(read_deck(deck)) == ["row: 2 May | Proposal", "row: 9 May | Draft", "row: TBA | Viva"]
+
+
+def test_headings_beside_their_items(deck):
+    headings = ("Bring", 30, 100, 150, 90, True), ("Leave at home", 30, 300, 150, 90, True)
+    slide_of(deck, *headings, ("Boots\nLunch", 250, 100, 200, 90), ("Dogs\nDrones", 250, 300, 200, 90))
+    assert outline(read_deck(deck)) == COLUMNS
+
+
+def test_a_heading_that_is_level_with_none_of_its_items_is_unclear(deck):
+    slide_of(deck, ("Dogs\nDrones", 250, 100, 200, 50), ("Leave at home", 30, 160, 150, 30, True))
+    assert read_deck(deck).unclear == UNCLEAR
+
+
+def test_a_bullet_heads_those_that_are_indented_below_it(deck):
+    slide = deck.slides.add_slide(deck.slide_layouts.get_by_name("Two Content"))
+    for box, text in zip(
+        list(slide.placeholders)[1:], ["Bring\nBoots\nLunch", "Leave at home\nDogs\nDrones"], strict=True
+    ):
+        box.text = text
+        for paragraph in box.text_frame.paragraphs[1:]:
+            paragraph.level = 1
+    assert outline(read_deck(deck)) == COLUMNS
+
+
+def test_a_table_made_of_text_boxes_is_unclear(deck):
+    cells = [("Quiz", "Final"), ("Short", "Long"), ("Open", "Closed"), ("10%", "50%")]
+    slide_of(deck, *((text, 30 + 300 * x, 100 + 50 * y) for y, row in enumerate(cells) for x, text in enumerate(row)))
+    assert read_deck(deck).unclear == UNCLEAR

@@ -82,3 +82,22 @@ def test_a_heading_does_not_pass_to_the_next_slide(read):
     document = read(deck(slide("Not allowed", (["• Phones"], 72, 250)), slide("", (["Bring a pencil."], 72, 250))))
     places = [str(passage.sentences[-1].locator) for passage in Chunker().passages(document)]
     assert places == ["page 1, Not allowed", "page 2"]
+
+
+@pytest.mark.parametrize(("font", "end", "step"), [("Helvetica-Bold", "", 20), ("Helvetica", ":", 40)])
+def test_items_without_bullets_stay_under_their_heading(read, font, end, step):
+    columns = {72: [f"Allowed{end}", "Pens", "Rulers"], 400: [f"Banned{end}", "Phones", "Notes"]}
+    boxes = [
+        ([text], x + 20 * bool(row), 280 - min(row, 1) * 22 - max(row - 1, 0) * step, "Helvetica" if row else font)
+        for x, texts in columns.items()
+        for row, text in enumerate(texts)
+    ]
+    expected = f"Aids\n\nAllowed{end}\n\n- Pens\n- Rulers\n\nBanned{end}\n\n- Phones\n- Notes"
+    assert read(deck(slide("Aids", *boxes))).text == expected
+
+
+def test_a_date_on_two_lines_is_one_date(read):
+    dates = [(["3 March"], 72), (["5 April"], 290), (["Early", "May"], 510)]
+    boxes = [(lines, x, 250, "Helvetica-Bold") for lines, x in dates]
+    boxes += [([label], x, 160) for label, (_, x) in zip(("Essay", "Quiz", "Viva"), dates, strict=True)]
+    assert rows(read(deck(slide("Dates", *boxes))))[-1][1] == "Early May | Viva"
