@@ -12,7 +12,7 @@ class PdfParser(Parser):
     """Reads PDF files, and scanned pages through Tesseract."""
 
     name = "pdf"
-    version = 3
+    version = 4
     suffixes = (".pdf",)
 
     def match(self, source: SourceFile) -> Match:

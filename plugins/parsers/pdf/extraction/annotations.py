@@ -53,6 +53,10 @@ class AnnotatedPage:
         if kind == raw.FPDF_ANNOT_WIDGET and (choice := self._choice(annotation)) is not None:
             self.choices += [(choice, bounds)] if choice else []
             return False
+        if kind == raw.FPDF_ANNOT_FREETEXT:  # with no stored appearance, PDFium needs a font and draws a single line
+            letters = len(_text(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"))
+            size = (rect.right - rect.left) / (0.6 * letters + 1)
+            raw.FPDFAnnot_SetStringValue(annotation, b"DA", _wide(f"/Helv {min(size, 10):f} Tf 0 g"))
         if kind in _BY_HAND:
             self.drawings.append(bounds)
         start, end = raw.FS_POINTF(), raw.FS_POINTF()
@@ -81,5 +85,8 @@ def _text(function: Any, *arguments: Any) -> str:
 
 
 def _draw(annotation: Any, operators: str) -> bool:
-    appearance = (raw.FPDF_WCHAR * (len(operators) + 1))(*operators.encode())
-    return bool(raw.FPDFAnnot_SetAP(annotation, raw.FPDF_ANNOT_APPEARANCEMODE_NORMAL, appearance))
+    return bool(raw.FPDFAnnot_SetAP(annotation, raw.FPDF_ANNOT_APPEARANCEMODE_NORMAL, _wide(operators)))
+
+
+def _wide(text: str) -> Any:
+    return (raw.FPDF_WCHAR * (len(text) + 1))(*text.encode())

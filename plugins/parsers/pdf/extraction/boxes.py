@@ -35,8 +35,10 @@ def read_drawn_boxes(source: pdfium.PdfPage, page: Page) -> None:
     picture = render(source, page.turn, 3)
     shown = [box for box in labels if picture.contrast(box.inset(-1)) > INK / 2]
     blank = [box for box in shown if _is_blank(box, picture)]
-    # With no empty box of their size to compare them with, marked shapes are icons or a chart's key.
-    boxes = [box for box in shown if any(abs(box.width - other.width) < 1.5 for other in blank)]
+    # With no empty box of their size to compare them with, round or solid shapes are icons or a chart's key.
+    square = [b for b in shown if any(b.inset(-3).holds(r.at, r.start) and r.end < b.bottom + 3 for r in page.down)]
+    models = blank + [box for box in square if picture.contrast(box.inset(0.27 * box.width)) > INK]
+    boxes = [box for box in shown if any(abs(box.width - other.width) < 1.5 for other in models)]
     for box in boxes:
         if boxes != blank or 0 < labels[box].x0 - box.x1 < 2 * labels[box].style.size:
             add_choice(UNTICKED if box in blank else TICKED, box, page)

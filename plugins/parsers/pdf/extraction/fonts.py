@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+from collections.abc import Collection
 from typing import Any
 
 import pypdfium2.raw as raw
@@ -21,9 +22,9 @@ _ITALIC_FLAG, _FORCE_BOLD_FLAG = 1 << 6, 1 << 18
 class Styles:
     """The styles of one page's text objects, each looked up once."""
 
-    def __init__(self, text_page: ctypes.c_void_p) -> None:
+    def __init__(self, text_page: ctypes.c_void_p, invisible: Collection[int]) -> None:
         self.by_object: dict[int | None, Style] = {None: Style(10)}
-        self._text_page = text_page
+        self._text_page, self._invisible = text_page, invisible  # objects that count as not painted
         self._known: dict[tuple[Any, ...], Style] = {}
         self._numbers, self._number_at = native.outputs(ctypes.c_float, 7)  # a matrix, then the font size
         self._colour, self._colour_at = native.outputs(ctypes.c_uint, 4)
@@ -34,8 +35,8 @@ class Styles:
         native.text_size(handle, self._number_at[6])
         if not native.object_fill(handle, *self._colour_at):
             self._colour[:] = 0, 0, 0, 255
-        numbers = self._numbers
-        key = (native.text_font(handle), native.text_mode(handle), numbers[6], *numbers[:4], *self._colour[:])
+        mode = raw.FPDF_TEXTRENDERMODE_INVISIBLE if address in self._invisible else native.text_mode(handle)
+        key = (native.text_font(handle), mode, self._numbers[6], *self._numbers[:4], *self._colour[:])
         if (style := self._known.get(key)) is None:
             style = self._known[key] = _style(*key)
         self.by_object[address] = style

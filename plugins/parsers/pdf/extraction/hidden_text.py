@@ -10,13 +10,25 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from plugins.parsers.pdf.extraction.graphics import WHITE, Painted
-from plugins.parsers.pdf.extraction.pictures import Picture, render
+from plugins.parsers.pdf.extraction.pictures import INK, Picture, render
 from plugins.parsers.pdf.extraction.words import WordReader
 from plugins.parsers.pdf.model import Page, Word
 
 _SCALE = 2
 _LEAST_CONTRAST = 10  # grey levels
 _LEAST_INK = 0.07  # of a character's box: less is the tip of a letter that a box did not quite cover
+
+
+def text_layer(source: pdfium.PdfPage, page: Page, painted: list[Painted]) -> set[int]:
+    """The text that some scanners put under the picture. It is known by lying on the print, and on most of it."""
+    if not (buried := set(_painted_over(painted, "text", ("picture",)))):
+        return buried
+    scan = render(source, page.turn, 1, [one.address for one in painted if one.kind == "text"])
+    ink = Picture((abs(scan.pixels - np.median(scan.pixels)) > INK).astype(np.int16), scan.scale)
+    layer, total = [one for one in painted if one.address in buried and ink.within(one.box).any()], ink.pixels.sum()
+    for one in layer:
+        ink.within(one.box.inset(-3))[:] = 0
+    return {one.address for one in layer} if len(layer) > 0.9 * len(buried) and ink.pixels.sum() < total / 4 else set()
 
 
 def drop_unseen(source: pdfium.PdfPage, page: Page, reader: WordReader, painted: list[Painted]) -> None:

@@ -13,7 +13,7 @@ from plugins.parsers.pdf.extraction import native
 from plugins.parsers.pdf.extraction.annotations import AnnotatedPage
 from plugins.parsers.pdf.extraction.boxes import add_choice, read_drawn_boxes
 from plugins.parsers.pdf.extraction.graphics import read_graphics
-from plugins.parsers.pdf.extraction.hidden_text import drop_unseen
+from plugins.parsers.pdf.extraction.hidden_text import drop_unseen, text_layer
 from plugins.parsers.pdf.extraction.ocr import OcrFailed, Tesseract
 from plugins.parsers.pdf.extraction.pictures import INK, render
 from plugins.parsers.pdf.extraction.words import WordReader
@@ -46,13 +46,16 @@ class PageReader:
         source, reader = annotated.source, WordReader(annotated.source, number)
         page = reader.page
         painted = read_graphics(source, page, reader.matrix)
+        share = sum(box.width * (box.bottom - box.top) for box in page.pictures) / max(page.width * page.height, 1)
+        if len(page.words) > _FEW_WORDS and share > 0.5 and (layer := text_layer(source, page, painted)):
+            page.words = (reader := WordReader(source, number, invisible=layer)).page.words
         drop_unseen(source, page, reader, painted)
         page.withheld |= annotated.withheld
         garbled, texts = _decode(page), [one.address for one in painted if one.kind == "text"]
         if garbled > 0.3:
             page.words = [word for word in page.words if UNKNOWN not in word.text]
             page = self._recognise(source, page, [])
-        elif self._is_a_picture(source, page, texts):
+        elif self._is_a_picture(source, page, texts, share):
             page = self._recognise(source, page, texts)
         elif garbled > 0.01:
             self._garbled.append(number)
@@ -62,10 +65,9 @@ class PageReader:
         page.drawings = [native.box_of(reader.matrix, *bounds) for bounds in annotated.drawings]
         return page
 
-    def _is_a_picture(self, source: pdfium.PdfPage, page: Page, texts: list[int]) -> bool:
+    def _is_a_picture(self, source: pdfium.PdfPage, page: Page, texts: list[int], share: float) -> bool:
         if sum(word.style.invisible for word in page.words) > _FEW_WORDS:  # a scan that has its own text layer
             return False
-        share = sum(box.width * (box.bottom - box.top) for box in page.pictures) / max(page.width * page.height, 1)
         if len(page.words) <= _FEW_WORDS and all(not 0.1 < word.base / page.height < 0.9 for word in page.words):
             return share > (0.1 if page.words else 0.01) or page.curves > 10
         if share < (0.3 if len(page.words) <= _FEW_WORDS and page.height > page.width else 0.5):

@@ -27,12 +27,12 @@ _Run = tuple[int, int, Style]  # from one place in the file to another
 class WordReader:
     """Asks PDFium about the two ends of each word, and about every character only where those disagree."""
 
-    def __init__(self, source: pdfium.PdfPage, number: int) -> None:
+    def __init__(self, source: pdfium.PdfPage, number: int, invisible: Collection[int] = ()) -> None:
         self._text_page = text_page = source.get_textpage()  # it is closed with the page
         self._handle = handle = ctypes.cast(text_page.raw, ctypes.c_void_p)
         codes = map(native.char_code, repeat(handle), range(text_page.count_chars()))
         self._text = "".join([chr(code) if code <= sys.maxunicode else UNKNOWN for code in codes])
-        self._styles = Styles(handle)
+        self._styles = Styles(handle, invisible)
         self._origin, self._origin_at = native.outputs(ctypes.c_double, 2)
         self._box, (self._box_at, *_) = native.outputs(ctypes.c_float, 4)
         self._runs = list(self._runs_of_one_style(self._text))

@@ -23,7 +23,7 @@ def take_tables(page: Page) -> list[Table]:
         ys = _edges([rule.at for rule in across], min(r.start for r in down), max(r.end for r in down))
         if len(xs) < 3 or len(ys) < 2 or len(xs) * len(ys) > _MOST_CELLS:
             continue
-        ys = _shaded_row_above(xs, ys[0], page) + ys
+        ys = _header_above(xs, ys[0], page) + ys
         box = Box(xs[0], ys[0], xs[-1], ys[-1])
         if len(ys) == 2 and _has_ruled_rows_below(box, page):
             continue
@@ -48,9 +48,11 @@ def _grids(page: Page) -> list[tuple[list[Rule], list[Rule]]]:
     return [(sorted(across), down) for across, down in groups]
 
 
-def _shaded_row_above(xs: list[float], top: float, page: Page) -> list[float]:
-    """The upper edge of a header that has a colour and no rules."""
+def _header_above(xs: list[float], top: float, page: Page) -> list[float]:
+    """The upper edge of a header that has no rules, but a colour or slanted names."""
     shades = [box for box, _ in page.fills if abs(box.bottom - top) < _TOUCH and abs(box.x0 - xs[0]) < _TOUCH]
+    feet = [word for word in page.words if word.style.turn != page.turn and 0 < top - word.base < 15]
+    shades += [Box(xs[0], top - 25, xs[-1], top)] * (sum(xs[0] < word.x0 < xs[-1] for word in feet) > 1)
     return [box.top for box in shades if top - box.top > _NARROWEST_CELL and box.x1 < xs[-1] + _TOUCH][:1]
 
 
@@ -62,10 +64,9 @@ def _has_ruled_rows_below(box: Box, page: Page) -> bool:
 
 
 def _edges(places: list[float], start: float, end: float) -> list[float]:
-    edges: list[float] = []
+    edges = [min(start, *places)]
     for place in sorted([start, *places, end]):
-        if not edges or place - edges[-1] > _NARROWEST_CELL:
-            edges.append(place)
+        edges += [place] if place - edges[-1] > _NARROWEST_CELL else []
     return edges
 
 

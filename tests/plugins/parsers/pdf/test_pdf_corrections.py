@@ -195,3 +195,14 @@ def test_staff_are_shown_a_page_that_was_scribbled_on(read):
     document = read(exam_with(annotate("Ink", (60, 660, 260, 740), InkList=((60, 660, 260, 740), (60, 740, 260, 660)))))
     assert document.unclear == (Locator(page=1),)
     assert "page 1" in document.warnings[0]
+
+
+@pytest.mark.parametrize("style", [{}, {"DA": "0 0 1 rg"}, {"DA": "1 1 1 rg", "C": (1, 1, 1)}])
+def test_a_note_that_names_no_font_is_read(read, style):
+    typed = annotate("FreeText", (START, 708, START + 80, 724), Contents="23 March", **style)
+    assert read(exam_with(STRIKES["strike-out"], typed)).text == "The exam is on [crossed out] 23 March in the hall."
+
+
+def test_a_note_that_is_longer_than_its_box_is_wide_is_read_whole(read):
+    text = "The exam has been moved to 23 March because of the snow, and is now in the gym."
+    assert read(exam_with(note(text, (300, 500, 420, 600)))).text == f"{EXAM}\n\n{text}"

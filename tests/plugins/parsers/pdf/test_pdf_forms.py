@@ -113,3 +113,13 @@ def test_a_filled_in_form_field_is_read(read):
         canvas.acroForm.textfield(value="Z91", x=110, y=694, width=80, height=18, fontSize=11)
 
     assert read(drawn(page)).text.split() == ["Room:", "Z91"]
+
+
+@pytest.mark.parametrize("box", ["widget", "drawn cross", "drawn tick", "typed X"])
+def test_boxes_that_are_all_ticked(read, box):
+    def page(canvas):
+        for y, aid in ((700, "Ruler"), (682, "Atlas")):
+            BOXES[box](canvas, 72, y, True)
+            write(canvas, [aid], 90, y)
+
+    assert read(drawn(page)).text == "- ☑ Ruler\n- ☑ Atlas"

@@ -110,3 +110,25 @@ def test_a_box_on_a_scan_hides_its_text_layer_too(read):
         canvas.rect(60, 640, 500, 20, fill=1)
 
     assert read(drawn(page)).text == " ".join(LINES[:3])
+
+
+@pytest.mark.usefixtures("no_tesseract")
+@pytest.mark.parametrize("covered", [False, True])
+def test_a_text_layer_under_the_scan_is_used(read, covered):
+    def page(canvas):
+        write(canvas, LINES, size=14)
+        scan_of(*LINES)(canvas)
+        if covered:
+            canvas.rect(70, 643, 160, 16, fill=1)
+
+    document = read(drawn(page))
+    last = "collected by the staff." if covered else LINES[3]
+    assert document.text.startswith(" ".join(LINES[:3])) and document.text.endswith(last)
+    assert ("last paper" not in document.text, document.warnings) == (covered, ())
+
+
+@pytest.mark.usefixtures("no_tesseract")
+@pytest.mark.parametrize("cover", [scan_of(), scan_of(*LINES[:2]), scan_of(*LINES * 4)])
+def test_text_under_a_picture_of_something_else_is_no_text_layer(read, cover):
+    document = read(drawn(page_of("Read this first."), lambda canvas: (write(canvas, LINES, size=14), cover(canvas))))
+    assert (document.text, document.withheld) == ("Read this first.", ("invisible text on page 2",))

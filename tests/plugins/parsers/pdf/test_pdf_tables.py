@@ -161,3 +161,19 @@ def test_turned_headers(read, angle, ruled):
     document = read(drawn(page))
     assert rows(document) == [(" | ".join(["Exam", *names]), " | ".join(row)) for row in body]
     assert bool(document.unclear) is not ruled
+
+
+def test_slanted_names_above_a_grid_are_its_header(read):
+    def page(canvas):
+        for x, name in ((170, "Atlas"), (215, "Own notes")):
+            canvas.saveState()
+            canvas.translate(x, 625)
+            canvas.rotate(45)
+            write(canvas, [name], 0, 0)
+            canvas.restoreState()
+        for y, row in ((605, ("Quiz", "No", "Yes")), (585, ("Final", "Yes", "No"))):
+            for x, text in zip((72, 160, 205), row, strict=True):
+                write(canvas, [text], x, y)
+        canvas.grid([66, 150, 195, 240], [619, 599, 579])
+
+    assert rows(read(drawn(page))) == [("| Atlas | Own notes", row) for row in ("Quiz | No | Yes", "Final | Yes | No")]
