@@ -31,7 +31,7 @@ DEFINITION = re.compile(r"(?:def \w+\(.*|class \w+.*|for \w.* in .*|(?:if|while)
 
 def read(source: SourceFile) -> Document:
     text, warnings = decode_text(source.path.read_bytes(), source.language)
-    blocks = transcript_blocks(text, source.name) or rejoin_sentences(_Lines(text).blocks())
+    blocks = transcript_blocks(text, source.name) or rejoin_sentences(Lines(text).blocks())
     return Document(tuple(blocks), warnings=warnings)
 
 
@@ -43,7 +43,7 @@ def read_code(source: SourceFile) -> Document:
     return Document(tuple(blocks), warnings=warnings)
 
 
-class _Lines:
+class Lines:
     """Each `_take_...` method returns the blocks that start at the current line and moves past them, or None."""
 
     def __init__(self, text: str) -> None:

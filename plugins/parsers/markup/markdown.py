@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from markdown_it import MarkdownIt
 from markdown_it.common.html_re import close_tag, open_tag
-from markdown_it.rules_block import StateBlock, html_block
+from markdown_it.rules_block import StateBlock, html_block, reference
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.colon_fence import colon_fence_plugin
@@ -20,13 +20,14 @@ from mdit_py_plugins.myst_role import myst_role_plugin
 from plugins.parsers.findings import Findings
 from plugins.parsers.markup.html import FORMULA_TAG, read_markup
 from plugins.parsers.markup.latex import SKIPPED_ARGUMENTS, tex_as_html
-from plugins.parsers.markup.markdown_maths import MATHS_NAME, maths_plugin
+from plugins.parsers.markup.markdown_maths import MATHS_NAME, line_at, maths_plugin
 from plugins.parsers.markup.markdown_pruning import Pruner
 from plugins.parsers.markup.markdown_templates import fill_in
 from plugins.parsers.markup.staff_marks import CONDITIONAL, marked_as
 from plugins.parsers.prose import LABEL
+from plugins.parsers.text import Lines
 from plugins.parsers.typography import joint
-from ragcore import Document, ParseError, SourceFile, decode_text
+from ragcore import BlockKind, Document, ParseError, SourceFile, decode_text
 
 FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n((?:#.*\n)*[\w-]+ ?[:=].*\n(?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
 FIELD = re.compile(r"""^([\w-]+) ?[:=] *(["']?)(\w.*?)\2 *$""", re.MULTILINE)
@@ -53,6 +54,10 @@ COMMENTED_BY_CODE = re.compile(
 )
 # Not a[i][1], nor the citations [1][2].
 UNDEFINED_LINK = re.compile(r"(?<![\w\])])\[(?=[^\[\]]*[^\W\d]{3})([^\[\]]{3,300})\]\[(?:\d*|\w+-[\w-]+)\]")
+CITATION = re.compile(r" ?\[(?:[a-z., ]{1,20} )?-?@(?!(?:fig|tbl|sec|eq)[-:])\w[^\[\]]*\]|^\((?:PART|ref:[\w-]+)\) ")
+CROSS_REFERENCE = re.compile(r"\[?(?<!\w)@((?:fig|tbl|sec|eq)[-:][\w-]+)\]?")  # it is shown as LaTeX's is
+TABLE_RULE = re.compile(r"\+[-=:]+\+[-=:+]+\n|(?:.*\w.*\n)? *-{2,}(?: +-{2,})+ *\n(?=.*\S {2})")
+FORMULA = f"<{FORMULA_TAG}>{{}}</{FORMULA_TAG}>"
 VERBATIM = ("fence", "colon_fence", "code_block", "display_maths")
 MAX_LIST_DEPTH = 64
 
@@ -144,6 +149,8 @@ def _prepare_inline(tokens: list[Token], closed: set[str], closed_anywhere: set[
         if token.type == "html_inline":
             has_attributes = '="' in token.content
             token.content = _escape_typed_tags(token.content, closed_anywhere if has_attributes else closed, False)
+        elif token.type == "text":
+            token.content = CROSS_REFERENCE.sub(r"[\1]", CITATION.sub("", token.content))
         elif token.type == "softbreak":
             # "Office: ..." on a line of its own is meant as a line, though Markdown would run it on.
             line = "".join(part.content for part in tokens[index + 1 : index + 6]) + " "
@@ -165,7 +172,7 @@ def _refuse_deep_nesting(state: StateBlock, start: int, end: int, silent: bool) 
 
 def _marker_line(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """The ::: around Pandoc's sections, or attributes: of the block above in Kramdown, else of the block below."""
-    line = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]].rstrip()
+    line = line_at(state, start)
     directive, attributes = re.match(r":+( ?)\{([a-z][\w:-]*)\}", line), ATTRIBUTES.fullmatch(line)
     # As a directive, "::: {solution}" would end at the first ::: within it.
     is_fence = line.startswith(":::") and (not directive or (directive[1] and marked_as(directive[2])))
@@ -179,9 +186,24 @@ def _marker_line(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return True
 
 
+def _drawn_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Pandoc's simple and grid tables are laid out as in plain text. They are handed on as tables with bars."""
+    if not TABLE_RULE.match(state.getLines(start, min(start + 3, end), state.blkIndent, True)):
+        return False
+    last = next((line for line in range(start, end) if state.isEmpty(line)), end)
+    rows = list(Lines(state.getLines(start, last, state.blkIndent, False)).blocks())
+    if {row.kind for row in rows} != {BlockKind.TABLE_ROW}:
+        return False
+    state.line = last
+    names = rows[0].columns or " |" * (1 + max(row.text.count(" | ") for row in rows))
+    lines = [names, re.sub(r"[^|]+", "-", names), *(row.text for row in rows)]
+    state.tokens.append(Token("fence", "", 0, info="{table}", content="".join(f"| {line}\n" for line in lines)))
+    return True
+
+
 def _html_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """A line that starts with a typed <script> must not turn the rest of the file into HTML."""
-    line = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]]
+    line = line_at(state, start)
     if re.match(r"<(img|br|a)\b", line):  # the Markdown on the lines below is still meant as Markdown
         return False
     if line.startswith("<!--") or _is_markup(line, state.env["closed"], block=True):
@@ -240,36 +262,27 @@ def _render_role(renderer: object, tokens: Sequence[Token], index: int, *_: obje
     return f'<{tag} class="{name}">{escape(text)}</{tag}>'
 
 
-def _render_maths(renderer: object, tokens: Sequence[Token], index: int, *_: object) -> str:
-    return f"<{FORMULA_TAG}>{escape(tokens[index].content)}</{FORMULA_TAG}>"
-
-
 def _build_parser() -> MarkdownIt:
     options = {"html": True, "tasklists": True, "alerts": True, "maxNesting": 2 * MAX_LIST_DEPTH + 3}
     parser = MarkdownIt("js-default", options).use(maths_plugin).use(colon_fence_plugin).use(deflist_plugin)
     parser.use(myst_block_plugin).use(myst_role_plugin)
     parser.block.ruler.before("display_maths", "nesting_limit", _refuse_deep_nesting)
+    parser.block.ruler.before("fence", "drawn_table", _drawn_table)
     alt = ["paragraph", "reference", "blockquote"]  # what a rule may interrupt
     parser.block.ruler.at("html_block", _html_block, {"alt": alt})
     parser.block.ruler.before("colon_fence", "marker_line", _marker_line, {"alt": [*alt, "list"]})
     # Outside MyST, a line may well begin with "%".
     parser.block.ruler.at("myst_line_comment", lambda s, *at: s.env["myst"] and line_comment(s, *at), {"alt": alt})
+    parser.block.ruler.at("reference", lambda s, *at: not line_at(s, at[0]).startswith("[^") and reference(s, *at))
     parser.inline.ruler.before("escape", "raw_tex", _raw_tex)
     parser.inline.ruler.after("link", "bracketed_text", _bracketed_text)
     parser.inline.ruler.push("attributes", _attributes)
     parser.add_render_rule("myst_role", _render_role)
     parser.add_render_rule("myst_target", lambda *_: "")
+    parser.add_render_rule("display_maths", lambda _, tokens, at, *rest: FORMULA.format(escape(tokens[at].content)))
     parser.add_render_rule("raw_tex", _render_tex)
-    parser.add_render_rule("display_maths", _render_maths)
     # No link is ever followed, and one that is refused would stay in the text as syntax.
     parser.validateLink = lambda url: True  # type: ignore[method-assign]
-    reference = parser.block.ruler.getRules("")[parser.block.ruler.get_active_rules().index("reference")]
-
-    def link_definition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-        footnote = state.src.startswith("[^", state.bMarks[start] + state.tShift[start])
-        return not footnote and reference(state, start, end, silent)
-
-    parser.block.ruler.at("reference", link_definition)
     return parser
 
 

@@ -30,11 +30,12 @@ def maths_plugin(parser: MarkdownIt) -> None:
     parser.inline.ruler.before("escape", "inline_maths", _inline)
 
 
-def _display(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    def line(number: int) -> str:
-        return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]].rstrip()
+def line_at(state: StateBlock, number: int) -> str:
+    return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]].rstrip()
 
-    opening = DISPLAY.match(line(start))
+
+def _display(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    opening = DISPLAY.match(line_at(state, start))
     if not opening or state.is_code_block(start):
         return False
     name = opening[1] or ""
@@ -43,7 +44,7 @@ def _display(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if name and not is_tex and not re.fullmatch(MATHS_NAME, name.rstrip("*")):
         return False
     for last in range(start, end if is_tex else min(end, start + MAX_DISPLAY_LINES)):
-        rest = line(last)[opening.end() if last == start else 0 :]
+        rest = line_at(state, last)[opening.end() if last == start else 0 :]
         if re.search(re.escape(closing) + ("(?![a-z])" if is_tex else ""), rest):
             text = state.getLines(start, last + 1, state.blkIndent, False).strip()
             escaped_brackets = closing == "\\]" and last == start and not re.search(r"[=^_\\]", text[2:-2])

@@ -134,7 +134,10 @@ class Pruner:
         if UNREAD.fullmatch(name):
             raw = RAW_FORMATS.get(argument if name == "raw" else name[1:])
             return [Token(raw, "", 0, content=body)] if raw else []
-        return self.prune(f"{_title(token.info)}\n\n{body}") if is_prose else [Token("fence", "", 0, content=body)]
+        tokens = self.prune(f"{_title(token.info)}\n\n{body}") if is_prose else [Token("fence", "", 0, content=body)]
+        for part in (part for part in tokens if name == "list-table" and "list" in part.type and part.level < 4):
+            part.tag, part.hidden = ("table", "tr", "", "td")[part.level], part.level == 2
+        return tokens
 
 
 def _element(tokens: Sequence[Token], at: int, step: int) -> list[Token]:

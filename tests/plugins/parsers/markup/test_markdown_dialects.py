@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.plugins.parsers.parsing import outline, read
+from tests.plugins.parsers.parsing import outline, read, rows
 from tests.support import within_cpu_seconds
 
 
@@ -22,6 +22,8 @@ from tests.support import within_cpu_seconds
         "[[Labs]{.underline}](a.html) are on Friday.",
         "![](a.png){alt='Labs are on Friday\\.' width=50%}",
         "Labs are on `r params$day`.",
+        "Labs [-@a19] are on Friday [see @b20, p. 4; @c21].",
+        "(ref:labs) Labs are on Friday.",
         "{{% notice tip %}}\nLabs are on Friday.\n{{% /notice %}}",
         '{% assign a = 1 %}\nLabs are [on]({{ site.baseurl }}/a) [{{ page.day }}]({{ "/b" | relative_url }}).',
         "{%- if page.day -%}\nLabs are [on]({% link a.md %}) Friday.\n{% endif %}",
@@ -130,3 +132,30 @@ def test_check_boxes_keep_their_state(name, text):
 def test_syntax_that_is_never_closed_is_read_quickly(opening):
     with within_cpu_seconds(2):
         assert read("notes.md", "Exam {{ a }} " + opening * 2_000).text.startswith("Exam")
+
+
+def test_a_cross_reference_is_shown_as_in_latex_and_an_address_stays():
+    text = "See @fig-cell and [@sec-labs], ask @staff or [mail help@sec-lab.example]."
+    assert read("notes.qmd", text).text == "See [fig-cell] and [sec-labs], ask @staff or [mail help@sec-lab.example]."
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "  Task    Weight\n  ------  ------\n  *Quiz*  15%\n  Exam    85%",
+        "+------+--------+\n| Task | Weight |\n+======+========+\n| Quiz | ~~5%~~ 15% |\n+------+--------+\n"
+        "| Exam | 85%    |\n+------+--------+",
+        "```{list-table}\n:header-rows: 1\n\n* - Task\n  - Weight\n* - Quiz\n  - 15%\n* - Exam\n  - 85%\n```",
+    ],
+    ids=["simple", "grid", "list"],
+)
+def test_tables_keep_their_columns(table):
+    document = read("notes.md", f"Marks:\n\n{table}\n\nGood luck.")
+    assert rows(document) == [("Task | Weight", "Quiz | 15%"), ("Task | Weight", "Exam | 85%")]
+    assert outline(document)[-1] == "Good luck."
+
+
+@pytest.mark.parametrize("drawing", ["+---+---+\n+---+---+", "+---+---+\n| a | b |\n+---+---+", "--- ---\na  b"])
+def test_what_only_begins_like_a_table_loses_nothing(drawing):
+    text = read("notes.md", f"{drawing}\n\nGood luck.").text
+    assert set(filter(str.isalpha, drawing)) <= set(text) and text.endswith("Good luck.")
