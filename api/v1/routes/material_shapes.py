@@ -138,7 +138,7 @@ class Material(serializers.Serializer):
         return access.why_hidden(material)
 
     def get_warnings(self, material: models.Material) -> list[str]:
-        return [*lookalikes.warnings(material), *(material.current.warnings if material.current else ())]
+        return [*lookalikes.warnings(material), *upload_reports.open_warnings(material)]
 
 
 class Stored(Material):

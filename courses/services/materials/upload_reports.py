@@ -1,9 +1,11 @@
 """What became of each file of an upload: taken, replaced, withheld, skipped or failed, and why."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import PurePosixPath
 
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
@@ -18,6 +20,7 @@ REPLACED = "replaced"
 _ORDER = (TAKEN, REPLACED, WITHHELD, UNCHANGED, WAITING, SKIPPED, FAILED)
 LACKING = "lacking"  # the action of a material that its export no longer holds
 NAMES_SHOWN = 3
+_INCLUDES = re.compile(r"It includes (.+), which was not read with it\.")
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ def material_line(material: Material, receipt: Receipt | None = None) -> Line:
         *(["It is being read again, and its present text answers meanwhile."] if material.upcoming_id else []),
         *(["The file is the same, but its settings changed."] if receipt and receipt.action == Change.UPDATED else []),
         *([receipt.reason] if receipt and receipt.reason else []),
-        *version.warnings,
+        *open_warnings(material),
         *([f"Left out: {'; '.join(version.withheld)}."] if version.withheld else []),
     ]
     if version.state != MaterialVersion.State.READY:
@@ -71,6 +74,20 @@ def material_line(material: Material, receipt: Receipt | None = None) -> Line:
     else:
         result = WITHHELD if hidden else REPLACED if replaced_at else TAKEN
     return Line(material.name, result, notes, material)
+
+
+def open_warnings(material: Material) -> list[str]:
+    """The warnings of its reading, less those about included files that are materials of their own."""
+    warnings = material.current.warnings if material.current else []
+    included = {warning: found[1] for warning in warnings if (found := _INCLUDES.match(warning))}
+    names = list(material.course.materials.values_list("name", flat=True)) if included else []
+    return [w for w in warnings if w not in included or not any(_is_called(name, included[w]) for name in names)]
+
+
+def _is_called(name: str, included: str) -> bool:
+    """Each generator looks in folders of its own, and LaTeX leaves the suffix out."""
+    path = "/" + "/".join(part for part in PurePosixPath(included).parts if part not in ("..", "/"))
+    return f"/{name}".endswith((path, f"{path}.tex"))
 
 
 def _replacement(material: Material, at: datetime) -> str:

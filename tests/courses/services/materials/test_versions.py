@@ -219,3 +219,10 @@ def test_a_storage_outage_does_not_count_against_a_file(course, home, monkeypatc
     build_runner.build_now(course)
 
     assert "A12" in answer() and course.materials.count() == (1 if outage == "_open" else 2)
+
+
+def test_only_an_included_file_that_the_course_lacks_is_warned_of(course, add_files):
+    page = "Labs.\n\n{{< include ../parts/setup.qmd >}}\n\n{{< include rules.qmd >}}"
+    receipts = add_files(course, {"labs/one.qmd": page, "parts/setup.qmd": "Install R."})
+    notes = [note for line in upload_reports.report(course, receipts) for note in line.notes]
+    assert len(notes) == 1 and "It includes rules.qmd" in notes[0]
