@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
+from rapidfuzz.fuzz import ratio
+
 from plugins.parsers.findings import Findings
 from plugins.parsers.typography import UNSPACED, joint, one_line
 from ragcore import Block, BlockKind, Document, Locator, ParseError, SourceFile, decode_text
@@ -138,6 +140,11 @@ def _repeated_words(cues: list[_Cue]) -> Iterator[int]:
 
 def _new_lines(cues: list[_Cue]) -> Iterator[tuple[_Cue, str, str]]:
     cues = [cue for cue in cues if cue.lines]
+    if 2 * sum(_overlap(before, cue)[1] for before, cue in pairwise(cues)) >= len(cues) - 1:
+        for cue, before in pairwise(reversed(cues)):  # live captions correct the lines that are still on the screen
+            old, new = ([text for _, text in part] for part in (before.lines[1 - len(cue.lines) :], cue.lines[:-1]))
+            if ratio(" ".join(old), " ".join(new)) > 80 and not _overlap(before, cue)[0]:
+                before.lines[1 - len(cue.lines) :] = cue.lines[:-1]
     for cue, repeated in zip(cues, _repeated_words(cues), strict=False):
         for voice, text in cue.lines:
             starts = [word.start() for word in WORD.finditer(text)]

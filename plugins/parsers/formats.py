@@ -69,7 +69,7 @@ class MarkdownParser(FormatParser):
     """Reads Markdown, also as written for Pandoc, Quarto, R Markdown, MyST and Jekyll."""
 
     name, reader, label = "markdown", "markup.markdown.read", "Markdown file"
-    version = 3
+    version = 4
     suffixes = MARKDOWN_SUFFIXES
 
 
@@ -91,7 +91,7 @@ class WordParser(PackageParser):
     """Reads Word documents."""
 
     name, reader, label = "docx", "office.word.read", "Word document"
-    version = 2
+    version = 3
     suffixes = (".docx", ".docm", ".dotx")
 
 
@@ -99,7 +99,7 @@ class SlidesParser(PackageParser):
     """Reads PowerPoint decks."""
 
     name, reader, label = "pptx", "office.slides.read", "PowerPoint deck"
-    version = 2
+    version = 3
     suffixes = (".pptx", ".pptm", ".ppsx", ".potx")
 
 
@@ -137,7 +137,7 @@ class NotebookParser(FormatParser):
     """Reads Jupyter notebooks, without their outputs and solutions."""
 
     name, reader, label = "notebook", "markup.notebook.read", "notebook"
-    version = 3
+    version = 4
     suffixes = (".ipynb",)
 
 
@@ -169,5 +169,5 @@ class CaptionsParser(FormatParser):
     """Reads SRT and WebVTT captions."""
 
     name, reader, label = "captions", "captions.read", "caption file"
-    version = 2
+    version = 3
     suffixes = (".srt", ".vtt")

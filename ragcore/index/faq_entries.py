@@ -52,7 +52,9 @@ def _entries(section: list[Block], is_faq: bool) -> Iterator[Block]:
     pairs = list(zip(section, [*section[1:], None], strict=True))
     asked = [_asked(block, following, is_faq) for block, following in pairs]
     # Prose asks a question now and then, most often at the start of a paragraph. An FAQ does little else.
-    alone, count = sum(not parts[1] for parts in asked if parts), len(list(filter(None, asked)))
+    alone = sum(not parts[1] for parts in asked if parts)
+    # A question that is followed by another is rhetorical.
+    count = sum(not re.match(r"[^.!。]*[?？؟]", parts[1]) for parts in asked if parts)
     is_faq = is_faq or alone >= max(2, len(section) / 4) or count >= max(3, 0.6 * len(section))
     awaits_answer = False
     for (block, following), unlabelled in zip(pairs, asked, strict=True):

@@ -51,8 +51,8 @@ def text_blocks(body: Element, findings: Findings, inherited: Sequence[Element] 
 
 
 def settle_boxes(blocks: list[Block]) -> list[Block]:
-    """Where nothing is ticked, square bullets are only an ornament."""
-    marker = "☐" if any(re.search("[☑☒✓]", block.text) for block in blocks) else "-"
+    """Square bullets are only an ornament, unless a box is ticked somewhere or a bare tick leads an item among them."""
+    marker = "☐" if re.search("(?m)[☑☒]|^✓.*\n❑|^❑.*\n✓", "\n".join(block.text for block in blocks)) else "-"
     return [replace(block, text=block.text.replace("❑ ", f"{marker} ")) for block in blocks]
 
 
@@ -129,18 +129,14 @@ def _table(table: Element, findings: Findings) -> list[Block]:
 def _chart(chart: Element, findings: Findings) -> Iterator[Block]:
     for title in chart.findall(".//title/tx/rich"):
         yield from text_blocks(title, findings)
-    names, columns = [""], []
-    categories: dict[str, str] = {}
+    columns: list[tuple[dict[str, str], str, dict[str, str]]] = []  # each series' categories, name and values
     for series in chart.xpath(".//ser[not(ancestor::extLst)]"):
-        categories = _points(series, "cat|xVal") or categories
-        names.append(series.findtext("tx//v", ""))
-        columns.append((categories, _points(series, "val|yVal")))
-    for _, group in groupby(zip(names[1:], columns, strict=True), lambda series: series[1][0]):
-        alike = list(group)
-        labels = alike[0][1][0]
-        indexes = sorted({index for _, (_, values) in alike for index in values}, key=int)
-        rows = [[labels.get(index, ""), *(values.get(index, "") for _, (_, values) in alike)] for index in indexes]
-        yield from (Block.table_row(row, ["", *(name for name, _ in alike)]) for row in rows)
+        categories = _points(series, "cat|xVal") or (columns[-1][0] if columns else {})
+        columns.append((categories, series.findtext("tx//v", ""), _points(series, "val|yVal")))
+    for labels, group in groupby(columns, lambda column: column[0]):
+        _, names, values = zip(*group, strict=True)
+        for index in sorted(set().union(*values), key=int):
+            yield Block.table_row([points.get(index, "") for points in (labels, *values)], ["", *names])
 
 
 def _points(series: Element, path: str) -> dict[str, str]:

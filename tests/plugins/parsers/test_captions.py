@@ -157,3 +157,16 @@ def test_times_of_day_count_from_the_first_words():
 )
 def test_a_timetable_or_a_log_is_no_transcript(text):
     assert {seconds for seconds, _ in timed("notes.txt", text)} == {None}
+
+
+@pytest.mark.parametrize("height", [2, 3])
+def test_a_rolling_line_that_is_corrected_is_read_once_as_corrected(height):
+    lines = ["so remember", "the essay is due on", "Friday the ninth and", "you hand it in online", "not on paper"]
+    screens = ["\n".join(lines[max(0, end - height) : end]) for end in range(1, len(lines) + 1)]
+    screens[1] = screens[1].replace("due", "do")
+    assert said(cues(*screens)) == " ".join(lines)
+
+
+def test_similar_lines_that_do_not_roll_are_all_kept():
+    screens = ["Listen.\nLab 2 is on Monday.", "Lab 3 is on Monday.\nBring a coat."]
+    assert said(cues(*screens)) == " ".join(screens).replace("\n", " ")

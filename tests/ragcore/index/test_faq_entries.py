@@ -61,6 +61,7 @@ def test_a_question_in_front_matter_heads_its_answer():
     [
         "Why do cells divide? To grow.\n\nThey do so in phases.\n\nWhat comes first? Prophase.",
         "1. What is a cell?\n\n   Draw one.\n2. What is a gene?\n\n   Name one.",
+        "Does sleep help? Ask a nurse.\n\nEver been tired? Did you nap? Most do.\n\nHow can we know? By trials.",
         "What is a cell?\n\nWhat is a gene?\n\nWhat is a tissue?",
         "Q1. Which is largest?\n\nA. A cell\n\nB. A gene",
     ],

@@ -101,3 +101,9 @@ def test_text_struck_out_by_its_style_is_withheld(kind):
 )
 def test_staff_are_warned_of_what_cannot_be_made_out(drawn, warning):
     assert warning in read_paragraphs(f"{run('Rules')}<w:r>{drawn}</w:r>").warnings[0]
+
+
+@pytest.mark.parametrize(("between", "last"), [("", "☐ Phone"), (item(0, "Topics:"), "- Phone")])
+def test_a_bare_tick_makes_boxes_only_of_the_bullets_beside_it(between, last):
+    lists = ("bullet", "\uf0fc", "Wingdings"), ("bullet", "\uf071", "Wingdings")
+    assert outline(read_with_lists(item(1, "Atlas") + between + item(2, "Phone"), *lists))[-1] == last
