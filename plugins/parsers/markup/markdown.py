@@ -54,7 +54,7 @@ COMMENTED_BY_CODE = re.compile(
 )
 # Not a[i][1], nor the citations [1][2].
 UNDEFINED_LINK = re.compile(r"(?<![\w\])])\[(?=[^\[\]]*[^\W\d]{3})([^\[\]]{3,300})\]\[(?:\d*|\w+-[\w-]+)\]")
-CITATION = re.compile(r" ?\[(?:[a-z., ]{1,20} )?-?@(?!(?:fig|tbl|sec|eq)[-:])\w[^\[\]]*\]|^\((?:PART|ref:[\w-]+)\) ")
+CITATION = re.compile(r"\s?\[(?:[a-z.,\s]{1,20}\s)?-?@(?!(?:fig|tbl|sec|eq)[-:])\w[^\[\]]*\]|^\((?:PART|ref:[\w-]+)\) ")
 CROSS_REFERENCE = re.compile(r"\[?(?<!\w)@((?:fig|tbl|sec|eq)[-:][\w-]+)\]?")  # it is shown as LaTeX's is
 TABLE_RULE = re.compile(r"\+[-=:]+\+[-=:+]+\n|(?:.*\w.*\n)? *-{2,}(?: +-{2,})+ *\n(?=.*\S {2})")
 FORMULA = f"<{FORMULA_TAG}>{{}}</{FORMULA_TAG}>"

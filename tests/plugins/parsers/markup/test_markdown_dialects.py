@@ -22,7 +22,7 @@ from tests.support import within_cpu_seconds
         "[[Labs]{.underline}](a.html) are on Friday.",
         "![](a.png){alt='Labs are on Friday\\.' width=50%}",
         "Labs are on `r params$day`.",
-        "Labs [-@a19] are on Friday [see @b20, p. 4; @c21].",
+        "Labs\xa0[-@a19] are on Friday [see @b20, p. 4; @c21].",
         "(ref:labs) Labs are on Friday.",
         "{{% notice tip %}}\nLabs are on Friday.\n{{% /notice %}}",
         '{% assign a = 1 %}\nLabs are [on]({{ site.baseurl }}/a) [{{ page.day }}]({{ "/b" | relative_url }}).',
