@@ -112,6 +112,7 @@ class SourceFile:
     include_notes: bool = False  # staff chose to show speaker notes to students
     limits: Limits = field(default_factory=Limits)
     time_zone: str = "UTC"  # the course's, for a file that gives times as instants
+    stands_alone: bool = False  # nobody can open the file, so links should keep their addresses and code its backticks
 
     @property
     def suffix(self) -> str:

@@ -1,13 +1,14 @@
 """Brings a course's FAQ in as approved answers, and gives those out as a table that comes back in unchanged."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
+from courses.components import limits, reader_for
 from courses.models import ApprovedAnswer, ApprovedSource, Course
 from courses.services.course.typed_input import parse_recent_time
 from courses.services.review import approved
@@ -54,7 +55,8 @@ def _start_of(path: Path) -> bytes:
 
 def import_faq(course: Course, files: Sequence[tuple[str, bytes]], by: str) -> Report:
     """All or nothing. An entry whose question has an answer corrects that answer, for all its wordings."""
-    faq = read_faq(files, course.language)
+    with reader_for(course) as reader:
+        faq = read_faq(files, lambda source: reader.read(replace(source, limits=limits())), course.language)
     if len(faq.entries) > MOST_ENTRIES:
         raise InvalidInput(f"There are {len(faq.entries):,} entries. Import at most {MOST_ENTRIES:,} at a time.")
     report, faults = Report(notes=list(faq.notes)), []

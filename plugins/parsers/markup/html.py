@@ -46,13 +46,28 @@ def decode_page(data: bytes, language: str) -> tuple[str, tuple[str, ...]]:
 
 
 def read_markup(
-    markup: str, stylesheets: Sequence[str] = (), include_notes: bool = False, time_zone: str = "UTC"
+    markup: str,
+    stylesheets: Sequence[str] = (),
+    include_notes: bool = False,
+    time_zone: str = "UTC",
+    stands_alone: bool = False,
 ) -> Document:
     tree = LexborHTMLParser(markup)
     localize_times(tree, time_zone)
     title = one_line(node.text()) if (node := tree.css_first("head > title")) else ""
     withheld = prune(tree, stylesheets, include_notes)
+    if stands_alone:
+        _spell_out(tree)
     return Document(tuple(_Flow().read(tree.body)) if tree.body else (), title, withheld=tuple(withheld))
+
+
+def _spell_out(tree: LexborHTMLParser) -> None:
+    for link in tree.css("a[href]:not([href^='#'])"):
+        if (address := (link.attributes.get("href") or "").removeprefix("mailto:")) not in link.text():
+            link.insert_after(f" ({address})")
+    for code in tree.css("code:not(pre code)"):
+        code.insert_before("`")
+        code.insert_after("`")
 
 
 class _Flow:

@@ -65,10 +65,12 @@ MAX_LIST_DEPTH = 64
 def read(source: SourceFile) -> Document:
     text, warnings = decode_text(source.path.read_bytes(), source.language)
     knitted = source.suffix in (".rmd", ".qmd") or "```{r" in text
-    return read_markdown(text, Findings(warnings), source.include_notes, knitted)
+    return read_markdown(text, Findings(warnings), source.include_notes, knitted, source.stands_alone)
 
 
-def read_markdown(text: str, findings: Findings, include_notes: bool = False, knitted: bool = False) -> Document:
+def read_markdown(
+    text: str, findings: Findings, include_notes: bool = False, knitted: bool = False, stands_alone: bool = False
+) -> Document:
     context: dict[str, Any] = {"closed": _closed_tags(text), "myst": bool(MYST.search(text)), "findings": findings}
     metadata, text = "", _without_stray_spaces(text)
     if (front := FRONT_MATTER.match(text)) and _is_metadata(front[2]):
@@ -94,7 +96,9 @@ def read_markdown(text: str, findings: Findings, include_notes: bool = False, kn
     if any(label in ("//", "COMMENT") for label in context.get("references", ())):
         findings.withhold("comments")
     body = PARSER.renderer.render(tokens, PARSER.options, context)
-    page = read_markup(f"<body><h1>{escape(question)}</h1>{body}", include_notes=include_notes)
+    page = read_markup(
+        f"<body><h1>{escape(question)}</h1>{body}", include_notes=include_notes, stands_alone=stands_alone
+    )
     findings.withhold(*page.withheld)
     return findings.document(page.blocks, title)
 

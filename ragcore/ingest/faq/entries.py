@@ -1,18 +1,24 @@
 """Reads an FAQ's entries from tables, JSON Lines and Markdown files."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from ragcore.errors import InvalidInput
+from ragcore.errors import InvalidInput, ParseError
 from ragcore.evaluation import records, sheets
-from ragcore.ingest.faq.markdown import markdown_records
+from ragcore.ingest.faq.markdown import Placed, markdown_records
 from ragcore.text.question_keys import normalised
+from ragcore.values.documents import Document, SourceFile
 
 MARKDOWN_ENDINGS = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
 ENDINGS = (*MARKDOWN_ENDINGS, ".csv", ".tsv", ".xlsx", ".jsonl", ".json")
 TIMES = {"releaseat": "release_at", "withdrawat": "withdraw_at"}
 _COLUMNS = records.Columns(("question", "answer"), ("otherwording", *TIMES), ("citedmaterial", "citedtext"))
+
+Reader = Callable[[SourceFile], Document]
 
 
 @dataclass(frozen=True)
@@ -37,20 +43,20 @@ class Faq:
     notes: Sequence[str]
 
 
-def read_faq(files: Sequence[tuple[str, bytes]], language: str = "") -> Faq:
+def read_faq(files: Sequence[tuple[str, bytes]], read: Reader, language: str = "") -> Faq:
     """Every entry of these named files, or InvalidInput that names the bad ones."""
     entries, notes, faults = [], [], []
     several = len(files) > 1
     for name, data in files:
         within = f"{name}: " if several else ""
         try:
-            rows, own_notes = _rows(name, data, language, several)
-        except InvalidInput as fault:
+            rows, own_notes = _rows(name, data, read, language, several)
+        except (InvalidInput, ParseError) as fault:
             faults.append(f"{within}{fault}")
             continue
         notes += [f"{within}{note}" for note in own_notes]
-        for line, fields in rows:
-            place = f"{name}, line {line}" if several else f"Line {line}"
+        for where, fields in rows:
+            place = f"{name}, {where}" if several else where[0].upper() + where[1:]
             try:
                 entries.append(_entry(place, fields))
             except InvalidInput as fault:
@@ -61,11 +67,20 @@ def read_faq(files: Sequence[tuple[str, bytes]], language: str = "") -> Faq:
     return Faq(entries, notes)
 
 
-def _rows(name: str, data: bytes, language: str, among_others: bool) -> tuple[list[records.Record], Iterable[str]]:
+def _rows(
+    name: str, data: bytes, read: Reader, language: str, among_others: bool
+) -> tuple[list[Placed], Iterable[str]]:
     if not name.casefold().endswith(MARKDOWN_ENDINGS):
-        return records.read_records(data, _COLUMNS, language)
+        lines, table_notes = records.read_records(data, _COLUMNS, language)
+        return [(f"line {line}", fields) for line, fields in lines], table_notes
+
+    def parse(markdown: str) -> Document:
+        with TemporaryDirectory() as folder:
+            (path := Path(folder, "faq")).write_text(markdown, encoding="utf-8")
+            return read(SourceFile(path, re.sub(r"(?i)\.mdx$", ".md", name), language, stands_alone=True))
+
     text, decoding_notes = records.read_text(data, language)
-    rows, notes = markdown_records(text, among_others)
+    rows, notes = markdown_records(text, parse, among_others)
     return rows, (*decoding_notes, *notes)
 
 
