@@ -48,7 +48,7 @@ class Route(APIView):
         if "code" in kwargs:
             self.course = find_course(kwargs["code"], self.courses)
         if self.needs_manage and not self.key.manage:
-            raise PermissionDenied("This key may only ask, search and send feedback. This needs a manage key.")
+            raise PermissionDenied("This key may only do what students do. This needs a manage key.")
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         """The body says whether to stream, so a client that accepts only text/event-stream is not turned away."""

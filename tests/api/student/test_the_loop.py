@@ -74,3 +74,14 @@ def test_staff_answer_once_and_the_next_student_gets_it(tab, staff, live_server,
     for part in ("From the course staff", GENERAL, REPLY):
         expect(said).to_contain_text(part)
     expect(tab.locator("body")).not_to_contain_text("chemo")
+
+
+def test_a_near_miss_is_offered_before_any_quotation_and_a_click_asks_it(tab, live_server, course):
+    course.approved_answers.create(questions=["When is lab 2 due?"], text="On 3 March.")
+    tab.goto(student_link(course, "ana", live_server.url)[0])
+
+    ask(tab, "When is the lab due?").locator(".said.refused + .similar").get_by_role("button").click()
+
+    expect(tab.locator(".said").nth(1)).to_contain_text("On 3 March.")
+    expect(ask(tab, f"When is lab 2 due? {WHERE}")).to_contain_text("In part from the course staff")
+    assert not accessibility_faults(tab)
