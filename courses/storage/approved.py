@@ -5,13 +5,14 @@ import itertools
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import Case, F, QuerySet, When
 
 from courses.access import Caller, timely
 from courses.models import Course, MaterialVersion
 from courses.models.answers import ApprovedAnswer, ApprovedSource
 from courses.storage.quotations import VersionText
 from ragcore import Locator
+from ragcore.text.question_keys import normalised
 from ragcore.values.answer import Reference
 from ragcore.values.approved import Approved
 
@@ -25,7 +26,7 @@ _SOURCE = {
 
 
 def live_approved(course: Course, caller: Caller, visible_version_ids: Collection[int]) -> list[Approved]:
-    """The newest first. One query, but for the first call after a material that they rest on was replaced."""
+    """One query, but for the first call after a material that they rest on was replaced."""
     rows = _rows(course, caller)
     if any(row["version"] in visible_version_ids and row["version"] != row["checked_version"] for row in rows):
         check_sources(course)
@@ -36,14 +37,26 @@ def live_approved(course: Course, caller: Caller, visible_version_ids: Collectio
         sources = [row for row in own if row["source"] is not None]
         if all(_holds(source, visible_version_ids) for source in sources):
             live.append(Approved(pk, tuple(own[0]["questions"]), own[0]["text"], tuple(map(_reference, sources))))
-    return live
+    return _one_for_each_question(live) if any(row["release_at"] or row["withdraw_at"] for row in rows) else live
+
+
+def _one_for_each_question(answers: Iterable[Approved]) -> list[Approved]:
+    """Answers share a wording only if their dates differ. The first stands in for the others, in all their wordings."""
+    kept, taken = [], set[str]()
+    for answer in answers:
+        if taken.isdisjoint(wordings := set(map(normalised, answer.questions))):
+            kept.append(answer)
+            taken |= wordings
+    return kept
 
 
 def _rows(course: Course, caller: Caller) -> list[Any]:
     answers = ApprovedAnswer.objects.filter(course=course, copied=False)
     if not caller.staff:
         answers = answers.filter(timely(caller))
-    return list(answers.values("pk", "questions", "text", **_SOURCE).order_by("-updated_at", "pk", F("source")))
+    by_dates = (F("release_at").desc(nulls_last=True), F("withdraw_at").asc(nulls_last=True))
+    order = (Case(When(timely(caller), then=0), default=1), *by_dates, "-updated_at", "pk", F("source"))
+    return list(answers.values("pk", "questions", "text", "release_at", "withdraw_at", **_SOURCE).order_by(*order))
 
 
 def _holds(source: dict[str, Any], visible: Collection[int]) -> bool:

@@ -21,6 +21,7 @@ from courses.models import (
 from courses.services.ask import search
 from courses.services.materials.materials import find_material
 from courses.services.review import review
+from courses.services.review.matching import similar_approved
 from courses.storage.approved import check_sources
 from courses.storage.quotations import VersionText
 from ragcore import AskcourseError, InvalidInput
@@ -189,6 +190,9 @@ def given_for(outcome: RoutingOutcome) -> ApprovedAnswer | None:
     saying = outcome.course.approved_answers.filter(Q(text=text) | Q(revisions__text=_tidy(text))).distinct()
     # Many say just "Yes.", so the question has to decide among them.
     fitting = list(saying) if len(saying) == 1 else by_wording(saying).get(normalised(outcome.question), [])
+    if not fitting:
+        with suppress(AskcourseError):
+            fitting = similar_approved(outcome.course, outcome.question, saying)
     return next(iter(fitting), None)
 
 

@@ -15,6 +15,7 @@ from courses.storage import vectors
 from ragcore import AskcourseError
 from ragcore.config.components import Components
 from ragcore.text.question_keys import normalised
+from ragcore.values.answer import Status
 
 LATEST = 2000  # questions that are grouped at a time
 LEAST_SIMILARITY = 0.55
@@ -54,10 +55,10 @@ class Group:
 
     @property
     def by_reply(self) -> list[list[Asked]]:
-        """Those who got the same reply, which one label can judge."""
+        """Those who got the same reply, which one label can judge. Refusals are alike, whatever their wording."""
         replies = defaultdict(list)
         for member in self.members:
-            replies[member.status, member.answer].append(member)
+            replies[member.status, "" if member.status == Status.REFUSED else member.answer].append(member)
         return sorted(replies.values(), key=len, reverse=True)
 
     @property

@@ -1,6 +1,7 @@
 """The course's matcher, outside a student's question: for the approve form and for grouping."""
 
 import functools
+from collections.abc import Iterable
 
 from courses.components import pipeline_for
 from courses.models import ApprovedAnswer, Course
@@ -13,9 +14,11 @@ from ragcore.values.approved import Approved
 from ragcore.values.trace import Trace
 
 
-def similar_approved(course: Course, question: str) -> list[ApprovedAnswer]:
+def similar_approved(
+    course: Course, question: str, among: Iterable[ApprovedAnswer] | None = None
+) -> list[ApprovedAnswer]:
     """Those that the question would get or be offered, the likeliest first, whether students are given them or not."""
-    answers = course.approved_answers.order_by("-updated_at").in_bulk()
+    answers = {one.pk: one for one in (course.approved_answers.order_by("-updated_at") if among is None else among)}
     run = Run(pipeline_for(course).components, Prices(), Trace())
     ranked = likeliest(run, question, [Approved(pk, one.questions, one.text) for pk, one in answers.items()])
     return [answers[one.id] for one, chance in ranked if chance >= run.options.matching.suggest]

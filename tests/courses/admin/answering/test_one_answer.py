@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils.timezone import now
 
 from courses.access import Caller
 from courses.models import ApprovedAnswer, ApprovedRevision, Turn
@@ -11,6 +12,7 @@ from courses.services.ask import ask
 from courses.services.course import new_term
 from courses.services.privacy import erasure
 from courses.services.review import approved, review
+from courses.services.review.grouping import Asked, Group
 from courses.services.students import conversations
 from courses.services.students.feedback import give_feedback
 from courses.storage.outcomes import pseudonym
@@ -45,6 +47,40 @@ def test_correcting_a_voted_down_answer_corrects_all_its_wordings(course, answer
     assert f"by ben. {WHERE}{OTHER_WORDS} A12." in words(client.get(page("answer", course, answer.pk)))
     separate = client.get(page("approve", course), {"outcome": course.outcomes.first().pk, "separate": ""})
     assert not form_values(separate, "questions")["text"][0].strip()
+
+
+def test_a_complaint_about_a_rewording_opens_its_answer_among_those_that_say_the_same(course, staff_client):
+    discord, _ = (
+        course.approved_answers.create(questions=[question], text="Yes.")
+        for question in ("Is there a Discord server?", "Can I audit the course?")
+    )
+    assert ask("CS101", "do we have a discord", Caller("ana"))["answer"] == "Yes."
+
+    form = staff_client(course).get(page("approve", course), {"outcome": course.outcomes.get().pk})
+
+    assert form.url.startswith(page("answer", course, discord.pk))
+
+
+@pytest.mark.parametrize(("field", "days"), [("release_at", -1), ("withdraw_at", 1)])
+def test_an_answer_with_dates_stands_in_for_the_usual_one_whichever_was_edited_last(course, answer, field, days):
+    dated = ApprovedAnswer(course=course, questions=[WHERE], text="Z91.", **{field: now() + timedelta(days=days)})
+    for saved in (dated, answer):
+        approved.save_approved(saved, [])
+
+    replies = [ask("CS101", question) for question in (WHERE, "In what room will the exam be?", OTHER_WORDS)]
+
+    assert [(reply["answer"], reply["similar_questions"]) for reply in replies[:2]] == [("Z91.", [])] * 2
+    assert replies[2]["answer"] != "A12."
+    course.approved_answers.filter(pk=dated.pk).update(**{field: now() - timedelta(days=days)})
+    assert [ask("CS101", WHERE, caller)["answer"] for caller in (Caller("ana"), Caller(staff=True))] == ["A12."] * 2
+
+
+def test_a_groups_refusals_are_one_reply_whatever_their_reasons():
+    refusals = [
+        Asked(pk, "Dogs?", "refused", text, "", "", None) for pk, text in enumerate(["Unsure.", "Not covered."])
+    ]
+
+    assert Group(refusals).by_reply == [refusals]
 
 
 def test_approving_a_question_again_offers_its_answer_and_destroys_nothing(course, answer, staff_client):
@@ -142,6 +178,6 @@ def test_an_faq_goes_in_and_out_through_the_admin(course, answer, staff_client):
         chosen = [SimpleUploadedFile(name.replace("_", "."), content) for name, content in files.items()]
         return words(client.post(page("import_faq", course), {"file": chosen}, follow=True))
 
-    assert "Nothing was imported. b.md, line 1" in upload(a_md=b"## Dogs?\n\nNo.", b_md=b"## Cats?")
+    assert "Nothing was imported. b.md, “Cats?”" in upload(a_md=b"## Dogs?\n\nNo.", b_md=b"## Cats?")
     assert "2 added, 0 changed" in upload(a_md=b"## Dogs?\n\nNo.", b_md=b"## Cats?\n\nYes.")
     assert "0 changed, 3 unchanged" in upload(all_csv=client.get(page("export_faq", course)).getvalue())
