@@ -137,7 +137,9 @@ def _with_names_over_values(run: list[Band], columns: Columns) -> Columns:
 def _table(run: list[Band], columns: Columns, page: Page) -> Table | None:
     top, *lines = [row for band in run if not band.is_section for row in band.rows]
     groups: list[_Cells] = []
-    if len(finer := Band(lines).columns()) > len(columns) and len(run) > 2:  # names that span several columns
+    finer = Band(lines).columns()
+    are_shared = all(len({span.base for span in cell}) > 1 for cell in _cells(Band(lines), finer))
+    if len(finer) > len(columns) and are_shared and len(run) > 2:  # names that span several columns
         groups = [[[span for span in top if span.x0 < x1 and x0 < span.x1] for x0, x1 in finer]]
         run, columns = [Band(run[0].rows[1:])] * (len(run[0].rows) > 1) + run[1:], finer
     grid = [_cells(band, columns) for band in run]

@@ -119,6 +119,21 @@ def test_a_header_on_two_rows(read, rules):
     assert rows(read(flowed(Table(cells + body, 55, style=style)))) == [(names, " | ".join(row)) for row in body]
 
 
+def test_a_wide_gap_in_one_cell_makes_no_column(read):
+    weights = [("Attendance and taking part in class", "15%"), ("Essay", "45%"), ("Oral", "10%"), ("Exam", "30%")]
+
+    def page(canvas):
+        for y, (task, weight) in zip(range(700, 0, -14), weights, strict=False):
+            write(canvas, [task], 72, y)
+            if task == "Oral":
+                write(canvas, ["and debate"], 130, y)
+            write(canvas, [weight], 330, y)
+
+    document = read(drawn(page))
+    assert document.text.splitlines() == [" | ".join(row).replace("Oral", "Oral and debate") for row in weights]
+    assert not document.unclear
+
+
 @pytest.mark.parametrize(
     "style",
     [
