@@ -9,9 +9,11 @@ from ragcore.llm.providers import Providers
 from ragcore.llm.second_opinion import second_opinion
 from ragcore.lookups.later_news import later_news
 from ragcore.lookups.look_up import looked_up
+from ragcore.messages.classifier import MessageKind, classify
 from ragcore.messages.exercises import without_pasted_exercise
 from ragcore.messages.refusal import no_materials, refusal
 from ragcore.messages.respond import respond
+from ragcore.messages.small_talk import support_message
 from ragcore.ports import CourseStore
 from ragcore.run import Prices, Run
 from ragcore.stages.admit import Question, admit, admit_limit
@@ -56,6 +58,11 @@ class Pipeline:
     ) -> Findings:
         run = self._run(store, trace)
         return _search(run, admit(run, question, filters), store, admit_limit(limit))
+
+    def support_for(self, message: str) -> str:
+        """The support message, if a student who writes this to the staff seems to be in distress."""
+        run = Run(self.components, self.prices, Trace())
+        return support_message(run) if classify(run, message, None)[0] is MessageKind.DISTRESS else ""
 
     def _run(self, store: CourseStore, trace: Trace | None) -> Run:
         return Run(self.components, self.prices, trace or Trace(), providers=self.providers, wallet=store.wallet)

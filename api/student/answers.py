@@ -66,7 +66,7 @@ def answer_html(course: Course, answer: Mapping[str, Any]) -> str:
             _runs_apart(text, forms), forms | {OMISSION.strip(): SentenceForm.CODE}, links=numbered, heading_tag="p"
         ).html(),
         "note": answer["note"] and _(answer["note"]),
-        "support": _support(answer),
+        "support": _support(answer.get("support", "")),
         "is_support_alone": answer["answer"] == answer.get("support"),
         "asks_nothing": answer.get("reason") in NO_QUESTION,
         "suggestions": [
@@ -91,19 +91,19 @@ def _runs_apart(text: str, forms: Mapping[str, SentenceForm]) -> str:
 
 
 def withdrawn_html(answer: Mapping[str, Any]) -> str:
-    return render_to_string("askcourse/student/withdrawn.html", {"support": _support(answer)})
+    return render_to_string("askcourse/student/withdrawn.html", {"support": _support(answer.get("support", ""))})
 
 
-def _support(answer: Mapping[str, Any]) -> list[str]:
+def _support(message: str) -> list[str]:
     """Its paragraphs. An answer that was kept by an earlier release has none."""
-    return [_(paragraph) for paragraph in answer.get("support", "").split("\n\n") if paragraph]
+    return [_(paragraph) for paragraph in message.split("\n\n") if paragraph]
 
 
 def reply_html(course: Course, question: StaffQuestion) -> str:
     messages = question.messages.all()
     context = {
         "question": question,
-        "written": [(message, Typesetter(message.text).html()) for message in messages],
+        "written": [(message, Typesetter(message.text).html(), _support(message.support)) for message in messages],
         "has_reply": any(message.from_staff for message in messages),
         "zone": course.zone,
         "longest": LONGEST_MESSAGE,

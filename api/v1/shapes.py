@@ -179,6 +179,7 @@ class KeptCitation(_Place):
 class Message(Serializer):
     from_staff = BooleanField(help_text="Or else from the student.")
     text = CharField(help_text="Plain text: escape it before it goes into a page.")
+    support = CharField(help_text="For a student who seems to be in distress, or empty. Show it under their message.")
     created_at = DateTimeField()
 
 

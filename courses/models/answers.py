@@ -112,6 +112,7 @@ class StaffMessage(models.Model):
     from_staff = models.BooleanField()
     by = models.TextField(blank=True)  # who on the staff; students are not told
     text = models.TextField()
+    support = models.TextField(blank=True, default="")  # what its writer was shown, if they seemed to be in distress
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -21,9 +21,13 @@ LONGEST_SMALL_TALK = 14  # words
 LEAST_PROBABILITY = {Status.REFUSED: 0.5, Status.CAVEAT: 0.7, Status.ANSWERED: 0.9}  # to set the search's reply aside
 
 
+def support_message(run: Run) -> str:
+    return f"{run.options.messages.support}\n\n{NOBODY_IS_WATCHING}"
+
+
 def with_support(run: Run, message: str, answer: Answer) -> Answer:
     """Beside a sure answer, and beside a doubtful one if something was asked. Alone, it is the reply's text too."""
-    support, reply = f"{run.options.messages.support}\n\n{NOBODY_IS_WATCHING}", answer.reply
+    support, reply = support_message(run), answer.reply
     is_offered = reply.status is not Status.REFUSED or reply.reason is Reason.UNSURE
     if not (reply.status is Status.ANSWERED or (is_offered and asks_something(message))):
         answer = _instead(answer, message, support, Reason.SMALL_TALK)

@@ -32,7 +32,7 @@ def view(request: HttpRequest, course: Course) -> HttpResponse:
         course,
         "review",
         "review",
-        distress=review.in_distress(course)[:SHOWN],
+        distress=review.in_distress(course).prefetch_related("staff_question__messages")[:SHOWN],
         distress_count=review.in_distress(course).count(),
         drawn=drawn,
         ticket=drawn and _DRAW.sign(str(drawn.pk)),

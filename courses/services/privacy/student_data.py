@@ -48,7 +48,7 @@ def _question(outcome: RoutingOutcome) -> dict[str, Any]:
         "label": outcome.label,
         "sent_to_staff_at": sent.created_at if sent else None,
         "staff_reply": replies_in_one(sent),
-        "messages": list(sent.messages.values("from_staff", "text", "created_at")) if sent else [],
+        "messages": list(sent.messages.values("from_staff", "text", "support", "created_at")) if sent else [],
     }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import QuerySet
 
+from courses.components import pipeline_for
 from courses.models import Course, RoutingOutcome, StaffQuestion
 from ragcore import InvalidInput
 from ragcore.text.cleaning import clean_text
@@ -42,18 +43,19 @@ def waiting(course: Course) -> QuerySet[StaffQuestion]:
 
 
 def reply_to(question: StaffQuestion, text: str, by: str = "") -> None:
+    """A student in distress then counts as seen."""
     if not (text := clean_text(text).strip()):
         raise InvalidInput("The reply is empty.")
     with transaction.atomic():
         _lock(question)
         _add(question, text, from_staff=True, by=by)
+        RoutingOutcome.objects.filter(pk=question.outcome_id, distress=True).update(settled=True)
 
 
 def reply_to_any(outcome: RoutingOutcome, text: str, by: str = "") -> StaffQuestion:
-    """To any question, passed on or not. One from a student in distress then counts as seen."""
+    """To any question, passed on or not."""
     with transaction.atomic():
         reply_to(question := send_to_staff(outcome), text, by)
-        RoutingOutcome.objects.filter(pk=outcome.pk, distress=True).update(settled=True)
     return question
 
 
@@ -61,6 +63,7 @@ def write_to_staff(outcome: RoutingOutcome, text: str) -> StaffQuestion:
     """Passes the question on with the student's own message, or adds that to its thread."""
     if not 0 < len(text := clean_text(text).strip()) <= LONGEST_MESSAGE:
         raise InvalidInput(f"A message has 1 to {LONGEST_MESSAGE:,} characters.")
+    support = pipeline_for(outcome.course).support_for(text)
     with transaction.atomic():
         _lock(question := send_to_staff(outcome))
         if question.state == State.DISMISSED:
@@ -68,7 +71,7 @@ def write_to_staff(outcome: RoutingOutcome, text: str) -> StaffQuestion:
         latest = question.messages.reverse().values_list("from_staff", flat=True)[:MOST_UNANSWERED]
         if len(latest) == MOST_UNANSWERED and not any(latest):
             raise InvalidInput("Please wait for the staff's reply before you write more.")
-        _add(question, text, from_staff=False)
+        _add(question, text, from_staff=False, support=support)
     return question
 
 
@@ -80,10 +83,12 @@ def _lock(question: StaffQuestion) -> None:
         raise InvalidInput("This question has just been erased.") from None
 
 
-def _add(question: StaffQuestion, text: str, *, from_staff: bool, by: str = "") -> None:
+def _add(question: StaffQuestion, text: str, *, from_staff: bool, by: str = "", support: str = "") -> None:
     if question.messages.values_list("text", "from_staff").last() == (text, from_staff):
         return  # a double click, or a request that was sent again
-    question.messages.create(text=text, from_staff=from_staff, by=by)
+    question.messages.create(text=text, from_staff=from_staff, by=by, support=support)
+    if support:
+        RoutingOutcome.objects.filter(pk=question.outcome_id).update(distress=True, settled=False, alerted=False)
     question.state = State.REPLIED if from_staff else State.WAITING
     question.save(update_fields=["state", "updated_at"])
 

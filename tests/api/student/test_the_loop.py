@@ -76,6 +76,20 @@ def test_staff_answer_once_and_the_next_student_gets_it(tab, staff, live_server,
     expect(tab.locator("body")).not_to_contain_text("chemo")
 
 
+def test_distress_in_a_thread_gets_the_support_message_and_heads_the_review(tab, staff, live_server, course):
+    words = "honestly i cant do this anymore, everything feels hopeless"
+    tab.goto(student_link(course, "ana", live_server.url)[0])
+    turn = ask(tab, GENERAL)
+    turn.get_by_role("button", name="Ask the staff").click()
+    turn.get_by_text("Write to the staff").click()
+    turn.get_by_label("Your message to the staff").fill(words)
+    turn.get_by_role("button", name="Send message").click()
+
+    expect(turn.locator(".reply.own + .support")).to_contain_text("Nobody is watching")
+    staff.goto(live_server.url + page("review", course))
+    expect(staff.locator("#distress ~ .card").first).to_contain_text(words)
+
+
 def test_a_near_miss_is_offered_before_any_quotation_and_a_click_asks_it(tab, live_server, course):
     course.approved_answers.create(questions=["When is lab 2 due?"], text="On 3 March.")
     tab.goto(student_link(course, "ana", live_server.url)[0])

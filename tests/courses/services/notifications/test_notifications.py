@@ -69,6 +69,22 @@ def test_distress_is_told_at_once_and_once_with_links_and_no_words(course, mailb
     assert mailbox.taken() == [(ASSISTANT, ALERT), (TEACHER, ALERT)]
 
 
+def test_distress_in_a_thread_is_told_each_time_though_the_courses_plugins_are_gone(course, receiver, after):
+    course.configuration = {kind: [{"name": "uninstalled", "options": {}}] for kind in ("embedder", "reranker")}
+    course.save()
+    thread = send_question(course)
+    staff_questions.write_to_staff(thread.outcome, "Is it in the hall?")
+    assert not review.in_distress(course)
+
+    for text in ("I want to die", "I still want to die"):
+        staff_questions.write_to_staff(thread.outcome, text)
+        after(minutes=20)
+        staff_questions.reply_to(thread, "Please come to my office.")
+        assert not review.in_distress(course)
+
+    assert [event["type"] for _, event in receiver.events] == ["course.distress"] * 2
+
+
 def test_a_burst_of_distress_is_a_few_alerts_and_none_of_it_goes_untold(course, receiver, after):
     for _ in range(24):
         distress(course)
