@@ -15,7 +15,7 @@ from ragcore import Block, BlockKind, Document, Locator, ParseError, SourceFile,
 STAMP = r"(?:\d{1,3}:)?\d{1,2}:\d{1,2}(?:[.,]\d+)?"
 TIMING = re.compile(rf"\s*(?P<start>{STAMP})\s*-->\s*(?P<end>{STAMP})")
 NAME = r"[^\W\d][^\s:\]]*(?: [^\s:\]]+){0,5}"
-# What opens a turn in a transcript: Teams's "Ann Lee   0:03", and Zoom's "[Ann Lee] 10:02:15" or "10:02:15 Hello".
+# What opens a turn in a transcript: Teams's "NAME   0:03", and Zoom's "[NAME] 10:02:15" or "10:02:15 Hello".
 TURN_OPENINGS = (
     re.compile(rf"\s*\[?(?P<voice>{NAME})\]?\s+(?P<start>\d+:\d\d(?::\d\d)?)\s*$"),
     re.compile(r"\s*\[?(?P<start>\d\d?:\d\d:\d\d)\]?(?:\s+(?!-->)(?P<said>.*)|$)"),
@@ -99,7 +99,7 @@ def _cues(lines: list[str], opening: re.Pattern[str], findings: Findings) -> lis
 
 
 def _name_speakers(cues: list[_Cue]) -> None:
-    """Zoom begins each cue with "Ann Lee: ", and older Teams gives the name a line of its own."""
+    """Zoom begins each cue with "NAME: ", and older Teams gives the name a line of its own."""
     unnamed = [cue.lines for cue in cues if cue.lines and not cue.lines[0][0]]
     labelled = [(lines, label) for lines in unnamed if (label := SPEAKER.match(lines[0][1]))]
     names = [lines[0][1] for lines in unnamed if len(lines) > 1 and re.fullmatch(rf"{NAME}(?<![.?!,])", lines[0][1])]

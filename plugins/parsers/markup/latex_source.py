@@ -57,7 +57,7 @@ class Source(Tokens):
             return self.excluded.get(token, "")
         mark = marked_as(token[1:])
         names_a_person = mark == INSTRUCTOR_NOTES and not re.search("(?i)note|only|comment|guide|for|version", token)
-        return self.excluded.get(token, "" if names_a_person else mark)  # \instructor{Dr Lee}
+        return self.excluded.get(token, "" if names_a_person else mark)  # \instructor{NAME}
 
     def _withhold(self, token: str) -> bool:
         if not (mark := self._mark(token)):
