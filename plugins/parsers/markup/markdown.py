@@ -26,7 +26,7 @@ from plugins.parsers.markup.markdown_templates import fill_in
 from plugins.parsers.markup.staff_marks import CONDITIONAL, marked_as
 from plugins.parsers.prose import LABEL
 from plugins.parsers.text import Lines
-from plugins.parsers.typography import joint
+from plugins.parsers.typography import joint, superscript
 from ragcore import BlockKind, Document, ParseError, SourceFile, decode_text
 
 FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n((?:#.*\n)*[\w-]+ ?[:=].*\n(?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
@@ -56,6 +56,8 @@ COMMENTED_BY_CODE = re.compile(
 UNDEFINED_LINK = re.compile(r"(?<![\w\])])\[(?=[^\[\]]*[^\W\d]{3})([^\[\]]{3,300})\]\[(?:\d*|\w+-[\w-]+)\]")
 CITATION = re.compile(r"\s?\[(?:[a-z.,\s]{1,20}\s)?-?@(?!(?:fig|tbl|sec|eq)[-:])\w[^\[\]]*\]|^\((?:PART|ref:[\w-]+)\) ")
 CROSS_REFERENCE = re.compile(r"\[?(?<!\w)@((?:fig|tbl|sec|eq)[-:][\w-]+)\]?")  # it is shown as LaTeX's is
+# Pandoc's H~2~O and 2^10^, but not the range 3~4~5 or x^2+y^2.
+SUBSCRIPT, SUPERSCRIPT = re.compile(r"(?<=[a-zA-Z)])~(\w{1,8})~"), re.compile(r"(?<=\S)\^([\w+−-]{1,8})\^(?![\w({-])")
 TABLE_RULE = re.compile(r"\+[-=:]+\+[-=:+]+\n|(?:.*\w.*\n)? *-{2,}(?: +-{2,})+ *\n(?=.*\S {2})")
 FORMULA = f"<{FORMULA_TAG}>{{}}</{FORMULA_TAG}>"
 VERBATIM = ("fence", "colon_fence", "code_block", "display_maths")
@@ -155,6 +157,7 @@ def _prepare_inline(tokens: list[Token], closed: set[str], closed_anywhere: set[
             token.content = _escape_typed_tags(token.content, closed_anywhere if has_attributes else closed, False)
         elif token.type == "text":
             token.content = CROSS_REFERENCE.sub(r"[\1]", CITATION.sub("", token.content))
+            token.content = SUPERSCRIPT.sub(lambda raised: superscript(raised[1]), SUBSCRIPT.sub(r"\1", token.content))
         elif token.type == "softbreak":
             # "Office: ..." on a line of its own is meant as a line, though Markdown would run it on.
             line = "".join(part.content for part in tokens[index + 1 : index + 6]) + " "

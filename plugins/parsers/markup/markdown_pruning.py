@@ -1,5 +1,6 @@
 """Removes from Markdown what its site or book would not show, or what is marked for staff."""
 
+import csv
 import re
 from collections.abc import Callable, Sequence
 
@@ -25,8 +26,8 @@ DEFAULTS = re.compile(r"opts_chunk\$set\((?:[^()]|\([^()]*\))*")
 DIRECTIVE = re.compile(r"\{(=?[a-zA-Z][\w:-]*)(?P<settings>[^{}]*)\}\s*(.*)")
 PROSE = re.compile(
     r"admonition|attention|caution|danger|error|hint|important|note|seealso|tip|warning|topic|margin|sidebar|epigraph"
-    r"|dropdown|toggle|card|grid.*|tab-.*|(list-)?table|figure.*|glossary|container|div|version.*|deprecated|prf:.*"
-    r"|exercise|theorem|lemma|definition|example|proof|block2?|asis|only|ifconfig"
+    r"|dropdown|toggle|card|grid.*|tab-.*|(list-|csv-)?table|figure.*|glossary|container|div|version.*|deprecated"
+    r"|prf:.*|exercise|theorem|lemma|definition|example|proof|block2?|asis|only|ifconfig"
 )
 UNREAD = re.compile(r"=.*|raw|index|toctree|tableofcontents|contents|bibliography|image|(literal)?include")
 RAW_FORMATS = {"html": "html_block", "latex": "raw_tex", "tex": "raw_tex"}
@@ -134,6 +135,7 @@ class Pruner:
         if UNREAD.fullmatch(name):
             raw = RAW_FORMATS.get(argument if name == "raw" else name[1:])
             return [Token(raw, "", 0, content=body)] if raw else []
+        body = _with_bars(token.content) if name == "csv-table" else body
         tokens = self.prune(f"{_title(token.info)}\n\n{body}") if is_prose else [Token("fence", "", 0, content=body)]
         for part in (part for part in tokens if name == "list-table" and "list" in part.type and part.level < 4):
             part.tag, part.hidden = ("table", "tr", "", "td")[part.level], part.level == 2
@@ -149,6 +151,15 @@ def _element(tokens: Sequence[Token], at: int, step: int) -> list[Token]:
             if not depth:
                 break
     return element
+
+
+def _with_bars(csv_table: str) -> str:
+    lines = [*re.findall(r"(?m)^:header: *(.*)", csv_table), *LEADING_OPTIONS.sub("", csv_table).splitlines()]
+    rows = [[cell.replace("|", r"\|") for cell in row] for row in csv.reader(lines, skipinitialspace=True) if row]
+    width = max(map(len, rows), default=0)
+    return "".join(
+        f"|{'|'.join((row + [''] * width)[:width])}|\n" for row in [*rows[:1], ["-"] * width, *rows[1:]] if row
+    )
 
 
 def _title(header: str) -> str:

@@ -146,13 +146,24 @@ def test_a_cross_reference_is_shown_as_in_latex_and_an_address_stays():
         "+------+--------+\n| Task | Weight |\n+======+========+\n| Quiz | ~~5%~~ 15% |\n+------+--------+\n"
         "| Exam | 85%    |\n+------+--------+",
         "```{list-table}\n:header-rows: 1\n\n* - Task\n  - Weight\n* - Quiz\n  - 15%\n* - Exam\n  - 85%\n```",
+        ':::{csv-table}\n:header: "Task", "Weight"\n\n"Quiz", "15%"\nExam, 85%\n:::',
+        "```{csv-table}\n:header-rows: 1\nTask,Weight\nQuiz,15%\nExam,85%\n```",
     ],
-    ids=["simple", "grid", "list"],
+    ids=["simple", "grid", "list", "csv with a header", "csv"],
 )
 def test_tables_keep_their_columns(table):
     document = read("notes.md", f"Marks:\n\n{table}\n\nGood luck.")
     assert rows(document) == [("Task | Weight", "Quiz | 15%"), ("Task | Weight", "Exam | 85%")]
     assert outline(document)[-1] == "Good luck."
+
+
+def test_pandocs_subscripts_and_superscripts_are_read_and_plain_carets_and_tildes_stay():
+    assert (
+        read("notes.qmd", "H~2~O, Ca^2+^ and 2^10^.").text
+        == read("a.html", "H2O, Ca<sup>2+</sup> and 2<sup>10</sup>.").text
+    )
+    typed = "Take x^2+y^2, e^x-e^-x or a^b^c for ~5 or 3~4~5 days."
+    assert read("notes.md", typed).text == typed
 
 
 @pytest.mark.parametrize("drawing", ["+---+---+\n+---+---+", "+---+---+\n| a | b |\n+---+---+", "--- ---\na  b"])
