@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 import ragcore
-from ragcore import Excerpt, GenerateRequest, Generation, Generator, Quote, SentenceForm, terms
+from ragcore import Excerpt, GenerateRequest, Generation, Generator, Quote, SentenceForm, terms, words
 
 ENOUGH = 0.99  # of the context's weight
 ENOUGH_ALONE = 0.95  # for the first thought, since whatever follows a plain answer blurs it
@@ -33,7 +33,8 @@ class ExtractiveGenerator(Generator):
                 indexes -= _in_other_sections(excerpt, indexes, set(request.query.terms), self.setup.language)
                 quotes += _quotes(excerpt, indexes)
                 paragraphs.append(Excerpt(excerpt.candidate, dict.fromkeys(indexes, 0.0)).text)
-        return Generation("\n\n".join(paragraphs), quotes)
+        # A lone "}" or "☐" would be a citation that shows nothing.
+        return Generation("\n\n".join(paragraphs), [quote for quote in quotes if words(quote.text)] or quotes)
 
     def _choose(self, context: Sequence[Excerpt]) -> list[set[int]]:
         total = sum(sum(excerpt.weights.values()) for excerpt in context) or 1.0

@@ -198,7 +198,8 @@ def _drawn_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if not TABLE_RULE.match(state.getLines(start, min(start + 3, end), state.blkIndent, True)):
         return False
     last = next((line for line in range(start, end) if state.isEmpty(line)), end)
-    rows = list(Lines(state.getLines(start, last, state.blkIndent, False)).blocks())
+    drawing = state.getLines(start, last, state.blkIndent, False)
+    rows = list(Lines(re.sub(r"(?m)^(\| *+(```\w*)? *+)+\|\n", "", drawing)).blocks())  # less its cells' code fences
     if {row.kind for row in rows} != {BlockKind.TABLE_ROW}:
         return False
     state.line = last

@@ -146,10 +146,12 @@ def test_a_cross_reference_is_shown_as_in_latex_and_an_address_stays():
         "+------+--------+\n| Task | Weight |\n+======+========+\n| Quiz | ~~5%~~ 15% |\n+------+--------+\n"
         "| Exam | 85%    |\n+------+--------+",
         "```{list-table}\n:header-rows: 1\n\n* - Task\n  - Weight\n* - Quiz\n  - 15%\n* - Exam\n  - 85%\n```",
+        "+------+--------+\n| Task | Weight |\n+======+========+\n| ```  |        |\n| Quiz | 15%    |\n"
+        "| ```  |        |\n+------+--------+\n| Exam | 85%    |\n+------+--------+",
         ':::{csv-table}\n:header: "Task", "Weight"\n\n"Quiz", "15%"\nExam, 85%\n:::',
         "```{csv-table}\n:header-rows: 1\nTask,Weight\nQuiz,15%\nExam,85%\n```",
     ],
-    ids=["simple", "grid", "list", "csv with a header", "csv"],
+    ids=["simple", "grid", "list", "grid with code", "csv with a header", "csv"],
 )
 def test_tables_keep_their_columns(table):
     document = read("notes.md", f"Marks:\n\n{table}\n\nGood luck.")
