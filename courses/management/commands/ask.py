@@ -72,11 +72,14 @@ class Command(base.Command):
 
     def _print(self, answer: dict[str, Any]) -> None:
         quotes = [f"> {page['quote']}" for page in answer["related"][:1] if page["quote"]]
-        paragraphs = dict.fromkeys([answer["support"], answer["answer"], *quotes, answer["note"]])
+        matched = answer["matched_question"] and f"The staff answered: {answer['matched_question']}"
+        paragraphs = dict.fromkeys([answer["support"], matched, answer["answer"], *quotes, answer["note"]])
         lines = ["\n\n".join(filter(None, paragraphs))]
         for heading, references in (("Sources", answer["citations"]), ("Closest pages", answer["related"])):
             places = dict.fromkeys(f"  {_place(reference)}" for reference in references)
             lines += ["", f"{heading}:", *places] if places else []
+        if similar := answer["similar_questions"]:
+            lines += ["", "The staff have answered similar questions:", *(f"  {question}" for question in similar)]
         cached = ", from the cache" if answer["cached"] else ""
         lines += ["", f"({answer['status']}, confidence {answer['confidence']:.2f}{cached})"]
         self.stdout.write("\n".join(lines + (_explanation(answer) if "trace" in answer else [])))

@@ -146,3 +146,10 @@ def test_an_older_database_is_not_upgraded_behind_its_owners_back(command):
 def test_the_sample_never_touches_a_real_course_of_the_same_code(command, course):
     assert "left as it is" in command("loadsample").err
     assert course.materials.count() == 1
+
+
+def test_ask_names_the_question_that_staff_answered_and_near_misses(make_course, command):
+    make_course().approved_answers.create(questions=["When is lab 2 due?"], text="On 3 March.")
+
+    assert command("ask", "CS101", "lab 2 deadline?").out.startswith("The staff answered: When is lab 2 due?\n\nOn 3")
+    assert "similar questions:\n  When is lab 2 due?" in command("ask", "CS101", "When is the lab due?").out
