@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from html import escape
+from itertools import zip_longest
 from typing import Any
 
 import yaml
@@ -26,7 +27,7 @@ from plugins.parsers.markup.markdown_templates import fill_in
 from plugins.parsers.markup.staff_marks import CONDITIONAL, marked_as
 from plugins.parsers.prose import LABEL
 from plugins.parsers.text import Lines
-from plugins.parsers.typography import joint, superscript
+from plugins.parsers.typography import joint, one_line, superscript
 from ragcore import BlockKind, Document, ParseError, SourceFile, decode_text
 
 FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n((?:#.*\n)*[\w-]+ ?[:=].*\n(?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
@@ -59,6 +60,7 @@ CROSS_REFERENCE = re.compile(r"\[?(?<!\w)@((?:fig|tbl|sec|eq)[-:][\w-]+)\]?")  #
 # Pandoc's H~2~O and 2^10^, but not the range 3~4~5 or x^2+y^2.
 SUBSCRIPT, SUPERSCRIPT = re.compile(r"(?<=[a-zA-Z)])~(\w{1,8})~"), re.compile(r"(?<=\S)\^([\w+−-]{1,8})\^(?![\w({-])")
 TABLE_RULE = re.compile(r"\+[-=:]+\+[-=:+]+\n|(?:.*\w.*\n)? *-{2,}(?: +-{2,})+ *\n(?=.*\S {2})")
+GRID_ROW = re.compile(r"(?m)(?:^\|.*\n?)+")
 FORMULA = f"<{FORMULA_TAG}>{{}}</{FORMULA_TAG}>"
 VERBATIM = ("fence", "colon_fence", "code_block", "display_maths")
 MAX_LIST_DEPTH = 64
@@ -199,7 +201,9 @@ def _drawn_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         return False
     last = next((line for line in range(start, end) if state.isEmpty(line)), end)
     drawing = state.getLines(start, last, state.blkIndent, False)
-    rows = list(Lines(re.sub(r"(?m)^(\| *+(```\w*)? *+)+\|\n", "", drawing)).blocks())  # less its cells' code fences
+    if len(GRID_ROW.findall(drawing)) > 2:  # with a rule under the header alone, each line is a row
+        drawing = GRID_ROW.sub(_on_one_line, drawing)
+    rows = list(Lines(drawing).blocks())
     if {row.kind for row in rows} != {BlockKind.TABLE_ROW}:
         return False
     state.line = last
@@ -207,6 +211,11 @@ def _drawn_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     lines = [names, re.sub(r"[^|]+", "-", names), *(row.text for row in rows)]
     state.tokens.append(Token("fence", "", 0, info="{table}", content="".join(f"| {line}\n" for line in lines)))
     return True
+
+
+def _on_one_line(row: re.Match[str]) -> str:
+    lines = (re.sub(r"```\w*", "", line).strip().strip("|").split("|") for line in row[0].splitlines())
+    return f"| {' | '.join(one_line(' '.join(cell)) for cell in zip_longest(*lines, fillvalue=''))} |\n"
 
 
 def _html_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:

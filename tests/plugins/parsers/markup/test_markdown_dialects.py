@@ -159,6 +159,17 @@ def test_tables_keep_their_columns(table):
     assert outline(document)[-1] == "Good luck."
 
 
+def test_the_lines_between_a_grids_rules_are_one_row_unless_only_its_header_is_ruled_off():
+    rule, header = "+-------+---------------+\n", "| Task  | Rules         |\n"
+    quiz, exam = (
+        "| Quiz  | Late gets a   |\n|       | mark of zero. |\n",
+        "| Final | Two hours     |\n| exam  | in the hall.  |\n",
+    )
+    grid = read("notes.md", rule.join(["", header, quiz, exam, ""]))
+    assert grid.text == "Task | Rules\nQuiz | Late gets a mark of zero.\nFinal exam | Two hours in the hall."
+    assert len(read("notes.md", rule.join(["", header, exam, ""])).text.splitlines()) == 3
+
+
 def test_pandocs_subscripts_and_superscripts_are_read_and_plain_carets_and_tildes_stay():
     assert (
         read("notes.qmd", "H~2~O, Ca^2+^ and 2^10^.").text
