@@ -59,7 +59,7 @@ CITATION = re.compile(r"\s?\[(?:[a-z.,\s]{1,20}\s)?-?@(?!(?:fig|tbl|sec|eq)[-:])
 CROSS_REFERENCE = re.compile(r"\[?(?<!\w)@((?:fig|tbl|sec|eq)[-:][\w-]+)\]?")  # it is shown as LaTeX's is
 # Pandoc's H~2~O and 2^10^, but not the range 3~4~5 or x^2+y^2.
 SUBSCRIPT, SUPERSCRIPT = re.compile(r"(?<=[a-zA-Z)])~(\w{1,8})~"), re.compile(r"(?<=\S)\^([\w+−-]{1,8})\^(?![\w({-])")
-TABLE_RULE = re.compile(r"\+[-=:]+\+[-=:+]+\n|(?:.*\w.*\n)? *-{2,}(?: +-{2,})+ *\n(?=.*\S {2})")
+TABLE_RULE = re.compile(r"\+[-=:]+\+[-=:+]+[ \t]*\n|(?:.*\w.*\n)? *-{2,}(?: +-{2,})+ *\n(?=.*\S {2})")
 GRID_ROW = re.compile(r"(?m)(?:^\|.*\n?)+")
 FORMULA = f"<{FORMULA_TAG}>{{}}</{FORMULA_TAG}>"
 VERBATIM = ("fence", "colon_fence", "code_block", "display_maths")

@@ -160,7 +160,7 @@ def test_tables_keep_their_columns(table):
 
 
 def test_the_lines_between_a_grids_rules_are_one_row_unless_only_its_header_is_ruled_off():
-    rule, header = "+-------+---------------+\n", "| Task  | Rules         |\n"
+    rule, header = "+-------+---------------+ \n", "| Task  | Rules         |\n"
     quiz, exam = (
         "| Quiz  | Late gets a   |\n|       | mark of zero. |\n",
         "| Final | Two hours     |\n| exam  | in the hall.  |\n",
