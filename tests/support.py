@@ -13,8 +13,8 @@ SAMPLES = Path(os.environ.get("ASKCOURSE_SAMPLES", Path(__file__).resolve().pare
 
 
 def sample(relative_path):
-    """The path of a real file. Without the samples' folder the test is skipped, except in CI."""
-    if not SAMPLES.is_dir() and not os.environ.get("CI"):
+    """The path of a real file. Without the samples' folder the test is skipped, unless one was named."""
+    if not SAMPLES.is_dir() and "ASKCOURSE_SAMPLES" not in os.environ:
         pytest.skip("the samples are not distributed with the project; set ASKCOURSE_SAMPLES to their folder")
     if not (path := SAMPLES / relative_path).exists():
         pytest.fail(f"{path} is missing; set ASKCOURSE_SAMPLES to the folder that holds {relative_path}")
