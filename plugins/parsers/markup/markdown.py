@@ -214,7 +214,7 @@ def _drawn_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _on_one_line(row: re.Match[str]) -> str:
-    lines = (re.sub(r"```\w*", "", line).strip().strip("|").split("|") for line in row[0].splitlines())
+    lines = (re.sub(r"```\w*", " ", line).strip().strip("|").split("|") for line in row[0].splitlines())
     return f"| {' | '.join(one_line(' '.join(cell)) for cell in zip_longest(*lines, fillvalue=''))} |\n"
 
 

@@ -170,6 +170,12 @@ def test_the_lines_between_a_grids_rules_are_one_row_unless_only_its_header_is_r
     assert len(read("notes.md", rule.join(["", header, exam, ""])).text.splitlines()) == 3
 
 
+def test_a_code_fence_that_fills_its_cell_moves_no_text_to_another_column():
+    rule = "+---+-----+\n"
+    grid = rule.join(["", "|Cmd|Does |\n", "|```|Lists|\n|ls |files|\n|```|     |\n", "|cd |Moves|\n", ""])
+    assert read("notes.md", grid).text.splitlines()[1] == "ls | Lists files"
+
+
 def test_pandocs_subscripts_and_superscripts_are_read_and_plain_carets_and_tildes_stay():
     assert (
         read("notes.qmd", "H~2~O, Ca^2+^ and 2^10^.").text
