@@ -95,7 +95,7 @@ def withdrawn_html(answer: Mapping[str, Any]) -> str:
 
 
 def _support(message: str) -> list[str]:
-    """Its paragraphs. An answer that was kept by an earlier release has none."""
+    """Its paragraphs, translated."""
     return [_(paragraph) for paragraph in message.split("\n\n") if paragraph]
 
 
